@@ -1,0 +1,1 @@
+"""Gathers memory and packs it into a token budget."""

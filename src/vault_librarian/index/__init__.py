@@ -1,0 +1,1 @@
+"""The disposable cache of the notes: refresh, search and the link graph."""

@@ -1,0 +1,1 @@
+"""Entries, tasks, daily notes, summaries, rotation and projects."""

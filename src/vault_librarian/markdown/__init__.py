@@ -1,0 +1,1 @@
+"""Parses and splices text as Obsidian reads it. No I/O."""

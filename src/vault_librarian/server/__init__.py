@@ -1,0 +1,1 @@
+"""The MCP server: arguments in, text out."""

@@ -1,0 +1,1 @@
+"""The folder on disk: settings, periods, visibility, link resolution, the writer, history."""
