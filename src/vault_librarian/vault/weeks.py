@@ -10,7 +10,7 @@ _MONDAY, _SATURDAY, _SUNDAY = 0, 5, 6
 _WEEK_RULES = {
     (_MONDAY, 4): (
         "af ar-ma ar-tn br ca cs cy da de el en-gb en-ie en-nz en-sg es et fi fil fo fr fy ga gd "
-        "gl hu is it km lb lt lv mt my nb nl nn oc pl pt ru sk sq sv tl ur vi zh"
+        "gl hu is it km ku-kmr lb lt lv mt my nb nl nn oc pl pt ru sk sq sv tl ur vi zh"
     ),
     (_MONDAY, 1): "az be bg bs eo eu hr hy ka kk ky mk ms ro sl sr sw tr uk uz",
     (_SUNDAY, 1): (
