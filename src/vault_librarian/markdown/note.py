@@ -1,0 +1,170 @@
+"""A parsed note: what Obsidian's metadata cache would hold for it."""
+
+import re
+from bisect import bisect_left, bisect_right
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from ..errors import AmbiguousError, NotFoundError
+from .links import Link, find_links, property_links
+from .outline import MASK, Heading, mask, read_outline
+from .properties import read_properties
+from .text import fold, line_end, normalise
+
+BULLET = r"(?:[-*+]|\d{1,9}[.)])"
+BLOCK_ID = re.compile(r"(?<!\S)\^([A-Za-z0-9-]+)[ \t]*$", re.MULTILINE)
+
+_TAG_NAME = r"[^\s!-,.:-@\[-^`{-~\u2000-\u206f\u2e00-\u2e7f" + MASK + "]+"
+TAG = re.compile(rf"#(?<![^\s*~=>|]#)(?!\d+(?!{_TAG_NAME}))({_TAG_NAME})")
+_CHECKBOX = re.compile(rf"^([ \t>]*+)(?:{BULLET}[ \t]++)++\[([^\n])\](?=\s|\Z)", re.MULTILINE)
+_INDENT = re.compile(r"[ \t>]*")
+
+
+class Tag(NamedTuple):
+    name: str
+    start: int
+
+
+class Checkbox(NamedTuple):
+    mark: str  # the character between the brackets
+    mark_at: int
+    start: int
+    end: int  # of its last child
+
+
+class Section(NamedTuple):
+    heading: Heading
+    own_end: int  # where the next heading starts
+    end: int  # where the next heading that is no deeper starts
+
+
+class Note:
+    """Offsets are into `text`, which is the saved text normalised. Lines count from 1."""
+
+    def __init__(self, saved: str) -> None:
+        self.text = normalise(saved)
+        self.properties = read_properties(self.text)
+        self.outline = read_outline(self.text, self.properties.end)
+        self.prose = mask(self.text, self.outline.literals)
+
+    @cached_property
+    def links(self) -> list[Link]:
+        return [
+            *property_links(self.text, self.properties),
+            *find_links(self.text, self.prose, self.outline.tables),
+        ]
+
+    @cached_property
+    def body_tags(self) -> list[Tag]:
+        prose = self.prose
+        if TAG.search(prose):
+            prose = mask(prose, [(link.start, link.end) for link in self.links if link.start])
+        return [Tag(tag[1], tag.start()) for tag in TAG.finditer(prose)]
+
+    @cached_property
+    def property_tags(self) -> list[str]:
+        names = (name.removeprefix("#") for name in self.properties.strings("tags"))
+        return [name for name in names if name and " " not in name]
+
+    @cached_property
+    def checkboxes(self) -> list[Checkbox]:
+        return [
+            Checkbox(box[2], box.start(2), box.start(), self._item_end(box.start()))
+            for box in _CHECKBOX.finditer(self.prose)
+        ]
+
+    @cached_property
+    def title(self) -> Heading | None:
+        """The first heading, if it is the note's only first-level one."""
+        firsts = [heading for heading in self.outline.headings if heading.level == 1]
+        return firsts[0] if len(firsts) == 1 and firsts[0] is self.outline.headings[0] else None
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        sections, own_end = [], len(self.text)
+        ends = [own_end] * 7  # by level
+        for heading in reversed(self.outline.headings):
+            sections.append(Section(heading, own_end, ends[heading.level]))
+            own_end = heading.start
+            ends[heading.level :] = [own_end] * (7 - heading.level)
+        return sections[::-1]
+
+    def find_sections(self, name: str) -> list[Section]:
+        """The sections called `name`, or `Parent#Child`, matched as in a heading link."""
+        found = [one for one in self.sections if _plain(one.heading.text) == _plain(name)]
+        typed = [one for one in found if one.heading.text == name.lstrip("# ").strip()]
+        parent, _, child = name.replace(" › ", "#").strip("# ").rpartition("#")
+        if found or not parent:
+            return typed or found
+        parents = self.find_sections(parent)
+        return [
+            section
+            for section in self.find_sections(child)
+            if any(up.heading.start < section.heading.start < up.end for up in parents)
+        ]
+
+    def section(self, name: str) -> Section:
+        found = self.find_sections(name)
+        if len(found) > 1:
+            raise AmbiguousError(
+                f"Several sections are called {name!r}. Name one as 'Parent#Child'.",
+                [f"{one.heading.text} (line {self.line_at(one.heading.start)})" for one in found],
+            )
+        if not found:
+            names = ", ".join(heading.text for heading in self.outline.headings[:40])
+            raise NotFoundError(f"No section is called {name!r}. The note has: {names or 'none'}.")
+        return found[0]
+
+    def span_of(self, anchor: str) -> tuple[int, int]:
+        """The text that follows the `#` of a link: a section, or the block with an `^id`."""
+        if not anchor.startswith("^"):
+            heading, _, end = self.section(anchor)
+            return heading.start, len(self.text[:end].rstrip())
+        block_id = anchor[1:]
+        blocks = self.outline.blocks
+        for found in BLOCK_ID.finditer(self.prose):
+            at = bisect_right(blocks, found.start(), key=lambda block: block.start) - 1
+            if found[1].lower() == block_id.lower() and at >= 0:
+                stands_alone = blocks[at].start == found.start()  # it names the block above
+                return blocks[max(at - stands_alone, 0)].start, blocks[at].end
+        raise NotFoundError(f"The note has no block ^{block_id}. Read it without a section.")
+
+    def without_comments(self, start: int, end: int) -> str:
+        comments = self.outline.comments
+        parts = []
+        for at in range(bisect_left(comments, (start, 0)), bisect_left(comments, (end, 0))):
+            parts.append(self.text[start : comments[at][0]])
+            start = max(start, comments[at][1])
+        return "".join([*parts, self.text[start:end]]).rstrip()
+
+    def line_at(self, offset: int) -> int:
+        return bisect_right(self._line_starts, offset)
+
+    def start_of(self, line: int) -> int:
+        return self._line_starts[line - 1]
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
+
+    def _item_end(self, start: int) -> int:
+        """Children are the lines indented further. Like Obsidian, looser than CommonMark."""
+        own, end = self._indent(start), line_end(self.text, start)
+        position = end + 1
+        while position < len(self.text):
+            next_end = line_end(self.text, position)
+            if self.text[position:next_end].strip(" \t>"):
+                if self._indent(position) <= own:
+                    break
+                end = next_end
+            position = next_end + 1
+        return end
+
+    def _indent(self, start: int) -> int:
+        indent = _INDENT.match(self.text, start)
+        return len(indent[0].expandtabs(4)) if indent else 0
+
+
+def _plain(heading: str) -> str:
+    return " ".join(re.sub(r"[!-,./:-@\[-`{-~]", " ", fold(heading)).split())

@@ -1,0 +1,72 @@
+"""A note as it is saved, and as it is parsed.
+
+Parsers see text with no byte-order mark and `\\n` line ends. `splice` takes offsets into that
+text and applies them to the saved one, so no byte outside an edit changes.
+"""
+
+import re
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+BOM = "\ufeff"
+
+
+class Splice(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+def normalise(saved: str) -> str:
+    return saved.removeprefix(BOM).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def splice(saved: str, splices: Iterable[Splice]) -> str:
+    """Apply splices that do not overlap. New lines end as the note's first line does."""
+    first_end = re.search(r"\r\n?|\n", saved)
+    newline = first_end[0] if first_end else "\n"
+    mark = int(saved.startswith(BOM))
+    pairs = [pair.start() - mark - n for n, pair in enumerate(re.finditer("\r\n", saved))]
+
+    def locate(offset: int) -> int:
+        return offset + mark + bisect_left(pairs, offset)
+
+    parts, done = [], 0
+    for start, end, text in sorted(splices):
+        parts += [saved[done : locate(start)], normalise(text).replace("\n", newline)]
+        done = locate(end)
+    return "".join([*parts, saved[done:]])
+
+
+def line_end(text: str, offset: int) -> int:
+    end = text.find("\n", offset)
+    return len(text) if end < 0 else end
+
+
+def shared_start(one: Sequence[str], other: Sequence[str]) -> int:
+    """How many characters, or lines, two texts begin with in common."""
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((n for n, (a, b) in pairs if a != b), min(len(one), len(other)))
+
+
+def fold(text: str) -> str:
+    """The form in which Obsidian compares names."""
+    return unicodedata.normalize("NFC", text.replace("\xa0", " ")).lower()
+
+
+def shorten(text: str, length: int) -> str:
+    """One line of at most `length` characters, cut between words where there are any."""
+    line = " ".join(text.split())
+    if len(line) <= length:
+        return line
+    cut = line[: length - 1]
+    space = cut.rfind(" ")
+    return (cut[:space] if space > length * 0.6 else cut) + "…"
+
+
+def plural(count: int, noun: str) -> str:
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count:,} {re.sub('(?<![aeiou])y$', 'ie', noun)}s"
