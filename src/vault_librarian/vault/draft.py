@@ -1,0 +1,159 @@
+"""The changes that one write means to make, checked against the rules as they are drawn up."""
+
+import os
+import posixpath
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from ..errors import ConflictError, InputError, NotFoundError, RefusedError, UnreadableError
+from ..markdown.secrets import find_secrets
+from ..markdown.text import fold
+from .disk import is_read_only, is_respelling
+from .folder import MAX_NOTE_BYTES, Vault, is_note
+from .places import check_name, check_place, in_trash
+
+
+@dataclass
+class Text:
+    before: str | None
+    after: str | None
+    scaffold: str = ""
+
+
+@dataclass
+class Draft:
+    """Reads see the draft's own changes. Nothing reaches the disk until the writer applies it."""
+
+    vault: Vault
+    texts: dict[str, Text] = field(default_factory=dict)  # by the path before any move
+    origins: dict[str, str] = field(default_factory=dict)  # where each moved file comes from
+    undoes: str | None = None
+    _listings: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    def read(self, path: str) -> str | None:
+        """A note's text, or None if there is none. A note that cannot be read is an error."""
+        return self._text(path).after
+
+    def edit(self, path: str, change: Callable[[str], str]) -> None:
+        old = self.read(path)
+        if old is None:
+            raise NotFoundError(f"{path} does not exist any more.")
+        if (new := change(old)) != old:
+            self.restore(path, self._screen(old, new))
+
+    def create(self, path: str, text: str, *, is_scaffold: bool = False) -> str:
+        """Add a note, and return its path with existing folders spelt as they are on disk.
+
+        A scaffold comes from a template. Undo removes it only if nothing else has been added.
+        """
+        path = self.vacant(path)
+        text = self._screen("", text)
+        self.texts[path] = Text(None, text, text if is_scaffold else "")
+        return path
+
+    def restore(self, path: str, text: str | None) -> None:
+        """Set a note's exact text, or remove the note."""
+        check_place(self.vault, path)
+        if is_read_only(self.vault.root / self.origins.get(path, path)):
+            raise RefusedError(f"{path} is read-only. Make it writable to change it.")
+        self._text(path).after = text
+
+    def move(self, source: str, target: str) -> str:
+        """Move a file, and return its new path."""
+        check_place(self.vault, source, trash=True)
+        target = self._in_trash(target) if in_trash(target) else self.vacant(target, source)
+        self.origins[target] = source
+        return target
+
+    def clear(self) -> None:
+        self.texts, self.origins, self._listings = {}, {}, {}
+
+    def outcome(self) -> tuple[dict[str, str], list[str]]:
+        """The notes that would be new or different, by their new paths, and the paths vacated."""
+        targets = {source: target for target, source in self.origins.items()}
+        changed = [path for path, text in self.texts.items() if text.before != text.after]
+        texts: dict[str, str] = {}
+        gone = list(targets)
+        for path in dict.fromkeys([*changed, *targets]):
+            target = targets.get(path, path)
+            if is_note(path) and not (in_trash(path) or in_trash(target)):
+                with suppress(UnreadableError):
+                    text = self.read(path)
+                    gone += [path] if text is None else []
+                    texts |= {} if text is None else {target: text}
+        return texts, gone
+
+    def vacant(self, path: str, source: str | None = None) -> str:
+        """Check that a new file may go here. Letter case does not tell files apart everywhere."""
+        check_place(self.vault, path)
+        folder, name = posixpath.split(path)
+        if not self.undoes:
+            check_name(name if os.path.isdir(self.vault.root / folder) else path)
+        folder = self._as_spelt(folder)
+        path, taken = posixpath.join(folder, name), self._listing(folder).get(fold(name))
+        check_place(self.vault, path)
+        root = self.vault.root
+        is_own = taken and source == posixpath.join(folder, taken) and source != path
+        if (
+            is_own
+            and source
+            and (not (root / path).exists() or is_respelling(root / source, root / path))
+        ):
+            return path
+        if taken or path in self.origins or (path in self.texts and self.texts[path].after):
+            raise ConflictError(f"The name {path} is taken. Add to that note, or choose another.")
+        return path
+
+    def _text(self, path: str) -> Text:
+        path = self.origins.get(path, path)
+        if path not in self.texts:
+            exists = os.path.lexists(self.vault.root / path)
+            text = self.vault.read(path) if exists else None
+            self.texts[path] = Text(text, text)
+        return self.texts[path]
+
+    def _screen(self, old: str, new: str) -> str:
+        """Keep secrets and Templater code out of the lines that are new."""
+        try:
+            size = len(new.encode())
+        except UnicodeEncodeError:
+            raise InputError("The text is not valid Unicode. Send it as UTF-8.") from None
+        if size > MAX_NOTE_BYTES:
+            raise InputError(f"A note can be at most {MAX_NOTE_BYTES // 10**6} MB. Split it.")
+        known, lines = set(old.split("\n")), new.split("\n")
+        for what, secret in find_secrets("\n".join(line for line in lines if line not in known)):
+            if new.count(secret) > old.count(secret):
+                raise RefusedError(
+                    f"Nothing was written: the text holds what looks like {what}. Notes are "
+                    "synced and sent to models, so note where the secret is kept instead."
+                )
+        if self.vault.settings.templater_runs and new.count("<%") > old.count("<%"):
+            return "\n".join(one if one in known else one.replace("<%", r"<\%") for one in lines)
+        return new
+
+    def _in_trash(self, path: str) -> str:
+        check_place(self.vault, path, trash=True)
+        base, extension = posixpath.splitext(path)
+        target, number = base + extension, 1
+        while os.path.lexists(self.vault.root / target) or target in self.origins:
+            number += 1
+            target = f"{base} {number}{extension}"
+        return target
+
+    def _as_spelt(self, folder: str) -> str:
+        spelt = ""
+        for name in filter(None, folder.split("/")):
+            if not (self.vault.root / spelt / name).is_dir():
+                name = self._listing(spelt).get(fold(name), name)
+            spelt = posixpath.join(spelt, name)
+            if is_note(name) or (self.vault.root / spelt).is_file():
+                raise InputError(f"{spelt} cannot be a folder. Choose another path.")
+        return spelt
+
+    def _listing(self, folder: str) -> dict[str, str]:
+        if folder not in self._listings:
+            full = self.vault.root / folder
+            names = os.listdir(full) if full.is_dir() else []
+            self._listings[folder] = {fold(name): name for name in names}
+        return self._listings[folder]

@@ -1,0 +1,127 @@
+"""What each write changed, as one line of JSON in `.librarian/history/YYYY-MM-DD.jsonl`."""
+
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from ..errors import StorageError
+from ..markdown.note import Note
+from ..markdown.patches import Hunk, diff, revert, revert_around_edits
+from ..markdown.regions import MARKER, find_regions
+from .disk import sync_folder, write_durably
+from .folder import revision_of
+
+FOLDER = ".librarian"
+FORMAT = 1
+RETENTION_DAYS = 90
+
+
+@dataclass(frozen=True)
+class Edit:
+    """One note's change. A new note is its `scaffold`, the part from a template, plus hunks."""
+
+    path: str
+    before: str | None  # revisions; None where the note does not exist
+    after: str | None
+    hunks: list[Hunk]
+    generated: list[int]  # which of the hunks touch generated text
+    scaffold: str | None = None  # its revision
+
+    @classmethod
+    def between(cls, path: str, before: str | None, after: str | None, scaffold: str) -> "Edit":
+        base = scaffold if before is None else before
+        hunks = diff(base, after or "")
+        made = {line for text in (base, after or "") for line in _generated_lines(text)}
+        return cls(
+            path,
+            None if before is None else revision_of(before),
+            None if after is None else revision_of(after),
+            hunks,
+            [n for n, hunk in enumerate(hunks) if made & {*map(str.rstrip, hunk.old + hunk.new)}],
+            revision_of(scaffold) if before is None else None,
+        )
+
+    @property
+    def typed_hunks(self) -> list[Hunk]:
+        return [hunk for n, hunk in enumerate(self.hunks) if n not in self.generated]
+
+    def taken_back(self, text: str) -> str | None:
+        """`text` without this edit, or None if later edits stand in the way."""
+        if self.after in (None, revision_of(text)):
+            return revert(text, self.hunks)
+        return revert_around_edits(text, self.hunks)
+
+
+@dataclass(frozen=True)
+class Change:
+    """One write. Its edits apply first, under the old paths, and then its moves."""
+
+    id: str
+    action: str
+    time: str  # by the vault's clock
+    written_at: float  # by the system's, to compare with files' times
+    edits: list[Edit]
+    moves: list[tuple[str, str]]
+    undoes: str | None = None
+
+    @property
+    def paths(self) -> list[str]:
+        moved = (path for move in self.moves for path in move)
+        return list(dict.fromkeys([*(edit.path for edit in self.edits), *moved]))
+
+    def to_json(self) -> bytes:
+        return json.dumps({"format": FORMAT, **asdict(self)}, ensure_ascii=False).encode()
+
+    @classmethod
+    def from_json(cls, line: bytes) -> "Change | None":
+        """None for a line that a crash cut short."""
+        try:
+            data: dict[str, Any] = json.loads(line)
+        except ValueError:
+            return None
+        if data.pop("format") > FORMAT:
+            raise StorageError("A newer Vault Librarian wrote this vault's history. Upgrade.")
+        data["edits"] = [
+            Edit(**edit | {"hunks": [Hunk(*hunk) for hunk in edit["hunks"]]})
+            for edit in data["edits"]
+        ]
+        data["moves"] = [tuple(move) for move in data["moves"]]
+        return cls(**data)
+
+
+def record(root: Path, change: Change) -> None:
+    folder = root / FOLDER / "history"
+    today = datetime.now(UTC).date()
+    path = folder / f"{today}.jsonl"
+    is_new_day = not path.exists()
+    folder.mkdir(exist_ok=True)
+    with open(path, "ab") as file:
+        size = file.tell()
+        try:
+            write_durably(file, b"\n" + change.to_json())  # it never runs on from a torn line
+        except OSError:
+            os.truncate(path, size)
+            raise
+    if is_new_day:
+        sync_folder(folder)
+        for old in folder.glob("*.jsonl"):
+            if old.stem < str(today - timedelta(RETENTION_DAYS)):
+                old.unlink()
+
+
+def changes(root: Path) -> Iterator[Change]:
+    """Every change on record, newest first."""
+    for path in sorted((root / FOLDER / "history").glob("????-??-??.jsonl"), reverse=True):
+        yield from filter(None, map(Change.from_json, reversed(path.read_bytes().split(b"\n"))))
+
+
+def _generated_lines(text: str) -> Iterator[str]:
+    if MARKER in text:
+        note = Note(text)
+        yield from (line for line in note.text.split("\n") if line.startswith(MARKER))
+        for region in find_regions(note):
+            yield from region.generated

@@ -1,0 +1,87 @@
+"""The settings that a vault's own Obsidian and plugins hold, under the names that we use."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from ..errors import SettingsError
+
+PLUGIN_WEEK_FORMAT = "gggg-[W]ww"
+
+
+def read_obsidian_settings(root: Path) -> dict[str, Any]:
+    folder = _config_folder(root)
+    if folder is None:
+        return {}
+
+    def read(name: str) -> Any:
+        try:
+            with open(f"{folder}/{name}", "rb") as file:
+                return json.loads(file.read().strip() or b"{}")
+        except FileNotFoundError:
+            return {}
+        except (OSError, ValueError) as error:
+            where = f"{os.path.basename(folder)}/{name}"
+            raise SettingsError(f"Cannot read {where}: {error}. Mend or delete it.") from error
+
+    enabled = read("community-plugins.json") or []
+
+    def plugin(name: str) -> dict[str, Any]:
+        return _mapping(read(f"plugins/{name}/data.json")) if name in enabled else {}
+
+    calendar, periodic = plugin("calendar"), plugin("periodic-notes")
+    daily = _period(periodic, "daily", "day") or _mapping(read("daily-notes.json"))
+    weekly = _period(periodic, "weekly", "week") or _calendar_weeks(calendar)
+    locale = calendar.get("localeOverride")
+    found = {
+        "daily_format": daily.get("format"),
+        "daily_template": _path(daily.get("template") or daily.get("templatePath")),
+        "weekly_template": _path(weekly.get("template") or weekly.get("templatePath")),
+        "template_folder": _path(_mapping(read("templates.json")).get("folder"))
+        or _path(plugin("templater-obsidian").get("templates_folder")),
+        "week_locale": None if locale == "system-default" else locale,
+        "week_start": None if calendar.get("weekStart") == "locale" else calendar.get("weekStart"),
+    }
+    settings: dict[str, Any] = {key: one for key, one in found.items() if one and type(one) is str}
+    if _mapping(read("plugins/templater-obsidian/data.json")).get("trigger_on_file_creation"):
+        settings["templater_runs"] = True
+    if daily:
+        settings["daily_folder"] = _path(daily.get("folder"))
+    if weekly:
+        settings["weekly_folder"] = _path(weekly.get("folder"))
+        settings["weekly_format"] = str(weekly.get("format") or PLUGIN_WEEK_FORMAT)
+    if ignored := _mapping(read("app.json")).get("userIgnoreFilters"):
+        settings["ignored"] = tuple(map(str, ignored))
+    return settings
+
+
+def _config_folder(root: Path) -> str | None:
+    """`.obsidian`, or what the user renamed it to."""
+    if os.path.isdir(usual := f"{root}/.obsidian"):
+        return usual
+    hidden = (f"{root}/{name}" for name in sorted(os.listdir(root)) if name.startswith("."))
+    return next((folder for folder in hidden if os.path.isfile(f"{folder}/app.json")), None)
+
+
+def _period(periodic: dict[str, Any], old_name: str, new_name: str) -> dict[str, Any]:
+    """One enabled period of the Periodic Notes plugin, in either of its layouts."""
+    sets = [_mapping(one) for one in periodic.get("calendarSets") or []]
+    active = [one for one in sets if one.get("id") == periodic.get("activeCalendarSet")] or sets
+    period = _mapping(active[0].get(new_name) if active else periodic.get(old_name))
+    return period if period.get("enabled") else {}
+
+
+def _calendar_weeks(calendar: dict[str, Any]) -> dict[str, Any]:
+    weekly = {
+        key: calendar.get(f"weeklyNote{key.title()}") for key in ("folder", "format", "template")
+    }
+    return weekly if calendar.get("showWeeklyNote") or any(weekly.values()) else {}
+
+
+def _mapping(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _path(value: Any) -> str:
+    return value.strip().strip("/") if isinstance(value, str) else ""

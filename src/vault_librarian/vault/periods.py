@@ -1,0 +1,134 @@
+"""Days and weeks: which one it is, and which note stands for it."""
+
+import os
+import posixpath
+import re
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from ..errors import InputError, SettingsError
+from ..markdown.dates import leading_date
+from .moment import format_moment, parse_moment
+from .settings import SUMMARY_FORMAT, Settings
+from .visibility import is_within
+from .weeks import ISO, Locale
+
+_ISO_DATE = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)")
+
+
+@dataclass(frozen=True, order=True)
+class Week:
+    start: date
+    label: str  # such as 2026-W53
+
+    @property
+    def end(self) -> date:
+        return self.start + timedelta(6)
+
+
+class Periods:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.zone = ZoneInfo(settings.timezone) if settings.timezone else None
+        try:
+            self.locale = Locale.named(settings.week_locale or "en", settings.week_start)
+        except ValueError as error:
+            raise SettingsError(f"The Calendar plugin has an {error}. Set week_locale.") from error
+        is_ours = settings.weekly_format == SUMMARY_FORMAT
+        is_chosen = bool(settings.week_locale or settings.week_start)
+        is_iso = "W" in re.sub(r"\[.*?\]", "", settings.weekly_format) or (
+            is_ours and not is_chosen
+        )
+        self.weeks = replace(ISO, language=self.locale.language) if is_iso else self.locale
+
+    def now(self) -> datetime:
+        fixed = os.environ.get("LIBRARIAN_NOW")
+        try:
+            moment = datetime.fromisoformat(fixed) if fixed else datetime.now(self.zone)
+        except ValueError:
+            raise SettingsError(f"LIBRARIAN_NOW must be an ISO instant, not {fixed!r}.") from None
+        return moment.replace(tzinfo=moment.tzinfo or self.zone).astimezone(self.zone)
+
+    def today(self) -> date:
+        return (self.now() - self.settings.day_starts).date()
+
+    def day_at(self, timestamp: float) -> date:
+        return (datetime.fromtimestamp(timestamp, self.zone) - self.settings.day_starts).date()
+
+    def week(self, day: date) -> Week:
+        year, number = self.weeks.week_of(day)
+        return Week(self.weeks.week_start(day), f"{year}-W{number:02}")
+
+    def parse_day(self, text: str | date) -> date:
+        if isinstance(text, date):
+            return date(text.year, text.month, text.day)
+        word = text.strip().lower()
+        if word in ("yesterday", "today"):
+            return self.today() - timedelta(word == "yesterday")
+        if (found := leading_date(word)) and 1000 < found[0].year < 9000:
+            return found[0]
+        raise InputError(f"{text[:60]!r} is not a date. Write it as YYYY-MM-DD.")
+
+    def parse_week(self, text: str) -> Week:
+        word = text.strip().lower().removesuffix(" week")
+        if word in ("last", "this"):
+            return self.week(self.today() - timedelta(7 * (word == "last")))
+        try:
+            if label := re.fullmatch(r"([1-8]\d{3})[- ]?w(\d\d?)(?:-summary)?", word):
+                return self.week(self.weeks.start_of_week(int(label[1]), int(label[2])))
+            return self.week(self.parse_day(word))
+        except ValueError as error:
+            raise InputError(f"{error}.") from error
+        except InputError:
+            raise InputError(
+                f"{text[:60]!r} is not a week. Give one like 2026-W53, a date, this or last."
+            ) from None
+
+    def day_name(self, day: date) -> str:
+        return format_moment(day, self.settings.daily_format, self.locale)
+
+    def day_path(self, day: date) -> str:
+        return posixpath.join(self.settings.daily_folder, f"{self.day_name(day)}.md")
+
+    def week_path(self, week: Week) -> str:
+        name = format_moment(week.start, self.settings.weekly_format, self.weeks)
+        return posixpath.join(self.settings.weekly_folder, f"{name}.md")
+
+    @property
+    def archive_folder(self) -> str:
+        return posixpath.join(self.settings.daily_folder, "archive")
+
+    def archive_path(self, path: str, day: date) -> str:
+        name = _dated_tail(path, self.settings.daily_format)
+        return posixpath.join(
+            self.archive_folder, "" if "/" in name else str(day.year), f"{name}.md"
+        )
+
+    def day_of(self, path: str) -> date | None:
+        """The day whose note this is, anywhere below the daily folder. The name may say more."""
+        folder, pattern = self.settings.daily_folder, self.settings.daily_format
+        if folder and not is_within(path, (folder,)):
+            return None
+        name = _dated_tail(path, pattern)
+        day = parse_moment(name, _dated_tail(pattern, pattern), self.locale, prefix=True)
+        if day is None and folder:
+            iso = _ISO_DATE.search(name)
+            found = leading_date(iso[0] if iso else name)
+            return found[0] if found else None
+        return day
+
+    def week_of(self, path: str) -> Week | None:
+        folder, pattern = self.settings.weekly_folder, self.settings.weekly_format
+        if folder and not is_within(path, (folder,)):
+            return None
+        start = parse_moment(_dated_tail(path, pattern), _dated_tail(pattern, pattern), self.weeks)
+        return self.week(start) if start else None
+
+
+def _dated_tail(path: str, pattern: str) -> str:
+    """The last segments of a path, as many as the format needs to name a year."""
+    segments = pattern.split("/")[::-1]
+    has_year = [bool(re.search("[YGgLl]", re.sub(r"\[.*?\]", "", one))) for one in segments]
+    count = has_year.index(True) + 1 if any(has_year) else 1
+    return "/".join(path.removesuffix(".md").split("/")[-count:])

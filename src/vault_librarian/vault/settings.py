@@ -1,0 +1,243 @@
+"""Settings: the properties of `AGENTS.md`, over Obsidian's own, over the defaults.
+
+Privacy fails closed, so anything doubtful here stops the command.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+from difflib import get_close_matches
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo, available_timezones
+
+from ..errors import SettingsError
+from ..markdown.note import Note
+from ..markdown.text import fold
+from .obsidian import read_obsidian_settings
+from .weeks import Locale
+
+AGENTS = "AGENTS.md"
+INDEX = "INDEX.md"
+SUMMARY_FORMAT = "gggg-[W]ww-[summary]"
+MIN_BUDGET = 300
+MAX_BUDGET = 2_000_000
+
+
+@dataclass(frozen=True)
+class Settings:
+    days: int = 5
+    budget: int = 8000
+    timezone: str | None = None
+    day_starts: timedelta = timedelta(0)
+    daily_folder: str = "daily"
+    daily_format: str = "YYYY-MM-DD"
+    weekly_folder: str = "weekly"
+    weekly_format: str = SUMMARY_FORMAT
+    week_locale: str | None = None
+    knowledge_folder: str = "knowledge"
+    projects_folder: str = "projects"
+    archive_folder: str = "archive"
+    archive_after_days: int | None = None
+    visible_folders: tuple[str, ...] | None = None
+    private_folders: tuple[str, ...] = ()
+    read_only_folders: tuple[str, ...] = ()
+    git_commit: bool = False
+    # These come from Obsidian alone.
+    week_start: str | None = None
+    daily_template: str | None = None
+    weekly_template: str | None = None
+    template_folder: str | None = None
+    ignored: tuple[str, ...] = ()
+    templater_runs: bool = False
+
+
+def read_settings(root: Path) -> Settings:
+    try:
+        text = (root / AGENTS).read_bytes().decode()
+    except (FileNotFoundError, NotADirectoryError):
+        raise SettingsError(
+            f"{root} is not a vault: it has no {AGENTS}. Run `librarian init` there."
+        ) from None
+    except (OSError, UnicodeDecodeError) as error:
+        raise SettingsError(f"Cannot read {AGENTS} as UTF-8 text: {error}.") from error
+    own = parse_settings(text)
+    for folder in own.get("private_folders", ()):
+        if not _exists(root, folder):
+            raise SettingsError(
+                f"{AGENTS}, line {_line_of('private_folders', text)}: a folder listed in "
+                "private_folders does not exist. If it was renamed or moved, update the list."
+            )
+    return Settings(**read_obsidian_settings(root) | own)
+
+
+@lru_cache(maxsize=32)
+def parse_settings(text: str) -> dict[str, Any]:
+    """The settings that this text of `AGENTS.md` sets."""
+    note = Note(text)
+    if note.properties.problem:
+        raise SettingsError(f"{AGENTS}, {note.properties.problem}. Mend it to go on.")
+    if stray := _STRAY_KEY.search(note.prose):
+        raise SettingsError(
+            f"{AGENTS}, line {note.line_at(stray.start())}: {stray[1]} is outside the properties, "
+            "which must start with `---` on the first line and end with another `---`."
+        )
+    settings = {}
+    for key, value in note.properties.values.items():
+        name = _BY_LETTERS.get(_letters(key))
+        try:
+            if key not in READERS:
+                _refuse_near_miss(key, value)
+            if name and (value not in (None, "") or name == "visible_folders"):
+                settings[name] = READERS[name](value)
+        except ValueError as error:
+            raise SettingsError(f"{AGENTS}, line {_line_of(key, text)}: {key} {error}.") from error
+    return settings
+
+
+def misspelt(key: str) -> str | None:
+    """The setting that an unknown property probably means."""
+    if _letters(key) in _BY_LETTERS:
+        return None
+    close = get_close_matches(_letters(key), _BY_LETTERS, 1, 0.8)
+    return _BY_LETTERS[close[0]] if close else None
+
+
+def _refuse_near_miss(key: str, value: Any) -> None:
+    meant = _BY_LETTERS.get(_letters(key)) or misspelt(key)
+    if meant is None and _PRIVACY_WORDS.fullmatch(_letters(key)) and value is not False:
+        meant = "private_folders or visible_folders"
+    if meant and meant.endswith("folders"):
+        raise ValueError(f"is not a setting. Did you mean {meant}? Rename or remove it")
+    if isinstance(value, dict):
+        for inner in value:
+            if _letters(inner).endswith("folders"):
+                raise ValueError(f"holds {inner}, but settings are flat. Move it to the top level")
+
+
+def _whole_number(least: int, most: int) -> Callable[[Any], int]:
+    def read(value: Any) -> int:
+        digits = re.sub(r"[,_ ](?=\d{3}\b)", "", str(value).strip())
+        if not digits.isdecimal() or not least <= int(digits) <= most:
+            raise ValueError(f"must be a whole number from {least} to {most:,}, not {value!r}")
+        return int(digits)
+
+    return read
+
+
+def _days_or_off(value: Any) -> int | None:
+    is_off = str(value).lower() in ("off", "false", "no", "never", "0")
+    return None if is_off else _whole_number(1, 100_000)(value)
+
+
+def _flag(value: Any) -> bool:
+    word = str(value).lower()
+    if word not in ("true", "yes", "on", "false", "no", "off"):
+        raise ValueError(f"must be true or false, not {value!r}")
+    return word in ("true", "yes", "on")
+
+
+def _timezone(value: Any) -> str:
+    name = str(value).strip()
+    try:
+        return ZoneInfo(name).key
+    except (KeyError, ValueError, OSError):
+        for known in available_timezones():
+            if known.lower() == name.lower().replace(" ", "_"):
+                return known
+    raise ValueError(f"must be a name such as Europe/Berlin, not {value!r}")
+
+
+def _time_of_day(value: Any) -> timedelta:
+    time = re.fullmatch(r"([01]?\d|2[0-3])(?::([0-5]\d)(?::00)?)?", str(value).strip())
+    if not time:
+        raise ValueError(f'must be a time such as "04:00", not {value!r}')
+    return timedelta(hours=int(time[1]), minutes=int(time[2] or 0))
+
+
+def _format(value: Any) -> str:
+    if not isinstance(value, str) or not re.search("[YGgLl]", re.sub(r"\[.*?\]", "", value)):
+        raise ValueError(
+            f'must be a Moment format with a year, such as "YYYY-MM-DD", not {value!r}'
+        )
+    return value.strip().removesuffix(".md")
+
+
+def _locale(value: Any) -> str:
+    try:
+        Locale.named(str(value))
+    except ValueError:
+        raise ValueError(f"must be iso or a locale such as en or de, not {value!r}") from None
+    return str(value)
+
+
+def _folder(value: Any) -> str:
+    if type(value) not in (str, int):
+        raise ValueError("must name folders as plain text")
+    parts = [part for part in re.split(r"[/\\]", str(value).strip()) if part not in ("", ".")]
+    if any(part.startswith(".") or re.search(r"[*?:]|\[\[", part) for part in parts):
+        raise ValueError("must name folders by their path in the vault, with no wildcard or dot")
+    return "/".join(parts)
+
+
+def _named_folder(value: Any) -> str:
+    if not (folder := _folder(value)):
+        raise ValueError("must name a folder, not the vault's root")
+    return folder
+
+
+def _folders(value: Any) -> tuple[str, ...]:
+    if value in (None, ""):
+        return ()
+    if isinstance(value, str) and "," in value:
+        raise ValueError("has a comma, so it could be one folder or several. Write a list: [a, b]")
+    return tuple(map(_named_folder, value if isinstance(value, list) else [value]))
+
+
+READERS: dict[str, Callable[[Any], Any]] = {
+    "days": _whole_number(0, 100_000),
+    "budget": _whole_number(MIN_BUDGET, MAX_BUDGET),
+    "timezone": _timezone,
+    "day_starts": _time_of_day,
+    "daily_folder": _folder,
+    "daily_format": _format,
+    "weekly_folder": _folder,
+    "weekly_format": _format,
+    "week_locale": _locale,
+    "knowledge_folder": _named_folder,
+    "projects_folder": _named_folder,
+    "archive_folder": _named_folder,
+    "archive_after_days": _days_or_off,
+    "visible_folders": _folders,
+    "private_folders": _folders,
+    "read_only_folders": _folders,
+    "git_commit": _flag,
+}
+
+
+def _letters(key: str) -> str:
+    return re.sub("[^a-z]", "", key.lower())
+
+
+_BY_LETTERS = {_letters(name): name for name in READERS}
+_PRIVACY_WORDS = re.compile(
+    "(?:private|privacy|visible|readonly)(?:dirs?|directories|paths?|notes|files)?"
+    "|(?:hidden|hide|secret|excluded?|ignored?)(?:folders?|dirs?|paths?)"
+)
+_STRAY_KEY = re.compile(r"(?im)^[ \t]*((?:private|visible|read.?only).?folders?)[ \t]*[:=]")
+
+
+def _line_of(key: str, text: str) -> int:
+    lines = enumerate(text.splitlines(), 1)
+    return next((number for number, line in lines if line.lstrip(" \"'").startswith(key)), 1)
+
+
+def _exists(root: Path, folder: str) -> bool:
+    """Whether a path exists, in any letter case."""
+    places = [root]
+    for part in folder.split("/"):
+        folders = (place for place in places if place.is_dir())
+        places = [one for up in folders for one in up.iterdir() if fold(one.name) == fold(part)]
+    return bool(places)

@@ -1,0 +1,170 @@
+"""Renders the notes that the product creates, from packaged, Jinja or Obsidian templates."""
+
+import re
+import time
+from collections.abc import Iterable, Mapping
+from datetime import date, datetime, timedelta
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from jinja2.exceptions import SecurityError
+from jinja2.runtime import Context
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from ..errors import LibrarianError, NotFoundError, SettingsError
+from ..markdown.properties import write_value
+from ..markdown.text import normalise
+from .folder import TEMPLATES, Vault
+from .moment import format_moment
+from .weeks import WEEKDAYS
+
+MAX_OUTPUT = 1_000_000
+MAX_SECONDS = 2
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel carries the templates inside the package, and a checkout has them at its top.
+_PACKAGED = (_PACKAGE / TEMPLATES, _PACKAGE.parents[1] / TEMPLATES)
+_OBSIDIAN_TAG = re.compile(
+    rf"\{{\{{\s*(?P<name>title|date|time|yesterday|tomorrow|{'|'.join(WEEKDAYS)})\s*"
+    r"(?:(?P<count>[+-]\d{1,4})(?P<unit>[yqmwdhs]))?\s*(?::(?P<format>.+?))?\}\}",
+    re.IGNORECASE,
+)
+_UNITS = {
+    "y": "years",
+    "M": "months",
+    "w": "weeks",
+    "d": "days",
+    "h": "hours",
+    "m": "minutes",
+    "s": "seconds",
+}
+
+
+def packaged(name: str) -> str:
+    return next(folder for folder in _PACKAGED if folder.is_dir()).joinpath(name).read_text("utf-8")
+
+
+def render(vault: Vault, name: str, values: Mapping[str, Any]) -> str:
+    """Render `templates/NAME` from the vault, or else the packaged one."""
+    own = _own(vault, f"{TEMPLATES}/{name}")
+    return _render_jinja(vault, name, packaged(name) if own is None else own, values)
+
+
+def render_period(vault: Vault, period: str, day: date, values: Mapping[str, Any]) -> str:
+    """Render a `daily` or `weekly` note, from Obsidian's template for it if there is one."""
+    name = f"{period}.md"
+    configured = getattr(vault.settings, f"{period}_template")
+    source = _own(vault, f"{TEMPLATES}/{name}")
+    if source is None and configured:
+        name = configured.removesuffix(".md") + ".md"
+        source = _own(vault, name)
+    if source is None:
+        return _render_jinja(vault, name, packaged(f"{period}.md"), values)
+
+    # Obsidian's tags are filled in last, so Jinja neither trips on them nor reads their output.
+    tags: list[str] = []
+
+    def set_aside(tag: re.Match[str]) -> str:
+        tags.append(_expand(vault, period, day, values["title"], tag))
+        return f"\0{len(tags) - 1}\0"
+
+    text = _OBSIDIAN_TAG.sub(set_aside, source)
+    if "{%" in text or re.search(rf"\{{\{{-?\s*(?:date|{'|'.join(values)})\b", text):
+        text = _render_jinja(vault, name, text, {"date": day, **values})
+    return re.sub(r"\0(\d+)\0", lambda slot: tags[int(slot[1])], text)
+
+
+def _own(vault: Vault, path: str) -> str | None:
+    """The vault's template. One that needs Templater is passed over: we run no JavaScript."""
+    if "/." in f"/{path}":
+        return None
+    try:
+        source = normalise(vault.read(path))
+    except NotFoundError:
+        return None
+    return None if "<%" in source else source
+
+
+def _expand(vault: Vault, period: str, day: date, title: str, tag: re.Match[str]) -> str:
+    name, periods = tag["name"].lower(), vault.periods
+    if name == "title":
+        return title
+    if name in WEEKDAYS:
+        first = periods.weeks.week_start(day)
+        day = first + timedelta((WEEKDAYS.index(name) - first.weekday()) % 7)
+    day += timedelta({"yesterday": -1, "tomorrow": 1}.get(name, 0))
+    moment = datetime.combine(day, periods.now().timetz())
+    if unit := tag["unit"]:
+        import pendulum
+
+        count = int(tag["count"]) * (3 if unit in "qQ" else 1)
+        unit = "M" if unit in "qQM" else unit.lower()
+        moment = pendulum.instance(moment).add(**{_UNITS[unit]: count})
+    usual = "HH:mm" if name == "time" else "YYYY-MM-DD"
+    if name in ("yesterday", "tomorrow"):
+        usual = vault.settings.daily_format
+    locale = periods.weeks if period == "weekly" else periods.locale
+    return format_moment(moment, (tag["format"] or usual).strip(), locale)
+
+
+class _Sandbox(ImmutableSandboxedEnvironment):
+    """Also stops a template that would run for too long or grow too large."""
+
+    intercepted_binops = frozenset(["*", "**"])
+
+    def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
+        sizes = [
+            len(one) if isinstance(one, str | list | tuple) else abs(one) for one in (left, right)
+        ]
+        if operator == "**" or sizes[0] * sizes[1] > MAX_OUTPUT:
+            raise SecurityError(f"`{operator}` would make something too large")
+        return super().call_binop(context, operator, left, right)
+
+
+class _AsWritten(jinja2.Undefined):
+    """Obsidian leaves a tag that it does not know as it stands, and so do we."""
+
+    def __str__(self) -> str:
+        return f"{{{{{self._undefined_name}}}}}"
+
+
+@lru_cache(maxsize=32)
+def _compile(source: str) -> jinja2.Template:
+    sandbox = _Sandbox(
+        keep_trailing_newline=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=_AsWritten,
+        comment_start_string="{##",  # `{#id}` is Markdown
+        comment_end_string="##}",
+    )
+    sandbox.filters["yaml"] = write_value
+    sandbox.filters["moment"] = jinja2.pass_context(
+        lambda context, when, pattern: format_moment(when, pattern, context["locale"])
+    )
+    return sandbox.from_string(source)
+
+
+def _render_jinja(vault: Vault, name: str, source: str, values: Mapping[str, Any]) -> str:
+    deadline = time.monotonic() + MAX_SECONDS
+
+    def timed_range(*bounds: int) -> Iterable[int]:
+        if time.monotonic() > deadline or len(range(*bounds)) > 10_000:
+            raise SecurityError(f"it loops past 10,000 rounds or {MAX_SECONDS} s")
+        return range(*bounds)
+
+    known = {"now": vault.periods.now(), "locale": vault.periods.locale, "range": timed_range}
+    parts, size = [], 0
+    try:
+        for part in _compile(source).generate(known | dict(values)):
+            parts.append(part)
+            if (size := size + len(part)) > MAX_OUTPUT:
+                raise SecurityError(f"its output is over {MAX_OUTPUT:,} characters")
+    except LibrarianError:
+        raise
+    except Exception as error:  # a template is the user's program, and can raise anything
+        line = f", line {error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else ""
+        raise SettingsError(f"The template {name}{line} failed: {error}. Mend it.") from error
+    return "".join(parts)

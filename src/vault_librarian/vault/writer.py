@@ -1,0 +1,184 @@
+"""The one writer. Every change to a vault's notes is drafted, applied and recorded here.
+
+A change is written to `pending.json` before any note is touched, and to the history after the last.
+If a crash leaves it pending but not on record, nobody was told of it, and it is rolled back.
+"""
+
+import os
+import secrets
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import ConflictError, LibrarianError, StorageError
+from . import disk, git, history
+from .draft import Draft
+from .folder import Vault, revision_of
+from .history import FOLDER, Change, Edit
+from .places import protection
+
+PENDING = f"{FOLDER}/pending.json"
+LOCK_SECONDS = 120
+_ATTEMPTS = 30
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """What a write did. `id` undoes it, and is None if nothing had to change."""
+
+    message: str
+    id: str | None = None
+    paths: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.message}\nUndo id: {self.id}" if self.id else self.message
+
+
+Plan = Callable[[Draft], str]
+"""Fills a draft and says what it did. It runs again if another program gets in first."""
+
+
+def write(vault: Vault, action: str, plan: Plan) -> Receipt:
+    try:
+        with locked(vault):
+            for attempt in range(_ATTEMPTS):
+                draft = Draft(vault)
+                message = plan(draft)
+                try:
+                    change = _commit(draft, action)
+                except disk.OvertakenError:
+                    time.sleep(0.001 * attempt)
+                    continue
+                if change is None:
+                    return Receipt(message)
+                if vault.settings.git_commit and (fault := git.commit(vault.root, change)):
+                    message += f"\nIt is saved, but not committed to git: {fault}"
+                return Receipt(message, change.id, tuple(change.paths))
+    except OSError as error:
+        raise StorageError(f"Nothing was written: {error.strerror or error}.") from error
+    raise ConflictError("Nothing was written: another program keeps changing the note. Try again.")
+
+
+def recover(vault: Vault) -> None:
+    """Before reading: wait for a write under way to end, or roll it back if it never will."""
+    if (vault.root / PENDING).exists():
+        with suppress(OSError), locked(vault):  # a vault on a read-only disk can still be read
+            pass
+
+
+@contextmanager
+def locked(vault: Vault) -> Iterator[None]:
+    """Shut other writers out, having rolled back any write that was cut short."""
+    from filelock import FileLock, Timeout
+
+    folder = vault.root / FOLDER
+    if not (folder / ".gitignore").exists():
+        folder.mkdir(mode=0o700, exist_ok=True)
+        (folder / ".gitignore").write_text("*\n")
+    try:
+        with FileLock(folder / "lock").acquire(LOCK_SECONDS, poll_interval=0.003):
+            _recover(vault)
+            yield
+    except Timeout:
+        raise StorageError(f"Another write has held the vault for {LOCK_SECONDS} s.") from None
+
+
+def _commit(draft: Draft, action: str) -> Change | None:
+    vault, root = draft.vault, draft.vault.root
+    texts = {path: text for path, text in draft.texts.items() if text.before != text.after}
+    if not texts and not draft.origins:
+        return None
+    change = Change(
+        secrets.token_hex(4),
+        action,
+        vault.periods.now().isoformat(timespec="seconds"),
+        time.time(),
+        [Edit.between(path, one.before, one.after, one.scaffold) for path, one in texts.items()],
+        [(source, target) for target, source in draft.origins.items()],
+        draft.undoes,
+    )
+    try:
+        with open(root / PENDING, "wb") as file:
+            file.write(change.to_json())
+            if len(change.paths) > 1:  # one file changes atomically, and needs no way back
+                disk.write_durably(file, b"")
+                disk.sync_folder(root / FOLDER)
+        for path, text in texts.items():
+            _set(root / path, text.before, text.after)
+        for source, target in change.moves:
+            disk.rename(root / source, root / target)
+        for folder in {(root / path).parent for move in change.moves for path in move}:
+            disk.sync_folder(folder)
+        history.record(root, change)
+    except BaseException:
+        _recover(vault)
+        raise
+    (root / PENDING).unlink()
+    _prune(vault, [source for source, _ in change.moves])
+    return change
+
+
+def _set(path: Path, before: str | None, after: str | None) -> None:
+    if before is None:
+        disk.create(path, (after or "").encode())
+    elif after is None:
+        disk.remove(path, before.encode())
+    else:
+        disk.replace(path, before.encode(), after.encode())
+
+
+def _recover(vault: Vault) -> None:
+    pending = vault.root / PENDING
+    if not pending.exists():
+        return
+    change = Change.from_json(pending.read_bytes())
+    last = next(history.changes(vault.root), None)
+    is_cut_short = change and not (last and last.id == change.id)
+    # The file can arrive by sync, so the paths in it get the checks that any other would.
+    if change and is_cut_short and not any(protection(vault, p, trash=True) for p in change.paths):
+        for source, target in reversed(change.moves):
+            _move_back(vault.root / target, vault.root / source)
+        for edit in change.edits:
+            (vault.root / edit.path).with_name(disk.TEMPORARY).unlink(missing_ok=True)
+            with suppress(disk.OvertakenError, LibrarianError):  # someone's later edit wins
+                _roll_back(vault, edit)
+        _prune(vault, [target for _, target in change.moves])
+    pending.unlink()
+
+
+def _move_back(moved: Path, original: Path) -> None:
+    if moved.exists() and not original.exists():
+        disk.rename(moved, original)
+    elif moved.exists() and moved.samefile(original) and moved.stat().st_nlink > 1:
+        moved.unlink()  # cut short between making the new name and dropping the old
+
+
+def _roll_back(vault: Vault, edit: Edit) -> None:
+    path = vault.root / edit.path
+    text = vault.read(edit.path) if path.exists() else None
+    revision = None if text is None else revision_of(text)
+    if revision == edit.after:
+        _set(path, text, edit.before and edit.taken_back(text or ""))
+    elif text and edit.before not in (None, revision) and _holds(text, edit):
+        _set(path, text, edit.taken_back(text) or text)
+
+
+def _holds(text: str, edit: Edit) -> bool:
+    """Whether a note that was edited since plainly has this edit in it."""
+    return all(hunk.is_unique and "\n".join(hunk.new) in text for hunk in edit.hunks)
+
+
+def _prune(vault: Vault, vacated: list[str]) -> None:
+    """Remove the folders that a move emptied, but for the vault's standing ones."""
+    settings = vault.settings
+    standing = {
+        *(settings.daily_folder, settings.weekly_folder, settings.knowledge_folder),
+        *(settings.projects_folder, *(settings.visible_folders or ()), ""),
+    }
+    for folder in {os.path.dirname(path) for path in vacated}:
+        with suppress(OSError):
+            while folder not in standing:
+                (vault.root / folder).rmdir()
+                folder = os.path.dirname(folder)
