@@ -1,0 +1,201 @@
+"""The index: a SQLite file in the user's cache, shared by every process that uses the vault."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from ..errors import AmbiguousError, NotFoundError
+from ..markdown.links import target_of
+from ..markdown.regions import withhold
+from ..markdown.text import fold
+from ..vault import user
+from ..vault.folder import Vault, has_text
+from ..vault.resolver import Resolver, linked_name, name_of
+from .records import Entry, File
+
+VERSION = 1
+_BUSY_SECONDS = 300
+
+T = TypeVar("T")
+
+
+def index_path(root: Path) -> Path:
+    return user.cache_folder() / f"{user.vault_key(root)}-{VERSION}.sqlite"
+
+
+def delete_index(root: Path) -> None:
+    for suffix in ("", "-wal", "-shm"):
+        Path(f"{index_path(root)}{suffix}").unlink(missing_ok=True)
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    """Whether starting the index afresh would help."""
+    passing = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_READONLY", "SQLITE_CANTOPEN")
+    return not getattr(error, "sqlite_errorname", "").startswith(passing)
+
+
+class Index:
+    """Answers from the notes as they were at the last `refresh`."""
+
+    def __init__(self, vault: Vault) -> None:
+        self.vault = vault
+        self.path = index_path(vault.root)
+        self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.db = _connect(self.path)
+        self._inode = os.stat(self.path).st_ino
+        self._cache: dict[Hashable, Any] = {}
+        self._generation: Any = None
+        self.resolver = Resolver(lambda name: list(self._states_of(name)))
+
+    def is_deleted(self) -> bool:
+        return not self.path.exists() or os.stat(self.path).st_ino != self._inode
+
+    @contextmanager
+    def snapshot(self) -> Iterator["Index"]:
+        """Keep other processes' refreshes out of one answer."""
+        self.db.execute("BEGIN")
+        try:
+            if (generation := self.meta("generation")) != self._generation:
+                self.forget()
+                self._generation = generation
+            yield self
+        finally:
+            self.db.rollback()
+
+    def meta(self, key: str) -> Any:
+        return next(iter(self.column("SELECT value FROM meta WHERE key = ?", key)), None)
+
+    def cached(self, compute: Callable[..., T], *arguments: Hashable) -> T:
+        """`compute(self, *arguments)`, remembered until the index changes."""
+        key = (compute, arguments)
+        if key not in self._cache:
+            self._cache[key] = compute(self, *arguments)
+        return cast(T, self._cache[key])
+
+    def forget(self) -> None:
+        self._cache.clear()
+
+    def column(self, sql: str, *parameters: Any) -> list[Any]:
+        return [row[0] for row in self.db.execute(sql, parameters)]
+
+    def files(self, where: str = "1", *parameters: Any) -> list[File]:
+        """The files that may be named in a reply, by path."""
+        sql = f"""SELECT {", ".join(File._fields)} FROM files
+            WHERE +state IN ('visible', 'unreadable') AND ({where}) ORDER BY +path"""
+        return list(map(File._make, self.db.execute(sql, parameters)))
+
+    def file(self, path: str) -> File | None:
+        return next(iter(self.files("path = ?", path)), None)
+
+    def entries(self, where: str, *parameters: Any) -> list[Entry]:
+        """Entries `e` of files `f`, oldest first."""
+        columns = ", ".join(f"e.{name}" for name in Entry._fields[1:])
+        sql = f"SELECT f.path, {columns} FROM entries e JOIN files f ON f.id = e.file WHERE {where}"
+        entries = map(Entry._make, self.db.execute(sql, parameters))
+        return sorted(entries, key=lambda entry: (entry.date, entry.path, entry.line))
+
+    def entries_in(self, path: str) -> list[Entry]:
+        return sorted(self.entries("f.path = ?", path), key=lambda entry: entry.line)
+
+    def properties(self, path: str) -> dict[str, Any]:
+        found = self.column("SELECT properties FROM files WHERE path = ?", path)
+        return json.loads(found[0]) if found and found[0] else {}
+
+    def read(self, path: str) -> str:
+        """A note's saved text, less anything that was generated from notes now private."""
+        return withhold(self.vault.read(path), lambda target: self.may_be_private(target, path))
+
+    def resolve(self, target: str, source: str) -> str | None:
+        """What a link opens. A link to a private note is unresolved."""
+        path = self.resolver.resolve(target, source)
+        return path if path and self._is_shown(path) else None
+
+    def find_note(self, name: str, *, exactly: bool = False) -> str:
+        """The visible file named by a path, or as in a link. `exactly` refuses to choose."""
+        name = clean_name(name)
+        found = [path for path in self._candidates(name) if self._is_shown(path)]
+        if not found:
+            found = self._with_alias(name)
+            exactly = True
+        if len(found) > 1 and exactly:
+            raise AmbiguousError(f"{name!r} names several notes. Give the whole path.", found)
+        if not found:
+            from difflib import get_close_matches
+
+            paths = {name_of(file.path): file.path for file in self.files() if has_text(file.path)}
+            close = [paths[one] for one in get_close_matches(name_of(name)[:200], paths, 3, 0.7)]
+            hint = f"Did you mean {', '.join(close)}?" if close else "Search for it."
+            raise NotFoundError(f"No note has that name. {hint}")
+        return found[0]
+
+    def is_private(self, path: str) -> bool:
+        return self._states_of(name_of(path)).get(path) == "private"
+
+    def may_be_private(self, target: str, source: str) -> bool:
+        """Whether a link could once have meant a note that is private now."""
+        path = self.resolver.resolve(target, source)
+        if path and "/" in target:
+            return self.is_private(path)
+        return "private" in self._states_of(linked_name(target)).values()
+
+    @property
+    def project_file_names(self) -> set[str]:
+        return self.cached(_project_file_names)
+
+    def _candidates(self, name: str) -> Sequence[str]:
+        """As a link from the root would resolve, but a folder's name has to be whole."""
+        if exact := self.column("SELECT path FROM files WHERE path IN (?, ?)", name, f"{name}.md"):
+            return exact[:1]
+        wanted = "/" + fold(name.partition("#")[0]).strip().removeprefix("./").lstrip("/")
+        found = self.resolver.candidates(name)
+        return [path for path in found if f"/{fold(path)}".endswith((wanted, f"{wanted}.md"))]
+
+    def _with_alias(self, name: str) -> list[str]:
+        sql = """SELECT DISTINCT f.path FROM files f, json_tree(f.properties) value
+            WHERE f.properties LIKE '%"aliases"%' AND value.fullkey LIKE '$.aliases%'
+            AND value.atom = ? COLLATE NOCASE ORDER BY 1"""
+        return self.column(sql, name)
+
+    def _is_shown(self, path: str) -> bool:
+        return self._states_of(name_of(path)).get(path) in ("visible", "unreadable")
+
+    def _states_of(self, name: str) -> dict[str, str]:
+        return self.cached(_states_of, name)
+
+
+def clean_name(name: str) -> str:
+    """A note's name without the brackets, label or Windows slashes that it may come with."""
+    name = name.strip().removeprefix("!")
+    return (name.startswith("[") and target_of(name)) or name.replace("\\", "/")
+
+
+def _states_of(index: Index, name: str) -> dict[str, str]:
+    return dict(index.db.execute("SELECT path, state FROM files WHERE name = ?", (name,)))
+
+
+def _project_file_names(index: Index) -> set[str]:
+    return set(index.column("SELECT name FROM files WHERE role = 'project'"))
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    db = sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    try:
+        if db.execute("PRAGMA user_version").fetchone()[0] != VERSION:
+            from filelock import FileLock
+
+            # SQLite does not wait its turn to switch to WAL, so those who set it up take turns.
+            with FileLock(f"{path}.lock"):
+                schema = Path(__file__).with_name("schema.sql").read_text()
+                db.executescript(
+                    "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;"
+                    f"BEGIN IMMEDIATE; {schema} PRAGMA user_version = {VERSION}; COMMIT"
+                )
+        db.executescript("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4000000")
+    except sqlite3.Error:
+        db.close()
+        raise
+    return db
