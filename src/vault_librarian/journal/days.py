@@ -1,0 +1,73 @@
+"""Daily notes: which days have content, and the note for today."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+
+from ..errors import LibrarianError
+from ..index.records import Entry, in_scope
+from ..index.store import Index
+from ..markdown.entries import read_entries
+from ..markdown.note import Note
+from ..markdown.regions import render_region
+from ..vault.draft import Draft
+from .generated import CARRIED, carried_over, link_to
+from .tasks import ledger
+
+
+def days_with_content(
+    index: Index, until: str, project: str | None
+) -> Iterator[tuple[str, list[Entry]]]:
+    """Each day and its entries, newest first. What a template put there is not content."""
+    boilerplate = index.cached(template_entries)
+    book = index.cached(ledger, until)
+    sql = "SELECT DISTINCT day FROM files WHERE role = 'daily' AND day <= ? ORDER BY day DESC"
+    for day in index.column(sql, until):
+        entries = []
+        for entry in index.entries("f.role = 'daily' AND f.day = ?", day):
+            if in_scope(entry.projects, project) and entry.text.strip() not in boilerplate:
+                text = book.without_outdated(entry.path, entry.line, entry.last_line, entry.text)
+                entries += [entry._replace(text=text)] if text.strip() else []
+        if entries:
+            yield day, sorted(entries, key=lambda entry: (entry.path, entry.line))
+
+
+def template_entries(index: Index) -> set[str]:
+    vault = index.vault
+    texts: set[str] = set()
+    for path in filter(None, ["templates/daily", vault.settings.daily_template]):
+        try:
+            note = Note(vault.read(path.removesuffix(".md") + ".md"))
+        except LibrarianError:
+            continue
+        texts.update(entry.text.strip() for entry in read_entries(note))
+    return texts
+
+
+def todays_note(draft: Draft, index: Index) -> str:
+    """The path of today's note, which is made if there is none."""
+    from ..vault.templates import render_period
+
+    periods = draft.vault.periods
+    today = periods.today()
+    path = periods.day_path(today)
+    name = path.rpartition("/")[2].lower()
+    for file in index.files("role = 'daily' AND day = ?", str(today)):
+        if file.path.lower().endswith(name):
+            return file.path
+
+    earlier = index.files("role = 'daily' AND day < ?", str(today))
+    last = max(earlier, key=lambda file: (file.day, -len(file.path)), default=None)
+    before = date.fromisoformat(last.day) if last and last.day else today - timedelta(1)
+    after, week = today + timedelta(1), periods.week(today)
+    values = {
+        "title": periods.day_name(today).rpartition("/")[2],
+        "day": today,
+        "week": week,
+        "previous_link": link_to(
+            index, last.path if last else periods.day_path(before), f"← {before}"
+        ),
+        "next_link": link_to(index, periods.day_path(after), f"{after} →"),
+        "week_link": link_to(index, periods.week_path(week), week.label),
+        "carried_over": render_region(CARRIED, carried) if (carried := carried_over(index)) else "",
+    }
+    return draft.create(path, render_period(draft.vault, "daily", today, values), is_scaffold=True)

@@ -1,0 +1,133 @@
+"""The generated regions that writes keep current: the index, decision lists, carried-over tasks.
+
+Each generated line links to its source and to nothing else. That is how it is withheld when the
+source turns private.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+from ..errors import LibrarianError
+from ..index.records import Entry, project_key
+from ..index.refresh import previewing
+from ..index.store import Index
+from ..markdown.dates import leading_date
+from ..markdown.items import as_text
+from ..markdown.kinds import headline
+from ..markdown.links import unlink
+from ..markdown.note import Note
+from ..markdown.regions import find_region, set_region
+from ..markdown.secrets import without_secrets
+from ..markdown.text import shorten
+from ..vault.draft import Draft
+from ..vault.settings import INDEX
+from ..vault.visibility import is_within
+from .decisions import decisions, reason_of
+from .projects import FILES, as_project
+from .tasks import ledger
+
+CARRIED = "carried-over"
+MAX_CARRIED = 20
+MAX_MAPPED = 500
+
+
+def link_to(index: Index, path: str, label: str, anchor: str = "") -> str:
+    return f"[[{index.resolver.link_text(path)}{anchor}|{label}]]"
+
+
+def quoted(text: str, length: int = 300) -> str:
+    """Someone's words on one line, with no link, secret or markup that could escape the line."""
+    words = shorten(without_secrets(unlink(text.replace("![", "["))), length)
+    if words.count("`") % 2:
+        words += "`"
+    words = as_text(words.replace("[[", "[ [")).partition("\n")[0]
+    return "\\" + words if words.startswith(("[ ]", "[x]", "```", "~~~")) else words
+
+
+def decision_line(decision: Entry, source: str) -> str:
+    words = headline(decision.text)
+    if dated := leading_date(words):
+        words = dated[1].lstrip(":-–— ") or words
+    line = quoted(words)
+    if decision.status == "superseded":
+        return f"- Superseded: ~~{line.strip('~')}~~ ({source})"
+    reason = reason_of(decision)
+    return f"- {line} ({source})" + (f"\n  - Why: {quoted(reason)}" if reason else "")
+
+
+def carried_over(index: Index) -> str:
+    today = index.vault.periods.today()
+    tasks = [task for task in index.cached(ledger).open() if task.date < str(today)]
+    lines = [
+        f"- {quoted(headline(task.text), 120)} ({link_to(index, task.path, task.date)})"
+        for task in tasks[-MAX_CARRIED:]
+    ]
+    if len(tasks) > MAX_CARRIED:
+        lines.append("- Older ones: `librarian tasks`")
+    return "\n".join(["Carried over:", *lines]) if lines else ""
+
+
+def keep_current(draft: Draft, index: Index) -> None:
+    """Add to a draft the regions that are out of date, or that its changes put out of date."""
+    with previewing(index, draft):
+        for path, name, text in list(_regions(draft, index)):
+            # A note that is protected or unreadable keeps its old list, and the write goes on.
+            with suppress(LibrarianError):
+                saved = draft.read(path)
+                if saved is None and path == INDEX and name == "projects" and text:
+                    from ..vault.templates import render
+
+                    saved = render(draft.vault, INDEX, {})
+                    draft.create(INDEX, saved, is_scaffold=True)
+                is_wanted = name in ("projects", "decisions") or find_region(
+                    Note(saved or ""), name
+                )
+                if saved is not None and is_wanted:
+                    draft.edit(path, partial(set_region, name=name, generated=text))
+
+
+def _regions(draft: Draft, index: Index) -> Iterator[tuple[str, str, str]]:
+    """Each region's note, name and text."""
+    contexts = [file.path for file in index.files("role = 'project' AND name = 'context'")]
+    contexts = [
+        path for path in contexts if path.endswith(f"/{index.vault.project_of(path)}/{FILES[0]}")
+    ]
+    rows = []
+    for path in contexts:
+        folder = path.rpartition("/")[0]
+        with suppress(LibrarianError):
+            project = as_project(folder, draft.read(path) or "")
+            cells = [
+                link_to(index, path, project.name),
+                quoted(project.status),
+                quoted(project.summary),
+            ]
+            rows.append("| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |")
+            yield f"{folder}/{FILES[1]}", "decisions", _decision_list(index, project.name, folder)
+    header = ["| Project | Status | Summary |", "| --- | --- | --- |"]
+    yield INDEX, "projects", "\n".join([*header, *rows]) if rows else ""
+    yield INDEX, "knowledge", _knowledge_map(index)
+    for file in index.files("role = 'daily' AND day = ?", str(index.vault.periods.today())):
+        yield file.path, CARRIED, carried_over(index)
+
+
+def _decision_list(index: Index, project: str, folder: str) -> str:
+    return "\n".join(
+        decision_line(decision, link_to(index, decision.path, decision.date))
+        for decision in reversed(index.cached(decisions))
+        if project_key(project) in decision.projects.split()
+        and decision.path != f"{folder}/{FILES[1]}"
+    )
+
+
+def _knowledge_map(index: Index) -> str:
+    folder = index.vault.settings.knowledge_folder
+    near = index.files(
+        "role = 'note' AND substr(path, 1, ?) = ? COLLATE NOCASE", len(folder), folder
+    )
+    paths = [file.path for file in near if is_within(file.path, (folder,))]
+    lines = [f"- {link_to(index, path, path[len(folder) + 1 : -3])}" for path in paths[:MAX_MAPPED]]
+    if len(paths) > MAX_MAPPED:
+        lines.append(f"- The rest: `librarian list --folder {folder}`")
+    return "\n".join(lines)

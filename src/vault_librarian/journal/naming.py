@@ -1,0 +1,45 @@
+"""Finds the one task or decision that a piece of its text names."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from ..errors import AmbiguousError, InputError, NotFoundError
+from ..index.records import Entry, Task
+from ..markdown.kinds import headline, strip_lead
+from ..markdown.links import unlink
+from ..markdown.text import fold
+
+Named = TypeVar("Named", Entry, Task)
+
+
+def pick(candidates: Sequence[Named], words: str, noun: str) -> Named:
+    """A whole first line beats part of one, which beats text further down.
+
+    Twins are told apart by the form in which an ambiguous name lists them: `path:line text`.
+    """
+    wanted = _plain(strip_lead(words.strip()))
+    if not wanted:
+        raise InputError(f"Name the {noun} by a piece of its text.")
+    firsts = [_plain(one.text.partition("\n")[0]) for one in candidates]
+    pairs = list(zip(candidates, firsts, strict=True))
+    found = (
+        [one for one, _ in pairs if f"{words.strip()} ".startswith(f"{one.path}:{one.line} ")]
+        or [one for one, first in pairs if wanted in first and _plain(headline(one.text)) == wanted]
+        or [one for one, first in pairs if wanted in first or wanted in _plain(unlink(first))]
+        or [one for one, _ in pairs if wanted in _plain(one.text)]
+    )
+    if not found:
+        raise NotFoundError(f"No {noun} holds that text. Load context or search for its wording.")
+    if len(found) > 1:
+        raise AmbiguousError(
+            f"Several {noun}s hold that text. Give more of it, or its path:line.",
+            [
+                f"{one.path}:{one.line} {strip_lead(one.text).partition(chr(10))[0]}"
+                for one in found
+            ],
+        )
+    return found[0]
+
+
+def _plain(text: str) -> str:
+    return " ".join(fold(text).split())

@@ -1,0 +1,149 @@
+"""Tasks. Each lives where it was written; copies made from day to day count once."""
+
+import re
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import groupby
+
+from ..errors import NotFoundError
+from ..index.records import Task, in_scope
+from ..index.store import Index
+from ..markdown.kinds import headline
+from ..markdown.note import Note
+from ..markdown.text import Splice, line_end, plural, splice
+from ..vault.draft import Draft
+from .naming import pick
+
+_HAS_BOX = re.compile(r"\[.\](?:\s|$)")
+_ID_AND_SPACE = re.compile(r"(?:[ \t]+\^[A-Za-z0-9-]+)?[ \t]*$")
+
+
+@dataclass(frozen=True)
+class Ledger:
+    """The tasks as they stand: the newest copy of each, oldest first."""
+
+    current: list[Task]
+    outdated: dict[str, list[Task]]  # the older copies, by path
+    since: dict[str, str]  # the date of each task's first copy, by key
+
+    def open(self, project: str | None = None) -> list[Task]:
+        """Open tasks. One that stands within another open task is part of that one."""
+        found: list[Task] = []
+        for task in self.current:
+            above = found[-1] if found else None
+            is_within = (
+                above and above.path == task.path and above.line < task.line <= above.last_line
+            )
+            if task.status == "open" and not is_within and in_scope(task.projects, project):
+                found.append(task)
+        return found
+
+    def without_outdated(self, path: str, line: int, last_line: int, text: str) -> str:
+        """Some lines of a note, less the task copies among them that a newer one replaces."""
+        for copy in self.outdated.get(path, ()):
+            if line <= copy.line <= last_line:
+                text = f"\n{text}\n".replace(f"\n{copy.text}\n", "\n", 1).strip("\n")
+        return text
+
+
+@dataclass(frozen=True)
+class Tasks:
+    project: str | None
+    tasks: list[Task]
+
+    def __str__(self) -> str:
+        lines = [f"{plural(len(self.tasks), 'task')} in {self.project or 'all projects'}."]
+        for path, tasks in groupby(self.tasks, lambda task: task.path):
+            lines += [f"## {path}", *(unindented(task.text) for task in tasks)]
+        return "\n".join(lines)
+
+
+def ledger(index: Index, until: str = "9999", checklists: bool = False) -> Ledger:
+    columns = ", ".join(f"t.{name}" for name in Task._fields[1:])
+    sql = f"""SELECT f.path, {columns} FROM tasks t JOIN files f ON f.id = t.file
+        WHERE (t.is_live OR ?) AND t.date <= ? ORDER BY t.date, f.path, t.line"""
+    copies = defaultdict(list)
+    for task in map(Task._make, index.db.execute(sql, (checklists, until))):
+        copies[task.key].append(task)
+    result = Ledger([], defaultdict(list), {key: tasks[0].date for key, tasks in copies.items()})
+    for tasks in copies.values():
+        for older in tasks[:-1]:
+            result.outdated[older.path].append(older)
+    for *earlier, task in copies.values():
+        text = result.without_outdated(task.path, task.line + 1, task.last_line, task.text)
+        if earlier or text != task.text:
+            task = task._replace(
+                text=_with_remarks(text, earlier), finished=_finished(task, earlier)
+            )
+        result.current.append(task)
+    result.current.sort(key=lambda task: (task.date, task.path, task.line))
+    return result
+
+
+def list_tasks(index: Index, project: str | None, closed: bool, checklists: bool) -> Tasks:
+    book = index.cached(ledger, "9999", checklists)
+    if closed:
+        return Tasks(project, [task for task in book.current if in_scope(task.projects, project)])
+    return Tasks(project, book.open(project))
+
+
+def finish(draft: Draft, index: Index, words: str, cancelled: bool) -> str:
+    tasks = index.cached(ledger).current
+    try:
+        task = pick([task for task in tasks if task.status == "open"], words, "open task")
+    except NotFoundError as missing:
+        try:
+            task = pick([task for task in tasks if task.status != "open"], words, "closed task")
+        except NotFoundError:
+            raise missing from None
+        return f"That task is already {task.status}, in {task.path}."
+    mark, stamp = ("-", "❌") if cancelled else ("x", "✅")
+
+    def tick(saved: str) -> str:
+        note = Note(saved)
+        same = [
+            box
+            for box in note.checkboxes
+            if note.without_comments(box.start, line_end(note.text, box.start))
+            == task.text.partition("\n")[0].rstrip()
+        ]
+        if not same:
+            raise NotFoundError(f"The task has just changed in {task.path}. Try again.")
+        box = min(same, key=lambda box: abs(note.line_at(box.start) - task.line))
+        tail = _ID_AND_SPACE.search(note.text, box.mark_at, line_end(note.text, box.start))
+        assert tail
+        date = Splice(tail.start(), tail.start(), f" {stamp} {draft.vault.periods.today()}")
+        return splice(saved, [Splice(box.mark_at, box.mark_at + 1, mark), date])
+
+    draft.edit(task.path, tick)
+    return f"{'Cancelled' if cancelled else 'Done'}, in {task.path}: {headline(task.text)}"
+
+
+def unindented(text: str) -> str:
+    """A nested or quoted item as a top-level one."""
+    if text.lstrip().startswith(">"):
+        text = re.sub(r"(?m)^(?:[ \t]*>)+", "", text)
+    return textwrap.dedent(text) if text[:1] in " \t" else text
+
+
+def _with_remarks(text: str, earlier: Iterable[Task]) -> str:
+    """Sub-bullets that were not copied along still belong to the task."""
+    lines = text.split("\n")
+    seen = {line.strip() for line in lines}
+    for line in (line for task in earlier for line in task.text.split("\n")[1:]):
+        if line.strip() not in seen and not _HAS_BOX.search(line):
+            seen.add(line.strip())
+            lines.append(line)
+    return "\n".join(lines)
+
+
+def _finished(task: Task, earlier: list[Task]) -> str | None:
+    """A ticked task that keeps being copied was finished on the first day that shows it so."""
+    first = task
+    for copy in reversed(earlier):
+        if copy.status != task.status:
+            break
+        first = copy
+    return None if task.status == "open" else task.finished or first.finished or first.date
