@@ -1,0 +1,183 @@
+"""Shares a budget out among the parts of a context."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from ..errors import InputError
+from ..index.records import File
+from ..index.store import Index
+from ..journal.projects import Project
+from ..markdown.note import Note
+from ..vault.folder import Vault
+from ..vault.resolver import linked_name, name_of
+from ..vault.runs import last_run
+from ..vault.settings import AGENTS, MAX_BUDGET, MIN_BUDGET
+from .caps import Cap
+from .gather import Gathered
+from .left_out import left_out
+from .pack import Packing
+from .pieces import Cost, Part
+from .tokens import count_tokens
+
+# First each part gets up to its share of the room that AGENTS.md and a query's passages leave, so
+# none starves another. Then what is unused goes round again, in the second order.
+_SHARES = {
+    Part.PROJECT: 0.2,
+    Part.HANDOFF: 0.15,
+    Part.OVERVIEW: 0.06,
+    Part.TASKS: 0.17,
+    Part.DECISIONS: 0.17,
+    Part.DAYS: 0.3,
+    Part.LINKED: 0.1,
+    Part.WEEKS: 0.06,
+}
+_SECOND_ROUND = (
+    *((Part.HANDOFF, 1), (Part.PROJECT, 0.5), (Part.TASKS, 0.4), (Part.DECISIONS, 0.6)),
+    *((Part.PASSAGES, 1), (Part.DAYS, 1), (Part.AGENTS, 1), (Part.PROJECT, 1), (Part.TASKS, 1)),
+    *((Part.DECISIONS, 1), (Part.LINKED, 1), (Part.OVERVIEW, 1), (Part.WEEKS, 1)),
+)
+_AGENTS_SHARE = 2 / 3
+_PASSAGES_SHARE = 0.92
+_DOCUMENTS = (Part.AGENTS, Part.PROJECT, Part.HANDOFF, Part.LINKED, Part.WEEKS)
+
+
+@dataclass(frozen=True)
+class Spending:
+    part: str
+    tokens: int
+    shown: int
+    cut: int
+
+
+@dataclass(frozen=True)
+class Context:
+    text: str
+    tokens: int  # an estimate that errs high
+    budget: int
+    parts: list[Spending]
+
+    def __str__(self) -> str:
+        return self.text
+
+    def explain(self) -> str:
+        """A chart of how the budget was spent, and what was cut."""
+        rest = self.tokens - sum(part.tokens for part in self.parts)
+        rows = [
+            *self.parts,
+            Spending("Date and what is left out", max(rest, 0), 0, 0),
+            Spending("Unused", self.budget - self.tokens, 0, 0),
+        ]
+        lines = [f"{self.tokens:,} of {self.budget:,} tokens", ""]
+        for row in rows:
+            bar = "█" * math.ceil(30 * row.tokens / self.budget)
+            counts = f"{row.shown} shown, {row.cut} cut" if row.shown or row.cut else ""
+            lines.append(f"{row.part:<30}{bar:·<30}{row.tokens:>8,}  {counts}".rstrip())
+        _, heading, cuts = self.text.rpartition("\n# Left out\n")
+        return "\n".join([*lines, "", "Left out:", cuts] if heading else lines)
+
+
+def assemble(
+    index: Index,
+    *,
+    query: str | None,
+    project: Project | None,
+    days: int,
+    budget: int,
+    until: str | None,
+    cap: Cap | None,
+    instructions: bool,
+) -> Context:
+    if not MIN_BUDGET <= budget <= MAX_BUDGET:
+        raise InputError(
+            f"The minimum budget is {MIN_BUDGET} tokens, and the maximum {MAX_BUDGET:,}."
+        )
+    if days < 0:
+        raise InputError("days cannot be negative.")
+    cost = cost_within(budget, cap)
+    gathered = Gathered(index, project, until, cost, budget)
+    gathered.gather(days)
+    if not instructions:
+        gathered.claims[Part.AGENTS] = []
+    notices = list(_notices(index))
+    if query and query.strip():
+        from .passages import gather_passages
+
+        notices += gather_passages(gathered, query)
+    opening = "\n".join([_date_line(gathered), *notices])
+
+    # The note on what is left out needs room, and how much is known only once something is.
+    reserve = 0
+    while True:
+        packing = _pack(gathered, budget - cost(opening) - reserve)
+        body = opening + packing.render()
+        wanted = cost(left_out(gathered, packing, max(budget // 5, 90)))
+        if cost(body) + wanted <= budget or reserve > budget:
+            break
+        reserve = max(wanted, reserve + cost(body) + wanted - budget)
+    text = body + left_out(gathered, packing, min(budget - cost(body), max(budget // 5, 90)))
+    return Context(text, count_tokens(text), budget, _spending(gathered, packing))
+
+
+def essentials(vault: Vault) -> Callable[[File], bool]:
+    """Picks out the notes that a context without a query is mostly made of."""
+    linked = {linked_name(link.target) for link in Note(vault.read(AGENTS)).links}
+    return lambda file: file.role not in ("note", "file", "ignored") or name_of(file.path) in linked
+
+
+def cost_within(budget: int, cap: Cap | None) -> Cost:
+    """What a text uses of the budget or of the client's cap, whichever is more, in tokens."""
+
+    @cache
+    def cost(text: str) -> int:
+        tokens = count_tokens(text)
+        return max(tokens, math.ceil(cap.size(text) * budget / cap.limit)) if cap else tokens
+
+    return cost
+
+
+def _pack(gathered: Gathered, room: int) -> Packing:
+    packing = Packing(gathered.cost, gathered.labels, room)
+    packing.reserve_order(gathered.day_pieces)
+
+    def fill(part: Part, allowance: float) -> None:
+        packing.fill(gathered.claims.get(part, []), allowance, is_document=part in _DOCUMENTS)
+
+    fill(Part.AGENTS, _AGENTS_SHARE * gathered.budget)
+    if Part.PASSAGES in gathered.claims:
+        for part in (Part.PROJECT, Part.HANDOFF):
+            fill(part, _SHARES[part] / 2 * packing.room)
+        fill(Part.PASSAGES, _PASSAGES_SHARE * packing.room)
+    room = packing.room
+    for part, share in _SHARES.items():
+        fill(part, share * room)
+    for part, share in _SECOND_ROUND:
+        fill(part, share * packing.room)
+    return packing
+
+
+def _date_line(gathered: Gathered) -> str:
+    periods = gathered.index.vault.periods
+    today = periods.today()
+    line = f"Today is {today:%A} {today}, in week {periods.week(today).label}."
+    line += f" Project: {gathered.project.name if gathered.project else 'all'}."
+    return f"{line} Memory up to {gathered.until}." if gathered.until else line
+
+
+def _notices(index: Index) -> Iterator[str]:
+    if (run := last_run(index.vault.root)) and not run.is_ok:
+        # The cause stays out of the reply: it is another program's text, and may name anything.
+        yield f"The rotation of {run.time[:10]} failed. Tell the user: `librarian schedule status`."
+
+
+def _spending(gathered: Gathered, packing: Packing) -> list[Spending]:
+    shown = Counter(piece.part for piece in packing.pieces)
+    claimed = {piece for pieces in gathered.claims.values() for piece in pieces}
+    cut = Counter(piece.part for piece in claimed if not packing.holds(piece))
+    return [
+        Spending(part.value, packing.spent[part], shown[part], cut[part])
+        for part in Part
+        if shown[part] or cut[part]
+    ]
