@@ -1,1 +1,18 @@
 """The command line: arguments in, text out."""
+
+import io
+import sys
+
+from ..errors import LibrarianError
+from .commands import librarian
+
+
+def main() -> None:
+    """The one place where errors become messages and exit codes."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Windows would use a code page, and add CRs
+            stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+    try:
+        librarian(prog_name="librarian", windows_expand_args=False)
+    except (LibrarianError, OSError) as error:
+        sys.exit(f"librarian: {error}")

@@ -1,0 +1,112 @@
+"""Builds a command from a method of `Librarian`: each parameter is an option of the same name."""
+
+import json
+import re
+import sys
+from dataclasses import dataclass, field
+from typing import Any
+
+import click
+
+from ..errors import InputError
+from ..markdown.properties import read_properties
+from ..operations import Parameter, describe
+from .shared import Command, open_librarian, show
+
+
+@dataclass(frozen=True)
+class Derived:
+    method: str
+    arguments: str = ""  # the parameters given by position, optional ones in brackets
+    fixed: dict[str, Any] = field(default_factory=dict)
+    help: str | None = None
+    views: dict[str, str] = field(default_factory=dict)  # flags that call a method of the result
+    formats: tuple[str, ...] = ()
+
+    def build(self, name: str) -> click.Command:
+        operation = describe(self.method)
+        positional = {word.strip("[]"): word[0] != "[" for word in self.arguments.split()}
+        parameters: list[click.Parameter] = [
+            click.Argument([key], required=is_required, callback=_argument)
+            for key, is_required in positional.items()
+        ]
+        for one in operation.parameters:
+            # An optional argument can be named too, as it is in the tool.
+            if not positional.get(one.name) and one.name not in self.fixed:
+                parameters.append(_option(one, is_twin=one.name in positional))
+        parameters += [
+            click.Option([f"--{view}"], is_flag=True, help=text)
+            for view, text in self.views.items()
+        ]
+        return Command(
+            name,
+            params=parameters,
+            callback=self._run,
+            help=self.help or operation.summary,
+            formats=self.formats,
+            context_settings={"ignore_unknown_options": True},  # TEXT may start with a dash
+        )
+
+    def _run(self, **values: Any) -> None:
+        views = [view for view in self.views if values.pop(view)]
+        given = {key.removesuffix("_"): value for key, value in values.items() if value is not None}
+        if given.get("text") == "-" or given.get("summary") == "-":
+            given["text" if "text" in given else "summary"] = _standard_input()
+        result = getattr(open_librarian(), self.method)(**given | self.fixed)
+        show(getattr(result, views[0])() if views else result)
+
+
+def _option(one: Parameter, *, is_twin: bool) -> click.Option:
+    names = [f"--{one.name.replace('_', '-')}", one.name + "_" * is_twin]
+    if one.type is bool:
+        return click.Option(names, is_flag=True, help=one.help)
+    if one.type is list:
+        return click.Option(names, multiple=True, callback=_words, metavar="A,B", help=one.help)
+    if one.type is dict:
+        return click.Option(
+            names, multiple=True, callback=_properties, metavar="KEY=VALUE", help=one.help
+        )
+    kind = click.Choice(one.choices, case_sensitive=False) if one.choices else one.type
+    default = f" Default: {one.default}." if one.default and not is_twin else ""
+    return click.Option(
+        names, type=kind, required=one.is_required, help=(one.help + default).strip()
+    )
+
+
+def _argument(context: click.Context, argument: click.Parameter, value: str | None) -> str | None:
+    if value and re.fullmatch(r"--[a-z][\w-]*(=.*)?", value) and "--" not in sys.argv:
+        known = [name for one in context.command.params for name in one.opts]
+        raise click.NoSuchOption(value, possibilities=known, ctx=context)
+    return value
+
+
+def _words(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str]:
+    return [word.strip() for value in values for word in value.split(",") if word.strip()]
+
+
+def _properties(
+    context: click.Context, option: click.Parameter, values: tuple[str, ...]
+) -> dict[str, Any]:
+    """`KEY=VALUE`, where numbers, flags and lists are read as YAML; or a JSON object."""
+    properties: dict[str, Any] = {}
+    for value in values:
+        key, equals, text = value.partition("=")
+        if value.startswith("{"):
+            try:
+                properties |= json.loads(value)
+            except ValueError as error:
+                raise click.BadParameter(f"it is not valid JSON: {error}") from error
+        elif not equals:
+            raise click.BadParameter("write KEY=VALUE, or KEY= to remove a property")
+        elif re.fullmatch(r"|null|true|false|-?(?:0|[1-9]\d*)(?:\.\d*[1-9])?|\[(?!\[).*\]", text):
+            properties[key] = read_properties(f"---\nvalue: {text}\n---").values.get("value", text)
+        else:
+            properties[key] = text
+    return properties
+
+
+def _standard_input() -> str:
+    try:
+        return sys.stdin.buffer.read().decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError("Standard input is not UTF-8 text.") from None

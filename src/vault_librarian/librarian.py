@@ -1,0 +1,445 @@
+"""The public API. The command line and the server take their parameters and help from here."""
+
+from __future__ import annotations
+
+import copy
+import datetime
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self, get_args
+
+from .context.assemble import Context, assemble, essentials
+from .context.caps import Cap
+from .errors import InputError
+from .index.graph import Graph, Links, links_of, whole_graph
+from .index.live import LiveIndex
+from .index.refresh import Progress, quietly
+from .index.store import Index
+from .journal import projects, tasks
+from .journal.days import todays_note
+from .journal.generated import keep_current
+from .markdown.kinds import Kind
+from .vault import user
+from .vault.draft import Draft
+from .vault.writer import Receipt
+
+if TYPE_CHECKING:
+    from .index.search import Results
+    from .journal.notes import Page
+    from .journal.stats import Stats
+    from .journal.undo import History
+    from .upkeep.review import Review
+
+Day = str | datetime.date
+
+
+class Librarian:
+    """One vault as memory. Every result prints as the Markdown that an assistant would get.
+
+    Args:
+        vault: Its folder. By default `LIBRARIAN_VAULT`, or else the first vault initialised.
+        watch: Learn of changes from the system, rather than look at every file on each call.
+        progress: Wraps long lists of jobs, to show how far they have come.
+    """
+
+    def __init__(
+        self,
+        vault: str | os.PathLike[str] | None = None,
+        *,
+        watch: bool = False,
+        progress: Progress = quietly,
+    ) -> None:
+        self.root = user.find_vault(vault)
+        self.live = LiveIndex(self.root, watch=watch, progress=progress)
+        self.live.vault()
+        self._cap: Cap | None = None
+        self._cwd: Path | None = Path(".")
+
+    @classmethod
+    def init(
+        cls,
+        path: str | os.PathLike[str],
+        share: Literal["all", "memory"] | None = None,
+        git: bool = False,
+    ) -> Self:
+        """Make a folder a vault, adding only what is missing, and open it."""
+        from .journal.adoption import initialise
+
+        initialise(Path(path).expanduser().resolve(), share, git)
+        return cls(path)
+
+    def for_client(self, cap: Cap | None, cwd: Path | None) -> Self:
+        """The same vault for a caller with a size limit, and a working directory or none."""
+        other = copy.copy(self)
+        other._cap, other._cwd = cap, cwd
+        return other
+
+    def close(self) -> None:
+        self.live.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    # Reading
+
+    def load_context(
+        self,
+        query: str | None = None,
+        project: str | None = None,
+        days: int | None = None,
+        budget: int | None = None,
+        date: Day | None = None,
+        *,
+        quick: bool = False,
+        instructions: bool = True,
+    ) -> Context:
+        """Load memory: instructions, the last handoff, recent days, open tasks and decisions.
+
+        Args:
+            query: Also load the passages that best answer this, from any time.
+            project: A project, or "all". Default: the working directory's.
+            days: How many recent days with content.
+            budget: The most tokens to return.
+            date: Load as of this day, YYYY-MM-DD.
+            quick: On a vault that is not indexed yet, read only the journal.
+            instructions: False leaves AGENTS.md out, for a client that has loaded it itself.
+        """
+
+        def job(index: Index) -> Context:
+            settings, periods = index.vault.settings, index.vault.periods
+            return assemble(
+                index,
+                query=query,
+                project=projects.scope(index.vault, project, self._cwd),
+                days=settings.days if days is None else days,
+                budget=settings.budget if budget is None else budget,
+                until=str(periods.parse_day(date)) if date else None,
+                cap=self._cap,
+                instructions=instructions,
+            )
+
+        return self.live.read(job, essentials(self.live.vault()) if quick else None)
+
+    def search(
+        self,
+        query: str = "",
+        project: str | None = None,
+        kind: Kind | None = None,
+        tag: str | None = None,
+        folder: str | None = None,
+        where: str | None = None,
+        since: Day | None = None,
+        until: Day | None = None,
+        limit: int = 10,
+        include_content: bool = False,
+    ) -> Results:
+        """Find passages in all notes, by keyword and meaning. With no query, list the newest.
+
+        Args:
+            query: Words, a question, or a "quoted phrase".
+            project: A project, or "all". Default: the working directory's.
+            where: A note's property, as KEY=VALUE.
+            since: YYYY-MM-DD.
+            until: YYYY-MM-DD.
+            include_content: Return whole notes, not previews.
+        """
+        from .index.search import Filters, search
+
+        def job(index: Index) -> Results:
+            scope = projects.scope(index.vault, project, self._cwd)
+            first, last = (
+                day and str(index.vault.periods.parse_day(day)) for day in (since, until)
+            )
+            filters = Filters(
+                scope and scope.name, kind and _kind(kind), tag, folder, where, first, last
+            )
+            return search(index, query, filters, limit, include_content, self._cap)
+
+        return self.live.read(job)
+
+    def read_note(self, note: str, section: str | None = None, offset: int = 0) -> Page:
+        """Read a note, and get its revision.
+
+        Args:
+            note: Its path, or its name as in a wikilink.
+            section: Only this heading, or this ^block.
+            offset: Go on from here, where a reply was cut.
+        """
+        from .journal.notes import read
+
+        fit: Callable[[str], str] = partial(self._cap.fit, reserve=1000) if self._cap else str
+        return self.live.read(lambda index: read(index, note, section, offset, fit))
+
+    def links(self, note: str, depth: int = 1) -> Links:
+        """List a note's links, its backlinks with their lines, and similar notes.
+
+        Args:
+            depth: Also list notes up to this many links away.
+        """
+        from .index.similar import similar_notes
+
+        def job(index: Index) -> Links:
+            path = index.find_note(note)
+            return links_of(index, path, depth, similar_notes(index, path))
+
+        return self.live.read(job)
+
+    def tasks(
+        self, project: str | None = None, closed: bool = False, checklists: bool = False
+    ) -> tasks.Tasks:
+        """List open tasks, oldest first.
+
+        Args:
+            project: A project, or "all". Default: the working directory's.
+            closed: Also list finished and cancelled tasks.
+            checklists: Also list checkboxes outside daily and project notes.
+        """
+        scope = self._scope(project)
+        return self.live.read(
+            lambda index: tasks.list_tasks(index, scope.name if scope else None, closed, checklists)
+        )
+
+    def graph(self) -> Graph:
+        """List every link, as Obsidian resolves it."""
+        return self.live.read(whole_graph)
+
+    def stats(self) -> Stats:
+        """Count what the assistant can see."""
+        from .journal.stats import stats_of
+
+        return self.live.read(stats_of)
+
+    def load_all(self) -> str:
+        """Print every visible note, for a very large context window."""
+        from .context.whole import whole_vault
+
+        return self.live.read(whole_vault)
+
+    def review(self, project: str | None = None) -> Review:
+        """List what needs attention, each with the call that mends it. Changes nothing.
+
+        Args:
+            project: A project, or "all". Default: the working directory's.
+        """
+        from .upkeep.review import review
+
+        scope = self._scope(project)
+        return self.live.read(lambda index: review(index, scope))
+
+    def history(self, note: str | None = None, limit: int = 20) -> History:
+        """List past writes with their diffs, newest first."""
+        from .journal.undo import past_writes
+
+        return self.live.read(lambda index: past_writes(index, note, max(limit, 1)))
+
+    def list_projects(self) -> projects.Overview:
+        """List the projects: status, summary, last activity and open tasks."""
+        return self.live.read(projects.overview)
+
+    def show_project(self, name: str) -> str:
+        """Print a project's context, decisions and notes."""
+        from .context.whole import whole_project
+
+        return self.live.read(
+            lambda index: whole_project(index, projects.find_project(index.vault, name))
+        )
+
+    def analytics(self) -> Any:
+        """An `obsidiantools.api.Vault` of the visible notes, for pandas and NetworkX."""
+        from .upkeep.analytics import analytics
+
+        return self.live.read(analytics)
+
+    def report(self) -> str:
+        """Print a Markdown report: hubs, clusters, growth and a picture of the graph."""
+        from .upkeep.report import report
+
+        return self.live.read(report)
+
+    def index(self, rebuild: bool = False) -> Stats:
+        """Bring the index up to date, and prepare search by meaning.
+
+        Args:
+            rebuild: Start from nothing.
+        """
+        from .index.meaning import embed_pending
+
+        if rebuild:
+            self.live.rebuild()
+        embed_pending(self.live)
+        return self.stats()
+
+    # Writing
+
+    def remember(
+        self,
+        text: str,
+        kind: Kind = "note",
+        project: str | None = None,
+        why: str | None = None,
+        supersedes: str | None = None,
+    ) -> Receipt:
+        """Add an entry to today's note.
+
+        Args:
+            text: One fact that will make sense alone. A handoff has Done:, Next:, Decided: lines.
+            project: A project, or "all" if it holds everywhere. Default: the working directory's.
+            why: The reason for a decision.
+            supersedes: A piece of the text of the decision that this one reverses.
+        """
+        from .journal.remember import remember
+
+        scope = self._scope(project)
+        return self.live.write(
+            "remember",
+            lambda draft, index: remember(draft, index, text, _kind(kind), scope, why, supersedes),
+        )
+
+    def finish_task(self, task: str, cancelled: bool = False) -> Receipt:
+        """Tick an open task where it was written.
+
+        Args:
+            task: A piece of its text that no other open task has.
+            cancelled: It will not be done.
+        """
+        return self._write("done", partial(tasks.finish, words=task, cancelled=cancelled))
+
+    def write_note(
+        self,
+        note: str,
+        text: str,
+        section: str | None = None,
+        tags: list[str] | None = None,
+        create: bool = False,
+    ) -> Receipt:
+        """Append to a note, or create one. Never overwrites.
+
+        Args:
+            note: Its path or name. A new note with a bare name goes in knowledge/.
+            section: Add under this heading, which is made if need be.
+            create: Make a new note.
+        """
+        from .journal import notes
+
+        plan = notes.create if create else notes.append
+        return self._write(
+            plan.__name__, partial(plan, name=note, text=text, section=section, tags=tags or [])
+        )
+
+    def edit_note(
+        self,
+        note: str,
+        text: str | None = None,
+        find: str | None = None,
+        section: str | None = None,
+        revision: str | None = None,
+        properties: dict[str, Any] | None = None,
+    ) -> Receipt:
+        """Replace some text, a section or a whole note with `text`, or set properties.
+
+        Args:
+            find: Replace this exact text, which must occur once.
+            section: Replace all that is under this heading.
+            revision: From read_note. Alone, it replaces the whole note.
+            properties: Set these. null removes one.
+        """
+        from .journal.notes import edit
+
+        plan = partial(edit, name=note, find=find, section=section, revision=revision)
+        return self._write("edit", partial(plan, text=text, properties=properties))
+
+    def move_note(self, note: str, to: str) -> Receipt:
+        """Move or rename a note, or a project's folder, and update the links to it.
+
+        Args:
+            to: A path from the vault's root. archive/ archives, and .trash/ deletes.
+        """
+        from .journal.moves import move
+
+        return self._write("move", partial(move, name=note, to=to))
+
+    def save_project(
+        self,
+        name: str,
+        summary: str | None = None,
+        status: str | None = None,
+        repo: str | None = None,
+    ) -> Receipt:
+        """Create a project, or update one.
+
+        Args:
+            summary: One line.
+            status: Such as active, paused or done.
+            repo: Its git URL or folder ("." for here), so that work there finds the project.
+        """
+        from .journal.repositories import describe
+
+        values = {"summary": summary, "status": status, "repo": repo and describe(repo, self._cwd)}
+        return self._write("project save", lambda draft, index: projects.save(draft, name, values))
+
+    def delete_project(self, name: str) -> Receipt:
+        """Move a project's folder to the trash."""
+        return self.move_note(projects.find_project(self.live.vault(), name).folder, ".trash/")
+
+    def today(self) -> Receipt:
+        """Create today's note if it is missing, and print its path."""
+        return self._write("today", todays_note)
+
+    def summarize_week(
+        self, week: str = "last", summary: str | None = None, *, unattended: bool = False
+    ) -> Receipt:
+        """Write a week's summary and get its material. Call again with `summary` to add prose.
+
+        Args:
+            week: Such as 2026-W53, a date in it, this or last.
+            summary: Prose to put on top.
+            unattended: Have the configured summarizer write the prose, and return no material.
+        """
+        from .context.weekly import summarize_week
+
+        return summarize_week(self.live, week, summary, self._cap, unattended)
+
+    def rotate(self, dry_run: bool = False) -> Receipt:
+        """Summarise finished weeks, and archive old days.
+
+        Args:
+            dry_run: Say what would change, and change nothing.
+        """
+        from .context.weekly import rotate_vault
+
+        return rotate_vault(self.live, dry_run)
+
+    def undo(self, id: str | None = None) -> Receipt:
+        """Take back a write, and keep the edits made since.
+
+        Args:
+            id: What the write returned. Default: the latest write.
+        """
+        from .journal.undo import undo
+
+        return self.live.write("undo", lambda draft, index: undo(draft, index(), id))
+
+    def _write(self, action: str, plan: Callable[[Draft, Index], str]) -> Receipt:
+        """Apply a plan together with the generated regions that it puts out of date."""
+
+        def whole(draft: Draft, index: Callable[[], Index]) -> str:
+            message = plan(draft, index())
+            if any(draft.outcome()) or draft.origins:
+                keep_current(draft, index())
+            return message
+
+        return self.live.write(action, whole)
+
+    def _scope(self, project: str | None) -> projects.Project | None:
+        return projects.scope(self.live.vault(), project, self._cwd)
+
+
+def _kind(kind: Kind) -> Kind:
+    if kind not in get_args(Kind):
+        raise InputError(f"kind must be one of: {', '.join(get_args(Kind))}.")
+    return kind

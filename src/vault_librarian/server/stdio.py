@@ -1,0 +1,21 @@
+"""Serves one client on standard input and output, until that input closes."""
+
+from pathlib import Path
+
+import anyio
+from mcp.server.stdio import stdio_server
+
+from .core import Access, build_server
+from .keeper import Keeper
+
+
+def serve_stdio(vault: str | None, *, read_only: bool) -> None:
+    keeper = Keeper(vault)
+    access = Access(keeper.open, read_only, Path.cwd(), keeper.note_call)
+    server = build_server(lambda request: access)
+
+    async def run() -> None:
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    anyio.run(run)

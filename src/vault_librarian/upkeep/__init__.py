@@ -1,0 +1,1 @@
+"""Looks after a vault: review, analytics and the schedule."""

@@ -1,0 +1,117 @@
+"""Every test gets a scratch home, a fixed clock, and the real command to run."""
+
+import os
+import subprocess
+import sys
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from vault_librarian import Librarian
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=int(os.environ.get("EXAMPLES", 100)),
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+
+COMMAND = [sys.executable, "-m", "vault_librarian"]
+NOW = "2027-01-06T10:00:00+00:00"  # a Wednesday, in 2027-W01
+
+
+@pytest.fixture(autouse=True)
+def scratch_home(tmp_path, monkeypatch):
+    home = tmp_path / "home"
+    home.mkdir()
+    for name in list(os.environ):
+        if name.startswith(("XDG_", "LIBRARIAN_", "GIT_", "CLAUDE_", "CODEX_", "GEMINI_")):
+            monkeypatch.delenv(name)
+    for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"):
+        monkeypatch.setenv(name, str(home))
+    monkeypatch.setenv("HF_HOME", str(home / "models"))
+    monkeypatch.setenv("LIBRARIAN_HOME", str(home / "librarian"))
+    monkeypatch.setenv("LIBRARIAN_NOW", NOW)
+    monkeypatch.setenv("LIBRARIAN_EMBEDDINGS", "off")
+    monkeypatch.chdir(home)
+    return home
+
+
+@dataclass
+class Vault:
+    """A vault on disk, and three ways in: the command, the library and the server."""
+
+    root: Path
+    librarian: Librarian
+
+    def write(self, path, text):
+        file = self.root / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(text if isinstance(text, bytes) else text.encode())
+
+    def read(self, path):
+        return (self.root / path).read_bytes().decode()
+
+    def configure(self, properties="", body="Be brief.\n"):
+        zone = "" if "timezone" in properties else "timezone: UTC\n"
+        self.write("AGENTS.md", f"---\n{zone}{properties}\n---\n{body}")
+
+    def snapshot(self):
+        """Every file's bytes, but for our history and git's."""
+        files = {file.relative_to(self.root): file for file in self.root.rglob("*")}
+        return {
+            path.as_posix(): file.read_bytes()
+            for path, file in files.items()
+            if file.is_file() and path.parts[0] not in (".librarian", ".git")
+        }
+
+    def run(self, *arguments, **options):
+        return run(*arguments, "--vault", self.root, **options)
+
+    def context(self, **arguments):
+        return self.librarian.load_context(**arguments).text
+
+    @asynccontextmanager
+    async def client(self, *arguments, **options):
+        from mcp import Client, StdioServerParameters
+
+        words = [*COMMAND[1:], "serve", "--vault", str(self.root), *arguments]
+        server = StdioServerParameters(command=COMMAND[0], args=words, env=dict(os.environ))
+        async with Client(server, **options) as client:
+            yield client
+
+
+def run(*arguments, fails=False, **options):
+    """Run the command. Returns its output, or its message if it `fails` as expected."""
+    if "input" not in options:
+        options["stdin"] = subprocess.DEVNULL
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", **options
+    )
+    assert bool(done.returncode) == fails, done.stdout + done.stderr
+    assert "Traceback" not in done.stderr
+    return done.stderr if fails else done.stdout
+
+
+def make_vault(root):
+    root.mkdir()
+    (root / "AGENTS.md").write_text("---\ntimezone: UTC\n---\nBe brief.\n")
+    return Vault(root, Librarian(root))
+
+
+@pytest.fixture
+def vault(tmp_path):
+    made = make_vault(tmp_path / "vault")
+    yield made
+    made.librarian.close()
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
