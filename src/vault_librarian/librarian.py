@@ -6,13 +6,14 @@ import copy
 import datetime
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 
 from .context.assemble import Context, assemble, essentials
 from .context.caps import Cap
-from .errors import InputError
+from .errors import InputError, StorageError
 from .index.graph import Graph, Links, links_of, whole_graph
 from .index.live import LiveIndex
 from .index.refresh import Progress, quietly
@@ -26,7 +27,7 @@ from .vault.draft import Draft
 from .vault.writer import Receipt
 
 if TYPE_CHECKING:
-    from .index.search import Results
+    from .context.search import Results
     from .journal.notes import Page
     from .journal.stats import Stats
     from .journal.undo import History
@@ -148,15 +149,16 @@ class Librarian:
             until: YYYY-MM-DD.
             include_content: Return whole notes, not previews.
         """
-        from .index.search import Filters, search
+        from .context.search import search
+        from .index.filters import Filters
 
         def job(index: Index) -> Results:
             scope = projects.scope(index.vault, project, self._cwd)
             first, last = (
-                day and str(index.vault.periods.parse_day(day)) for day in (since, until)
+                str(index.vault.periods.parse_day(day)) if day else None for day in (since, until)
             )
             filters = Filters(
-                scope and scope.name, kind and _kind(kind), tag, folder, where, first, last
+                scope.name if scope else None, kind and _kind(kind), tag, folder, where, first, last
             )
             return search(index, query, filters, limit, include_content, self._cap)
 
@@ -267,12 +269,15 @@ class Librarian:
         Args:
             rebuild: Start from nothing.
         """
-        from .index.meaning import embed_pending
+        from .index.meaning import embed_pending, status
 
         if rebuild:
             self.live.rebuild()
-        embed_pending(self.live)
-        return self.stats()
+        try:
+            embed_pending(self.live)
+        except StorageError as error:  # offline, most likely, and keywords work without it
+            return replace(self.stats(), search=f"Search runs on keywords alone. {error}")
+        return replace(self.stats(), search=self.live.read(status))
 
     # Writing
 

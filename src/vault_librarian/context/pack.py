@@ -107,7 +107,7 @@ class Packing:
         if piece.run[1] > 1:
             neighbours = self._taken[piece.path, piece.entry_line]
             is_joined = any(abs(other.position - piece.position) == 1 for other in neighbours)
-            return self.cost(piece.text if is_joined else f"\n\n{GAP} {piece.text} {GAP}\n```\n")
+            return self.cost(f"{piece.text.rstrip()}\n" if is_joined else f"{_joined([piece])}\n\n")
         return self.cost(_joined([piece]) + ("\n" if _ITEM.match(piece.text) else "\n\n"))
 
     def _headings_of(self, piece: Piece) -> Iterator[tuple[tuple[object, ...], str]]:

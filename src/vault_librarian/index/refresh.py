@@ -12,6 +12,7 @@ from ..vault.draft import Draft
 from ..vault.folder import Vault, has_text, is_note
 from ..vault.resolver import name_of
 from ..vault.visibility import is_private
+from . import passages
 from .records import File, State
 from .store import Index
 
@@ -44,8 +45,9 @@ def refresh(
     with index.db:
         index.forget()
         if index.meta("settings") != fingerprint:
-            for table in ("files", *_NOTE_TABLES):
+            for table in ("files", "passages", "wordings", *_NOTE_TABLES):
                 index.db.execute(f"DELETE FROM {table}")
+            index.db.execute("INSERT INTO search (search) VALUES ('delete-all')")
             stamps, touched = _stamps(index.vault, None), None
         known = _known(index, touched)
         changed = [path for path, stamp in stamps.items() if known.get(path) != stamp]
@@ -66,7 +68,7 @@ def previewing(index: Index, draft: Draft) -> Iterator[None]:
     index.db.rollback()
     index.db.execute("BEGIN IMMEDIATE")
     try:
-        _Update(index, texts).apply(list(texts), gone)
+        _Update(index, texts, is_real=False).apply(list(texts), gone)
         yield
     finally:
         index.db.rollback()
@@ -80,6 +82,7 @@ class _Update:
     drafted: Mapping[str, str] = field(default_factory=dict)
     only: Callable[[File], bool] | None = None
     progress: Progress = quietly
+    is_real: bool = True  # a preview is never searched
 
     def apply(self, changed: list[str], gone: list[str]) -> None:
         """Names come first, since what a note's links mean depends on them."""
@@ -129,7 +132,11 @@ class _Update:
         return File(added.lastrowid or 0, path, state, role, day, None, None, None, None)
 
     def _clear(self, file: File) -> None:
-        for table in _NOTE_TABLES if file.state != "pending" else ():
+        if file.state == "pending":
+            return
+        if self.is_real:
+            passages.remove(self.index.db, file.id)
+        for table in _NOTE_TABLES:
             self.index.db.execute(f"DELETE FROM {table} WHERE file = ?", (file.id,))
 
     def _read(self, file: File) -> bool:
@@ -148,11 +155,15 @@ class _Update:
             size = len(text)
             if is_note(path):
                 rows = NoteRows(self.index, file, text, vault.periods.day_at(modified))
-                self._insert("entries", ((None, *row) for row in rows.entries))
+                self._insert("entries", ((None, file.id, *one[1:]) for one in rows.entries))
                 self._insert("tasks", rows.tasks)
                 self._insert("links", rows.links)
                 self._insert("tags", rows.tags)
                 self._insert("depends", ((file.id, name) for name in rows.depends))
+                if self.is_real and file.role not in ("conflict", "ignored"):
+                    name = passages.name_and_aliases(path, rows.title, rows.note.properties.values)
+                    flags = passages.Flag.TEMPLATE * (file.role == "template")
+                    passages.add(self.index.db, file.id, name, rows.searched, flags)
                 date, title, properties = rows.date, rows.title, rows.properties
                 if (cause := rows.note.properties.problem) and file.role != "template":
                     problem = f"{path}, {cause}."

@@ -17,7 +17,8 @@ from ..markdown.note import Note
 from ..markdown.regions import PROSE, find_regions, targets_in, withhold
 from ..markdown.text import fold
 from ..vault.resolver import linked_name, name_of, stem
-from .records import File, Origin, project_key
+from .passages import about, about_entry
+from .records import Entry, File, Origin, project_key
 
 if TYPE_CHECKING:
     from .store import Index
@@ -34,7 +35,8 @@ class NoteRows:
         self.index, self.file = index, file
         self.depends: set[str] = set()
         self.note = note = Note(withhold(saved, self._is_private))
-        self.date = file.day or str(_date_property(note) or modified)
+        stated = file.day or _date_property(note)
+        self.date, self.is_dated = str(stated or modified), bool(stated)
         self.generated = {
             note.line_at(line.start): region.name
             for region in find_regions(note)
@@ -45,7 +47,7 @@ class NoteRows:
         folder = index.vault.project_of(file.path)
         self.folder_projects = {project_key(folder)} if folder else set()
         self.property_projects = set(self._property_projects())
-        self.entries: list[Row] = []
+        self.entries: list[Entry] = []
         self.tasks: list[Row] = []
         if file.role not in ("conflict", "ignored"):
             self._read_entries()
@@ -76,6 +78,23 @@ class NoteRows:
             (self.file.id, line, fold(tag)) for line, tag in placed if line not in self.generated
         }
 
+    @property
+    def searched(self) -> list[Entry]:
+        """The entries that search ranks. A file's own time says nothing of when things happened."""
+        note = self.note
+        entries = [entry for entry in self.entries if entry.origin != "copy"]
+        bare = [
+            heading.text
+            for heading, _, end in note.sections
+            if not note.text[heading.end : end].strip() and not kind_of_heading(heading.text)
+        ]
+        text = about(note.properties.values, bare if self.file.role != "daily" else [])
+        if text or not entries:
+            entries.append(about_entry(self.file.path, text, self.date))
+        if self.is_dated:
+            return entries
+        return [one._replace(date="") if one.date == self.date else one for one in entries]
+
     def _read_entries(self) -> None:
         note, role = self.note, self.file.role
         is_list = role == "project" and kind_of_heading(stem(self.file.path)) == "decision"
@@ -94,8 +113,8 @@ class NoteRows:
             section_line = note.line_at(place.headings[-1].start) if place.headings else 0
             dated = str(day) if day else self.date
             projects = self._projects(entry, entry.start, entry.end)
-            where = (self.file.id, line, last_line, section_line, place.trail)
-            self.entries.append((*where, text, kind, status, dated, projects, origin))
+            place_in_note = (self.file.path, line, last_line, section_line, place.trail)
+            self.entries.append(Entry(*place_in_note, text, kind, status, dated, projects, origin))
 
             while boxes and boxes[-1].start < entry.end:
                 box = boxes.pop()

@@ -35,7 +35,7 @@ CREATE TABLE IF NOT EXISTS entries (
     projects TEXT NOT NULL,
     origin TEXT NOT NULL
 );
-CREATE INDEX IF NOT EXISTS entries_by_file ON entries (file);
+CREATE INDEX IF NOT EXISTS entries_by_file ON entries (file, line);
 CREATE INDEX IF NOT EXISTS entries_by_kind ON entries (kind, date) WHERE kind != 'note';
 CREATE INDEX IF NOT EXISTS entries_by_project ON entries (projects, date) WHERE projects != '';
 
@@ -80,3 +80,13 @@ CREATE TABLE IF NOT EXISTS depends (
     name TEXT NOT NULL,
     PRIMARY KEY (file, name)
 ) WITHOUT ROWID;
+
+-- A note's passages as packed records, so that all of them load in one quick scan.
+CREATE TABLE IF NOT EXISTS passages (file INTEGER PRIMARY KEY, size INTEGER, records BLOB);
+CREATE TABLE IF NOT EXISTS wordings (file INTEGER PRIMARY KEY, name TEXT, about TEXT, terms TEXT);
+
+-- Only which passages hold a term: counts and positions did not improve the ranking.
+CREATE VIRTUAL TABLE IF NOT EXISTS search USING fts5(
+    terms, content = '', detail = none, columnsize = 0, tokenize = "ascii tokenchars '+#'"
+);
+INSERT INTO search (search, rank) VALUES ('hashsize', 8000000);

@@ -29,6 +29,7 @@ class Stats:
     unresolved_links: int
     tags: int
     problems: list[str]
+    search: str | None = None  # how far search by meaning is ready, after `index`
 
     def __str__(self) -> str:
         span = f", {self.first_day} to {self.last_day}" if self.daily_notes else ""
@@ -44,6 +45,7 @@ class Stats:
                 f"- {plural(self.links, 'link')} ({self.unresolved_links:,} unresolved), "
                 f"{plural(self.tags, 'tag')}",
                 *(f"- Problem: {problem}" for problem in self.problems[:10]),
+                *([f"- {self.search}"] if self.search else []),
             ]
         )
 

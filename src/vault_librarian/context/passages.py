@@ -1,0 +1,26 @@
+"""Adds the passages for a query to what a context is packed from."""
+
+from itertools import islice
+
+from ..index.filters import Filters
+from ..index.passages import ABOUT
+from ..index.query import Query
+from .gather import Gathered
+from .pieces import Part, Piece
+from .recall import recall
+
+
+def gather_passages(gathered: Gathered, query: str) -> list[str]:
+    """Returns what the reply has to say about how they were found."""
+    index, count = gathered.index, min(gathered.budget // 15 + 50, 5000)
+    filters = Filters(gathered.project.name if gathered.project else None, until=gathered.until)
+    found = recall(index, Query.parse(query), filters, count, with_neighbours=True)
+    pieces = gathered.claims[Part.PASSAGES] = []
+    for _, entry, text, run in islice(found.passages, count):
+        # Properties are left out, unless they are all that the note has.
+        if entry.line == ABOUT and (not text or index.entries_in(entry.path)):
+            continue
+        piece = Piece.of(Part.PASSAGES, entry._replace(text=text))
+        pieces.append(piece if run[1] == 1 else piece._replace(position=run[0], text=text, run=run))
+    notices = [found.notice, None if pieces else "No passage matches the query."]
+    return list(filter(None, notices))

@@ -1,0 +1,73 @@
+"""Narrows a search or a listing, as conditions on files `f` and their entries `e`."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import InputError
+from ..markdown.kinds import Kind
+from ..markdown.links import unlink
+from ..markdown.properties import Properties
+from ..markdown.text import fold
+from ..vault.visibility import is_within
+from .store import Index
+
+Condition = tuple[str, *tuple[Any, ...]]  # SQL, and then its parameters
+
+_TAGGED = "EXISTS (SELECT 1 FROM tags t WHERE t.file = f.id AND instr(t.tag || '/', ? || '/') = 1"
+# In a daily note a tag speaks for its own entry or section, and elsewhere for the whole note.
+_AT_ENTRY = (
+    "f.role != 'daily' OR t.line IN (0, e.section_line) OR t.line BETWEEN e.line AND e.last_line"
+)
+
+
+@dataclass(frozen=True)
+class Filters:
+    project: str | None = None  # applied by the caller: what has no project is in scope too
+    kind: Kind | None = None
+    tag: str | None = None
+    folder: str | None = None
+    where: str | None = None
+    since: str | None = None
+    until: str | None = None
+
+    def on_files(self, index: Index) -> Condition:
+        return self._condition(index, "f.date", f"{_TAGGED})", None)
+
+    def on_entries(self, index: Index) -> Condition:
+        return self._condition(index, "e.date", f"{_TAGGED} AND ({_AT_ENTRY}))", self.kind)
+
+    def _condition(self, index: Index, date: str, tagged: str, kind: Kind | None) -> Condition:
+        has_task = "EXISTS (SELECT 1 FROM tasks t WHERE t.file = e.file AND t.entry_line = e.line)"
+        parts = {
+            f"(e.kind = ?{f' OR {has_task}' if kind == 'task' else ''})": kind,
+            tagged: self.tag and fold(self.tag.strip().removeprefix("#")),
+            f"{date} >= ?": self.since,
+            f"{date} <= ?": self.until,
+            "f.id IN (SELECT value FROM json_each(?))": (self.folder or self.where)
+            and self._files(index),
+        }
+        given = {sql: value for sql, value in parts.items() if value}
+        return (" AND ".join(given) or "1", *given.values())
+
+    def _files(self, index: Index) -> str:
+        folder = (self.folder or "").replace("\\", "/").removeprefix("./").strip("/")
+        key, equals, value = (part.strip() for part in (self.where or "").partition("="))
+        if self.where and not (key and equals):
+            raise InputError("where takes a property and its value, as KEY=VALUE.")
+        return json.dumps(
+            [
+                id
+                for id, path, properties in index.db.execute(
+                    "SELECT id, path, properties FROM files"
+                )
+                if (not folder or is_within(path, (folder,)))
+                and (not key or (properties and _has(json.loads(properties), key, value)))
+            ]
+        )
+
+
+def _has(properties: dict[str, Any], key: str, value: str) -> bool:
+    """A list has a value if any of its items does, and a link if its label does."""
+    values = Properties(properties).strings(key.lower())
+    return fold(unlink(value)) in (fold(unlink(one)) for one in values)

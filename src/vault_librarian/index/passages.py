@@ -1,0 +1,130 @@
+"""Passages are what search ranks: an entry, or a part of a long one."""
+
+import re
+import sqlite3
+import struct
+from collections.abc import Iterator, Sequence
+from datetime import date
+from enum import IntEnum
+from hashlib import blake2b
+from typing import Any
+
+from ..markdown.entries import TRAIL
+from ..markdown.properties import as_strings
+from ..vault.resolver import stem
+from .records import Entry
+from .terms import label_term, terms_of
+
+# A passage's id is its file's, followed by its place in the file, so neighbours differ by one.
+PLACE_BITS = 21
+ABOUT = 0  # the line of the passage that stands for a note's name and properties
+RECORD = struct.Struct("<qIIIB")
+RECORD_FIELDS = [("key", "<i8"), ("line", "<u4"), ("part", "<u4"), ("day", "<u4"), ("flags", "u1")]
+
+_BYTES = 400
+_BREAKS = (r"(?<=\n)", r"(?<=[.!?;] )|(?<=[。！？；])", r"(?s)(.{1,600}(?: |$)|.{600})")
+_LINK_ADDRESS = re.compile(r"\]\((?:[^()\s]++|\([^()\s]*+\))*+\)")
+_LABEL = re.compile(r"[-*+>\s]*+(?:\[.\] )?[*_]*+([^:：\n]{1,30})(?::[*_]*\s|：)")
+_BOOKKEEPING = re.compile(
+    r"(?i)(?:date[ _-]?)?(?:created|modified|updated|edited|date)|cssclass.*|private"
+)
+
+
+class Flag(IntEnum):
+    ASKS = 1
+    ABOUT = 2
+    SUPERSEDED = 4
+    TEMPLATE = 8
+
+
+def parts_of(entry: Entry) -> list[str]:
+    """Texts that join to make the entry. A decision stays whole, with its reason and its fate."""
+    text = entry.text
+    is_whole = entry.status == "superseded" or (entry.kind == "decision" and len(text) < 4 * _BYTES)
+    if is_whole or (len(text) <= _BYTES and len(text.encode()) <= _BYTES):
+        return [text]
+    parts, used = [""], 0
+    for unit in _units(text, 0):
+        size = len(unit.encode())
+        if used + size > _BYTES and parts[-1].strip() and unit.strip():
+            parts.append("")
+            used = 0
+        parts[-1] += unit
+        used += size
+    return parts
+
+
+def name_and_aliases(path: str, title: str | None, properties: dict[str, Any]) -> str:
+    aliases = (
+        one
+        for key, value in properties.items()
+        if key.lower() == "aliases"
+        for one in as_strings(value)
+    )
+    return " ".join(dict.fromkeys([stem(path).replace("_", " "), *aliases, *filter(None, [title])]))
+
+
+def about(properties: dict[str, Any], bare_headings: Sequence[str]) -> str:
+    """What a note says outside its entries."""
+    values = ((key, ", ".join(as_strings(value))) for key, value in properties.items())
+    lines = [f"{key}: {text}" for key, text in values if text and not _BOOKKEEPING.fullmatch(key)]
+    return "\n".join([*lines, *bare_headings])[:2000]
+
+
+def about_entry(path: str, text: str, day: str) -> Entry:
+    return Entry(path, ABOUT, ABOUT, 0, "", text, "note", "", day, "", "typed")
+
+
+def embedded_text(name: str, heading: str, text: str) -> str:
+    """A Markdown link's label says what it is about, and its address mostly does not."""
+    place = " / ".join(filter(None, [name, heading.rpartition(TRAIL)[2]]))
+    return _LINK_ADDRESS.sub("]", f"{place}: {text}")
+
+
+def add(db: sqlite3.Connection, file: int, name: str, entries: Sequence[Entry], flags: int) -> None:
+    """Index a note's entries. One with no date gets no help from dates in a query."""
+    records, terms, size = [], [], 0
+    heading, context = None, ""
+    for entry in entries:
+        if entry.heading != heading:
+            heading, context = entry.heading, terms_of(f"{name} {entry.heading}")
+        day = date.fromisoformat(entry.date).toordinal() if entry.date else 0
+        own = (
+            flags
+            | Flag.SUPERSEDED * (entry.status == "superseded")
+            | Flag.ABOUT * (entry.line == ABOUT)
+        )
+        for number, text in enumerate(parts_of(entry)):
+            embedded = embedded_text(name, entry.heading, text).encode()
+            key = int.from_bytes(blake2b(embedded, digest_size=8).digest(), signed=True)
+            asks = text.rstrip().endswith(("?", "？"))
+            records.append(RECORD.pack(key, entry.line, number, day, own | Flag.ASKS * asks))
+            label = _LABEL.match(text)
+            marked = label_term(terms_of(label[1]).split()) if label else ""
+            terms.append(f"{context} {terms_of(text)} {marked}")
+            size += len(text.encode())
+    said = entries[-1].text if entries[-1].line == ABOUT else None
+    db.execute("INSERT INTO passages VALUES (?, ?, ?)", (file, size, b"".join(records)))
+    db.execute("INSERT INTO wordings VALUES (?, ?, ?, ?)", (file, name, said, "\n".join(terms)))
+    db.executemany(
+        "INSERT INTO search (rowid, terms) VALUES (?, ?)", enumerate(terms, file << PLACE_BITS)
+    )
+
+
+def remove(db: sqlite3.Connection, file: int) -> None:
+    """A contentless FTS5 table has to be told which terms it held."""
+    for (terms,) in db.execute(
+        "DELETE FROM wordings WHERE file = ? RETURNING terms", (file,)
+    ).fetchall():
+        rows = enumerate(terms.split("\n"), file << PLACE_BITS)
+        db.executemany("INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)", rows)
+    db.execute("DELETE FROM passages WHERE file = ?", (file,))
+
+
+def _units(text: str, level: int) -> Iterator[str]:
+    """Lines. Only a very long one is cut: between sentences, and failing that between words."""
+    for unit in filter(None, re.split(_BREAKS[level], text)):
+        if level + 1 < len(_BREAKS) and len(unit.encode()) > 1000:
+            yield from _units(unit, level + 1)
+        else:
+            yield unit

@@ -1,0 +1,175 @@
+"""Scores every passage for a query. A score is roughly the log odds that it holds the answer."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from .catalogue import Catalogue, Mask, Rows, Scores, best
+from .meaning import Meaning, meaning_of
+from .passages import Flag
+from .query import Query
+from .store import Index
+from .terms import label_term
+
+
+@dataclass(frozen=True)
+class Weights:
+    nearby: float  # the query's terms, in the passage or close to it
+    note: float  # the same, anywhere in its note
+    similar: float = 0  # its meaning, or a neighbour's
+
+
+_KEYWORDS = Weights(nearby=6.0, note=1.8)
+_WITH_MEANING = Weights(nearby=4.4, note=1.0, similar=4.5)
+_LABEL = 2.0  # it starts with `Label:`, and the query names that label
+_IN_PERIOD = 2.5  # it is dated within a period that the query names
+_SOON_AFTER = 1.8  # or within a week after, since people write of things once they have happened
+_LINKED = 0.5  # one of the very best passages links to its note
+_FIRST = 0.6
+_NOTE_SIZE = -0.6  # for each e-fold: a long note has more chances to match by luck
+_BY_FLAG = {Flag.ASKS: -1.0, Flag.ABOUT: -1.0, Flag.TEMPLATE: -2.0, Flag.SUPERSEDED: -2.0}
+# What a passage inherits from a match this many places before it, weakest first.
+_SPREAD = {-3: 0.2, 3: 0.35, -2: 0.35, 2: 0.5, -1: 0.55, 1: 0.7, 0: 1.0}
+_RESCORED = 300
+_ALIKE = 0.3  # the cosine at which meaning alone makes a match
+
+
+@dataclass(frozen=True)
+class Ranking:
+    scores: Scores
+    matches: Mask  # passages that answer the query themselves
+    related: Mask  # those, and the ones around them
+    notice: str | None  # why meaning played less of a part than it might
+
+
+def rank(index: Index, query: Query, allowed: Mask | None = None) -> Ranking:
+    """`allowed` only guides where meaning is looked at closely. The caller applies it."""
+    catalogue = index.cached(Catalogue)
+    matches = np.zeros(catalogue.count, bool)
+    if not catalogue.count:
+        return Ranking(np.zeros(0, np.float32), matches, matches, None)
+    nearby, note, rarity = _keywords(catalogue, query, matches)
+    base = index.cached(_prior).copy()
+    if terms := query.terms[:40]:
+        labels = {label_term(terms[at : at + n]) for at in range(len(terms)) for n in (1, 2, 3)}
+        base[catalogue.holding(*labels)] += _LABEL
+    if spans := query.dates(index.vault.periods, index.cached(_years)):
+        days = catalogue.records["day"]
+        for weight, slack in ((_SOON_AFTER, 7), (_IN_PERIOD, 0)):
+            within = [(days >= a.toordinal()) & (days <= z.toordinal() + slack) for a, z in spans]
+            base[np.any(within, axis=0)] += weight
+        matches |= np.any(within, axis=0)
+    related = matches | (nearby > 0)
+
+    scores = base + _KEYWORDS.nearby * nearby + _KEYWORDS.note * note
+    meaning, notice = meaning_of(index)
+    if meaning and query.terms and meaning.encoder.can_read(query.text):
+        similar = _similar(
+            catalogue, meaning, query, rarity, best(scores, _RESCORED, allowed), allowed, matches
+        )
+        similar[meaning.missing] = nearby[
+            meaning.missing
+        ]  # keywords speak for what is not embedded
+        weights = _WITH_MEANING
+        scores = base + weights.nearby * nearby + weights.note * note + weights.similar * similar
+        related |= matches | (similar > 0) & matches.any()
+    for path in _linked_from(catalogue, best(scores, 3, matches)):
+        scores[catalogue.rows_of(path)] += _LINKED
+    return Ranking(scores, matches, related, notice)
+
+
+def _keywords(
+    catalogue: Catalogue, query: Query, matches: Mask
+) -> tuple[Scores, Scores, dict[str, float]]:
+    """Each term counts once, by its rarity, at its nearest occurrence."""
+    nearby, notes = (
+        np.zeros(catalogue.count, np.float32),
+        np.zeros(len(catalogue.files), np.float32),
+    )
+    saturation = 0.6 + 0.6 * catalogue.sizes / max(catalogue.sizes.mean(), 1)
+    rarity = {}
+    for term in dict.fromkeys(query.terms):
+        if not len(rows := catalogue.holding(term)):
+            continue
+        matches[rows] = True
+        weight = _idf(len(rows), catalogue.count)
+        rarity[term] = weight / math.log(catalogue.count + 1)
+        shares = np.zeros(catalogue.count, np.float32)
+        for neighbours, _, share in _around(catalogue, rows):
+            shares[neighbours] = weight * share
+        nearby += shares
+        hits = np.bincount(catalogue.note[rows], minlength=len(notes))
+        notes += _idf(int(np.count_nonzero(hits)), len(notes)) * hits / (hits + saturation)
+    return _scaled(nearby), _scaled(notes)[catalogue.note], rarity
+
+
+def _similar(
+    catalogue: Catalogue,
+    meaning: Meaning,
+    query: Query,
+    rarity: dict[str, float],
+    by_keywords: Rows,
+    allowed: Mask | None,
+    matches: Mask,
+) -> Scores:
+    vector = meaning.encoder.query(query.text, rarity)
+    rows = np.union1d(meaning.nearest(vector, _RESCORED, allowed), by_keywords)
+    cosines = meaning.cosines(rows, vector)
+    matches[rows[cosines >= _ALIKE]] = True
+    own = _scaled(np.maximum(cosines - meaning.typical_cosine(vector), 0))
+    similar = np.zeros(catalogue.count, np.float32)
+    for neighbours, is_inside, share in _around(catalogue, rows):
+        similar[neighbours] = np.maximum(similar[neighbours], own[is_inside] * share)
+    return similar
+
+
+def _around(catalogue: Catalogue, rows: Rows) -> Iterator[tuple[Rows, Mask, float]]:
+    """For each distance: the neighbours within the same note, which rows have one, their share."""
+    notes = catalogue.note[rows]
+    starts, ends = catalogue.starts[notes], catalogue.ends[notes]
+    for offset, share in _SPREAD.items():
+        shifted = rows + offset
+        is_inside = shifted >= starts if offset < 0 else shifted < ends
+        yield shifted[is_inside], is_inside, share
+
+
+def _linked_from(catalogue: Catalogue, rows: Rows) -> set[str]:
+    index = catalogue.index
+    sql = """SELECT target FROM links JOIN files ON id = file
+        WHERE path = ? AND line BETWEEN ? AND ? LIMIT 5"""
+    entries = [
+        passage.entry for passage in catalogue.passages(rows.tolist()) if "[" in passage.text
+    ]
+    return {
+        path
+        for entry in entries
+        for target in index.column(sql, entry.path, entry.line, entry.last_line)
+        if (path := index.resolve(target, entry.path)) and path != entry.path
+    }
+
+
+def _prior(index: Index) -> Scores:
+    catalogue = index.cached(Catalogue)
+    # The floor keeps a stub from gaining by being tiny.
+    by_note = _NOTE_SIZE * np.log(np.maximum(catalogue.sizes, 500))
+    prior = by_note.astype(np.float32)[catalogue.note]
+    prior[catalogue.starts] += _FIRST
+    for flag, weight in _BY_FLAG.items():
+        prior[(catalogue.records["flags"] & flag.value) > 0] += weight
+    return prior
+
+
+def _years(index: Index) -> list[int]:
+    days = index.cached(Catalogue).records["day"]
+    return sorted({date.fromordinal(day).year for day in np.unique(days[days > 0]).tolist()})
+
+
+def _idf(matches: int, total: int) -> float:
+    return math.log(1 + (total - matches + 0.5) / (matches + 0.5))
+
+
+def _scaled(scores: Scores) -> Scores:
+    return scores / np.float32(max(scores.max(initial=0), 1e-9))

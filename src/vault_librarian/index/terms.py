@@ -1,0 +1,76 @@
+"""Turns text into the terms that are indexed and searched for."""
+
+import operator
+import re
+import unicodedata
+
+import Stemmer
+
+# Scripts written without spaces. They are indexed by single characters and by pairs.
+UNSPACED = "\u0e00-\u0eff\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
+
+_STOP_WORDS = frozenset(
+    """a about after all also am an and any are as at be been before being both but by can could d
+    did do does doing don for from get had has have having he her here hers him his how i if in
+    into is it its just kind like likely ll m many me might much my no not of on or other our out
+    re really s she should so some such t than that the their them then there these they thing
+    things this those to up us ve very was we were what when where which while who whom whose why
+    will with would you your""".split()  # noqa: SIM905
+)
+_STOP_CHARACTERS = str.maketrans("", "", "的了是在我你他她它们这那有和与就都也不一个么什吗呢为以")
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_WORD = re.compile(
+    rf"([{UNSPACED}]+)|((?:[^\W_{UNSPACED}]+|[\u0900-\u0963\u0966-\u0dff])+)(\+\+|#(?!\w))?"
+)
+_MAY_BE_ACCENTED = re.compile(
+    r"[\u3040-\u30ff][\u3099\u309a]|[\xc0-\u0dff\u1100-\u1fff\ufb00-\ufdff\uff10-\uff19\uff21-\uff9f]+"
+)
+_ACCENT = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0652]")
+_MAX_WORD = 60
+_MAX_REMEMBERED = 50_000
+
+
+class _Spellings(dict[str, str]):
+    """The terms of each run of non-space characters. Most recur, which makes indexing quick."""
+
+    stem = staticmethod(Stemmer.Stemmer("english", 0).stemWord)
+
+    def __missing__(self, chunk: str) -> str:
+        found: list[str] = []
+        for run, word, sign in _WORD.findall(unaccented(chunk)):
+            if run:
+                found += run.translate(_STOP_CHARACTERS)
+                found += map(operator.add, run, run[1:])
+            elif sign and len(word) == 1:  # C++, F#
+                found.append(word + sign)
+            elif word not in _STOP_WORDS:
+                found.append(self.stem(word[:_MAX_WORD]))
+        joined = " ".join(found)
+        if len(self) > _MAX_REMEMBERED:
+            self.clear()
+        if len(chunk) < 24:
+            self[chunk] = joined
+        return joined
+
+
+_SPELLINGS = _Spellings()
+
+
+def terms_of(text: str) -> str:
+    """Stemmed words without accents or stop words, with spaces between."""
+    return " ".join(map(_SPELLINGS.__getitem__, text.split()))
+
+
+def label_term(terms: list[str]) -> str:
+    """Stands for the label that an entry starts with, as in `Owner: the platform team`."""
+    return "§" + "".join(terms)
+
+
+def unaccented(text: str) -> str:
+    text = text.casefold()
+    return text if text.isascii() else _MAY_BE_ACCENTED.sub(_plain, text)
+
+
+def _plain(letters: re.Match[str]) -> str:
+    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", letters[0]))
+    return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
