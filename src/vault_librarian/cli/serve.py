@@ -1,14 +1,58 @@
-"""`librarian serve`, the only command that imports the MCP SDK."""
+"""`librarian serve`, the only command that imports the MCP SDK, and the tokens that it accepts."""
+
+from functools import partial
 
 import click
+from click.core import ParameterSource
 
-from .shared import Command, named_vault
+from ..server import tokens
+from .shared import Command, common_options, named_vault, show
 
 
 @click.command(cls=Command)
 @click.option("--read-only", is_flag=True, help="Offer no tools that write.")
-def serve(read_only: bool) -> None:
-    """Run the MCP server."""
+@click.option("--http", is_flag=True, help="Serve each token's vault over streamable HTTP.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8765, show_default=True)
+@click.option(
+    "--allow-host", multiple=True, metavar="NAME", help="Another name that clients reach it by."
+)
+def serve(read_only: bool, http: bool, host: str, port: int, allow_host: tuple[str, ...]) -> None:
+    """Run the MCP server, on standard input and output or over HTTP."""
+    if http:
+        from ..server.http import serve_http
+
+        serve_http(host, port, allow_host, read_only=read_only, say=partial(click.echo, err=True))
+        return
+    sources = map(click.get_current_context().get_parameter_source, ("host", "port", "allow_host"))
+    if ParameterSource.COMMANDLINE in sources:
+        raise click.UsageError("--host, --port and --allow-host need --http.")
     from ..server.stdio import serve_stdio
 
     serve_stdio(named_vault(), read_only=read_only)
+
+
+@click.group(params=common_options())
+def token() -> None:
+    """Add, list or revoke the tokens that `serve --http` accepts."""
+
+
+@token.command(cls=Command)
+@click.argument("name")
+@click.option("--read-only", is_flag=True, help="It can change nothing.")
+def add(name: str, read_only: bool) -> None:
+    """Print a new token for the vault. It is shown only this once."""
+    show(tokens.add(name, named_vault(), read_only=read_only))
+
+
+@token.command("list", cls=Command)
+def list_() -> None:
+    """List the tokens by name, with their vaults."""
+    show(tokens.load())
+
+
+@token.command(cls=Command)
+@click.argument("name")
+def revoke(name: str) -> None:
+    """Refuse a token from the next request on."""
+    show(tokens.revoke(name))

@@ -1,5 +1,6 @@
 """Connects tools, resources and prompts to the MCP SDK, for either transport."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -27,6 +28,8 @@ INSTRUCTIONS = (
 Request = ServerRequestContext[Any]
 T = TypeVar("T")
 
+_log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class Access:
@@ -36,6 +39,8 @@ class Access:
     is_read_only: bool = False
     cwd: Path | None = None  # whose repository names the project; never set over HTTP
     after_call: Callable[[], None] = lambda: None
+    client: str | None = None  # its name, which tells its cap
+    conceal: Callable[[str], str] = str  # applied to our own messages, and never to notes
 
 
 def build_server(access_for: Callable[[Request], Access]) -> Server[Any]:
@@ -47,8 +52,13 @@ def build_server(access_for: Callable[[Request], Access]) -> Server[Any]:
         access = access_for(request)
         try:
             return await to_thread.run_sync(lambda: job(access.open().for_client(cap, access.cwd)))
+        except LibrarianError as error:
+            raise LibrarianError(access.conceal(str(error))) from error
         except OSError as error:
             raise StorageError(f"The system refused: {error.strerror}.") from error
+        except Exception as error:  # the SDK would pass its text on, and that may name anything
+            _log.exception("A request failed.")
+            raise LibrarianError("Vault Librarian has a fault. See the server's log.") from error
         finally:
             access.after_call()
 
@@ -65,16 +75,17 @@ def build_server(access_for: Callable[[Request], Access]) -> Server[Any]:
     async def call_tool(
         request: Request, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        known = offered(request, tools.TOOLS)
-        cap = result_cap(_client_name(request), has_budget=params.name == "load_context")
+        access, known = access_for(request), offered(request, tools.TOOLS)
+        cap = result_cap(access.client, has_budget=params.name == "load_context")
         try:
             if params.name not in known:
                 why = "Memory is read-only here" if params.name in tools.TOOLS else "No such tool"
                 raise InputError(f"{why}. The tools are: {', '.join(known)}.")
-            job = partial(
-                tools.call, tool=known[params.name], arguments=params.arguments or {}, cap=cap
-            )
+            tool = known[params.name]
+            job = partial(tools.call, tool=tool, arguments=params.arguments or {}, cap=cap)
             text, is_error = await run(request, job, cap), False
+            if tool.writes:  # a receipt can quote git
+                text = access.conceal(text)
         except LibrarianError as error:
             text, is_error = str(error), True
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=is_error)
@@ -126,6 +137,6 @@ def build_server(access_for: Callable[[Request], Access]) -> Server[Any]:
     )
 
 
-def _client_name(request: Request) -> str | None:
+def client_name(request: Request) -> str | None:
     params = request.session.client_params
     return params.client_info.name if params else None

@@ -5,14 +5,15 @@ from pathlib import Path
 import anyio
 from mcp.server.stdio import stdio_server
 
-from .core import Access, build_server
+from .core import Access, build_server, client_name
 from .keeper import Keeper
 
 
 def serve_stdio(vault: str | None, *, read_only: bool) -> None:
-    keeper = Keeper(vault)
-    access = Access(keeper.open, read_only, Path.cwd(), keeper.note_call)
-    server = build_server(lambda request: access)
+    keeper, cwd = Keeper(vault), Path.cwd()
+    server = build_server(
+        lambda request: Access(keeper.open, read_only, cwd, keeper.note_call, client_name(request))
+    )
 
     async def run() -> None:
         async with stdio_server() as (incoming, outgoing):

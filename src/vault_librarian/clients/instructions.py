@@ -1,0 +1,56 @@
+"""Tells whether a client working in `cwd` loads the vault's AGENTS.md by itself.
+
+In doubt the answer is no: instructions sent twice cost tokens, but unsent ones are not followed.
+"""
+
+from pathlib import Path
+
+from .settings_file import SettingsFile
+
+_CLAUDE_FILES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
+_CODEX_BYTES = 32 * 1024  # it drops the rest
+
+
+def in_workspace(agents: Path, cwd: Path) -> bool:
+    return _is_among(agents, [cwd], [agents.name])
+
+
+def by_claude_code(agents: Path, cwd: Path) -> bool:
+    """It reads CLAUDE.md from here upwards, and AGENTS.md only where it finds none."""
+    folders = [cwd, *cwd.parents]
+    own = [folder / name for folder in folders for name in _CLAUDE_FILES]
+    own = [file for file in own if file.is_file() and file.parent != Path.home() / ".claude"]
+    if not own:
+        return _is_among(agents, folders, [agents.name])
+    return any(file.samefile(agents) or _imports(file, agents) for file in own)
+
+
+def by_codex(agents: Path, cwd: Path) -> bool:
+    return (
+        _is_among(agents, _up_to_repository(cwd), [agents.name])
+        and not agents.with_name("AGENTS.override.md").exists()
+        and agents.stat().st_size <= _CODEX_BYTES
+    )
+
+
+def by_gemini(agents: Path, cwd: Path, folder: Path) -> bool:
+    """It reads GEMINI.md, unless its settings name other files."""
+    names = SettingsFile.read(folder / "settings.json").at("context", "fileName") or "GEMINI.md"
+    return _is_among(agents, _up_to_repository(cwd), [names] if isinstance(names, str) else names)
+
+
+def _is_among(agents: Path, folders: list[Path], names: list[str]) -> bool:
+    files = (folder / name for folder in folders for name in names)
+    return any(file.is_file() and file.samefile(agents) for file in files)
+
+
+def _imports(file: Path, agents: Path) -> bool:
+    lines = file.read_text("utf-8", "replace").splitlines()
+    return file.parent == agents.parent and f"@{agents.name}" in map(str.rstrip, lines)
+
+
+def _up_to_repository(cwd: Path) -> list[Path]:
+    """This folder and those above it in its repository. Outside one, this folder alone."""
+    folders = [cwd, *cwd.parents]
+    top = next((n for n, folder in enumerate(folders) if (folder / ".git").exists()), 0)
+    return folders[: top + 1]

@@ -1,0 +1,172 @@
+"""Reads JSON with comments, and changes it without touching a byte outside the change."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+_GAP = re.compile(r"(?:[ \t\r\n]+|//[^\r\n]*|/\*.*?\*/)*", re.S)
+_REST_OF_LINE = re.compile(r",?[ \t]*[\r\n]")
+_CLOSERS = {"{": "}", "[": "]"}
+_DECODER = json.JSONDecoder()
+
+Splice = tuple[int, int, str]
+
+
+@dataclass(frozen=True)
+class _Node:
+    value: Any
+    start: int
+    end: int
+    children: tuple["_Child", ...] = ()
+
+
+@dataclass(frozen=True)
+class _Child:
+    key: str | int
+    start: int  # of its key, if it has one
+    node: _Node
+    comma: int | None
+
+
+def loads(text: str) -> Any:
+    return _document(text).value
+
+
+def is_blank(text: str) -> bool:
+    """Whether it holds nothing but comments."""
+    return _skip(text, 0) == len(text)
+
+
+def rewrite(text: str, value: Any) -> str:
+    """The text, with the fewest changes that make it hold this value."""
+    splices = list(_splices(text, _document(text), value))
+    for start, end, new in reversed(sorted(splices, key=lambda splice: splice[:2])):
+        text = text[:start] + new + text[end:]
+    return text
+
+
+def _document(text: str) -> _Node:
+    node = _parse(text, _skip(text, 0))
+    if (end := _skip(text, node.end)) < len(text):
+        raise json.JSONDecodeError("Extra data", text, end)
+    return node
+
+
+def _skip(text: str, position: int) -> int:
+    gap = _GAP.match(text, position)
+    return gap.end() if gap else position
+
+
+def _parse(text: str, start: int) -> _Node:
+    closer = _CLOSERS.get(text[start : start + 1])
+    if closer is None:
+        value, end = _DECODER.raw_decode(text, start)
+        return _Node(value, start, end)
+    children: list[_Child] = []
+    at = _skip(text, start + 1)
+    while not text.startswith(closer, at):
+        if children and children[-1].comma is None:
+            raise json.JSONDecodeError(f"Expecting ',' or '{closer}'", text, at)
+        key, value_start = _key(text, at) if closer == "}" else (len(children), at)
+        node = _parse(text, value_start)
+        after = _skip(text, node.end)
+        has_comma = text.startswith(",", after)
+        children.append(_Child(key, at, node, after if has_comma else None))
+        at = _skip(text, after + has_comma)
+    values = {child.key: child.node.value for child in children}
+    return _Node(values if closer == "}" else [*values.values()], start, at + 1, tuple(children))
+
+
+def _key(text: str, start: int) -> tuple[str, int]:
+    """A member's name, and where its value starts."""
+    key, end = _DECODER.raw_decode(text, start)
+    colon = _skip(text, end)
+    if not isinstance(key, str) or not text.startswith(":", colon):
+        raise json.JSONDecodeError("Expecting a name and ':'", text, start)
+    return key, _skip(text, colon + 1)
+
+
+def _splices(text: str, node: _Node, value: Any) -> Iterator[Splice]:
+    if node.value == value:
+        return
+    if type(node.value) is not type(value) or not isinstance(value, dict | list):
+        yield node.start, node.end, _dump(text, value, _indent_at(text, node.start))
+        return
+    wanted = value if isinstance(value, dict) else _by_old_position(node.value, value)
+    kept = [child for child in node.children if child.key in wanted]
+    latest = {child.key: child for child in kept}  # of a repeated name, the last one counts
+    for child in latest.values():
+        yield from _splices(text, child.node, wanted[child.key])
+    cuts = [cut for one in node.children if one.key not in wanted for cut in _removal(text, one)]
+    added = {key: one for key, one in wanted.items() if key not in latest}
+    if added:
+        yield from _addition(text, node, kept, added)
+    elif kept and kept[-1].comma and node.children[-1].comma is None:
+        cuts.append((kept[-1].comma, kept[-1].comma + 1, ""))
+    elif not kept and _is_blank_without(text, node, cuts):
+        cuts = [(node.start + 1, node.end - 1, "")]
+    yield from cuts
+
+
+def _by_old_position(old: list[Any], new: list[Any]) -> dict[int, Any]:
+    """Pair a list's items with the ones that they were, so that comments stay with them."""
+    paired, at = {}, 0
+    for done, item in enumerate(new):
+        spare = max(len(old) - at - (len(new) - done), 0)
+        ahead = old[at : at + spare + 1]
+        at += ahead.index(item) if item in ahead else 0
+        paired[at] = item
+        at += 1
+    return paired
+
+
+def _removal(text: str, child: _Child) -> Iterator[Splice]:
+    start = len(text[: child.start].rstrip())
+    if "\n" in text[start : child.start] and not _REST_OF_LINE.match(text, child.node.end):
+        start = child.start  # the line break may be what ends a comment
+    yield start, child.node.end, ""
+    if child.comma:
+        yield child.comma, child.comma + 1, ""
+
+
+def _addition(
+    text: str, node: _Node, kept: list[_Child], added: dict[Any, Any]
+) -> Iterator[Splice]:
+    newline, outer = _newline(text), _indent_at(text, node.start)
+    is_spread = bool(kept) and "\n" in text[node.start : kept[0].start]
+    indent = _indent_at(text, kept[0].start) if is_spread else outer + _step(text)
+    names = {key: f"{json.dumps(key)}: " if isinstance(key, str) else "" for key in added}
+    lines = (newline + indent + names[key] + _dump(text, one, indent) for key, one in added.items())
+    at = len(text[: node.end - 1].rstrip())  # after any comment on the last child
+    trailing_comma = "," if node.children and node.children[-1].comma else ""
+    closing = "" if kept or "\n" in text[at : node.end] else newline + outer
+    if kept and kept[-1].comma is None:
+        yield kept[-1].node.end, kept[-1].node.end, ","
+    yield at, at, ",".join(lines) + trailing_comma + closing
+
+
+def _is_blank_without(text: str, node: _Node, cuts: list[Splice]) -> bool:
+    starts = [node.start + 1, *(end for _, end, _ in cuts)]
+    ends = [*(start for start, _, _ in cuts), node.end - 1]
+    return not any(text[start:end].strip() for start, end in zip(starts, ends, strict=True))
+
+
+def _dump(text: str, value: Any, indent: str) -> str:
+    dumped = json.dumps(value, indent=_step(text), ensure_ascii=False)
+    return dumped.replace("\n", _newline(text) + indent)
+
+
+def _indent_at(text: str, position: int) -> str:
+    line = text[text.rfind("\n", 0, position) + 1 : position]
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def _step(text: str) -> str:
+    first = re.search(r'\n([ \t]+)"', text)
+    return first[1] if first else "  "
+
+
+def _newline(text: str) -> str:
+    return "\r\n" if "\r\n" in text else "\n"

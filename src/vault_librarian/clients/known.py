@@ -1,0 +1,179 @@
+"""The assistants that `setup` connects: where each keeps its settings, and what it accepts."""
+
+import os
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from ..context.caps import Cap
+from . import instructions
+
+HOOK_SECONDS = 30
+_SOURCES = "startup|clear|compact"  # a resumed conversation still has its context
+
+
+@dataclass(frozen=True)
+class Setting:
+    file: Path
+    key: str  # with dots between the levels
+    value: bool
+
+
+@dataclass(frozen=True)
+class Hook:
+    """How a client runs a command when a conversation starts."""
+
+    file: Path
+    event: str = "SessionStart"
+    matchers: tuple[str, ...] = ()  # with none, handlers are listed bare and not in groups
+    options: Mapping[str, Any] = field(default_factory=lambda: {"timeout": HOOK_SECONDS})
+    preamble: Mapping[str, Any] = field(default_factory=dict)  # what else the file must hold
+    cap: Cap | None = None  # on one handler's output, so a context takes several
+    reply_key: str | None = None  # where the text goes, if not in the usual envelope
+    telltale: str | None = None  # a key that only this client sends
+    needs_trust: bool = False
+    off_switch: Setting | None = None  # stops every hook
+    loads: Callable[[Path, Path], bool] = instructions.in_workspace  # (AGENTS.md, cwd), by itself
+
+
+@dataclass(frozen=True)
+class Client:
+    title: str
+    folder: Path  # exists if the client has been run
+    servers_file: Path
+    servers_key: str = "mcpServers"
+    server_options: Mapping[str, Any] = field(default_factory=dict)
+    hook: Hook | None = None
+    skills: Path | None = None
+    by_hand: tuple[str, ...] = ()
+
+
+def _claude_code() -> Client:
+    moved = _from_environment("CLAUDE_CONFIG_DIR")
+    folder = moved or Path.home() / ".claude"
+    return Client(
+        "Claude Code",
+        folder,
+        (moved or Path.home()) / ".claude.json",
+        server_options={"type": "stdio"},
+        hook=Hook(
+            folder / "settings.json",
+            matchers=(_SOURCES,),
+            cap=Cap(10_000, "characters"),
+            off_switch=Setting(folder / "settings.json", "disableAllHooks", True),
+            loads=instructions.by_claude_code,
+        ),
+        skills=folder / "skills",
+        by_hand=("Start a new conversation, and allow the tools when Claude Code asks.",),
+    )
+
+
+def _codex() -> Client:
+    folder = _from_environment("CODEX_HOME") or Path.home() / ".codex"
+    return Client(
+        "Codex",
+        folder,
+        folder / "config.toml",
+        "mcp_servers",
+        hook=Hook(
+            folder / "hooks.json",
+            matchers=(_SOURCES,),
+            options={"timeout": HOOK_SECONDS, "additionalContextLimit": 0},  # 0 lifts the cap
+            needs_trust=True,
+            off_switch=Setting(folder / "config.toml", "features.hooks", False),
+            loads=instructions.by_codex,
+        ),
+        skills=folder / "skills",
+        by_hand=("Start a new conversation.",),
+    )
+
+
+def _gemini() -> Client:
+    folder = (_from_environment("GEMINI_CLI_HOME") or Path.home()) / ".gemini"
+    return Client(
+        "Gemini CLI",
+        folder,
+        folder / "settings.json",
+        hook=Hook(
+            folder / "settings.json",
+            matchers=("startup", "clear"),  # exact names, and it has none for compaction
+            options={"timeout": HOOK_SECONDS * 1000},
+            off_switch=Setting(folder / "settings.json", "hooksConfig.enabled", False),
+            loads=lambda agents, cwd: instructions.by_gemini(agents, cwd, folder),
+        ),
+        skills=folder / "skills",
+        by_hand=("Start a new conversation, in a folder that Gemini CLI trusts.",),
+    )
+
+
+def _claude_desktop() -> Client:
+    # Installed as a Windows app package, it sees a private copy of the roaming folder.
+    packaged = platformdirs.user_data_path() / "Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming"
+    folder = (packaged if packaged.is_dir() else _application_settings()) / "Claude"
+    return Client(
+        "Claude Desktop",
+        folder,
+        folder / "claude_desktop_config.json",
+        by_hand=(
+            "Quit Claude Desktop and open it again.",
+            'It has no start hook, so add to your preferences in its settings: "Call load_context '
+            'at the start of every conversation."',
+        ),
+    )
+
+
+def _cursor() -> Client:
+    folder = Path.home() / ".cursor"
+    return Client(
+        "Cursor",
+        folder,
+        folder / "mcp.json",
+        hook=Hook(
+            folder / "hooks.json",
+            "sessionStart",
+            preamble={"version": 1},
+            reply_key="additional_context",
+            telltale="cursor_version",
+        ),
+        skills=folder / "skills",
+        by_hand=("Restart Cursor, and check that the server is on in its MCP settings.",),
+    )
+
+
+def _vscode() -> Client:
+    folder, copilot = _application_settings() / "Code/User", Path.home() / ".copilot"
+    return Client(
+        "VS Code",
+        folder,
+        folder / "mcp.json",
+        "servers",
+        server_options={"type": "stdio"},
+        hook=Hook(copilot / "hooks/vault-librarian.json", telltale="hookEventName"),
+        skills=copilot / "skills",
+        by_hand=("Reload VS Code, and trust the server when it asks.",),
+    )
+
+
+def _application_settings() -> Path:
+    if sys.platform == "darwin":
+        return Path.home() / "Library/Application Support"
+    return platformdirs.user_config_path(roaming=True)
+
+
+def _from_environment(name: str) -> Path | None:
+    return Path(value).expanduser().resolve() if (value := os.environ.get(name)) else None
+
+
+# Functions, because the places depend on the environment.
+CLIENTS: dict[str, Callable[[], Client]] = {
+    "claude-code": _claude_code,
+    "codex": _codex,
+    "gemini": _gemini,
+    "claude-desktop": _claude_desktop,
+    "cursor": _cursor,
+    "vscode": _vscode,
+}

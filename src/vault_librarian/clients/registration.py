@@ -1,0 +1,123 @@
+"""What a client's settings say of us: the server's entry and the start hook's handlers."""
+
+import os
+import re
+import shlex
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from ..errors import ConflictError
+from .known import Client, Hook
+from .settings_file import SettingsFile
+
+NAME = "vault-librarian"
+# Clients start us in the user's project. Without -P, its files could be imported in place of ours.
+_MODULE = ["-P", "-m", "vault_librarian"]
+_OUR_HOOK = re.compile(r"""(?:-m vault_librarian|(?:^|[/\\])librarian(?:\.exe)?["']?) hook\b""")
+# Some clients clear the environment, and the server would not find the index or the model.
+_PASSED_ON = (
+    *("LIBRARIAN_HOME", "LIBRARIAN_EMBEDDINGS", "HF_HOME"),
+    *("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"),
+)
+
+
+@dataclass(frozen=True)
+class Launch:
+    """How a client starts us, whatever its PATH and working directory."""
+
+    python: str
+    vault: Path
+    is_read_only: bool
+    environment: dict[str, str]
+
+    @classmethod
+    def of_this_install(cls, vault: Path, is_read_only: bool) -> Self:
+        environment = {name: os.environ[name] for name in _PASSED_ON if os.environ.get(name)}
+        if home := environment.get("LIBRARIAN_HOME"):
+            environment["LIBRARIAN_HOME"] = os.path.abspath(home)
+        return cls(sys.executable, vault, is_read_only, environment)
+
+    @classmethod
+    def of_entry(cls, entry: dict[str, Any]) -> Self | None:
+        """None for an entry that `setup` did not write."""
+        match entry:
+            case {"command": str(python), "args": [_, _, _, "serve", "--vault", str(vault), *rest]}:
+                return cls(python, Path(vault), "--read-only" in rest, {})
+        return None
+
+    def arguments(self, *words: str) -> list[str]:
+        return [*_MODULE, *words, "--vault", str(self.vault)]
+
+    def shell_line(self, *words: str) -> str:
+        line = [self.python, *self.arguments(*words)]
+        if sys.platform == "win32":  # bash, PowerShell and cmd all take forward slashes
+            line = [word.replace("\\", "/") for word in line]
+            return " ".join(word if shlex.quote(word) == word else f'"{word}"' for word in line)
+        return shlex.join(line)
+
+
+def server_entry(file: SettingsFile, client: Client) -> dict[str, Any]:
+    entry = file.at(client.servers_key, NAME) or {}
+    if not isinstance(entry, dict) or not isinstance(entry.get("env", {}), dict):
+        raise file.malformed(client.servers_key, NAME)
+    return entry
+
+
+def with_server(file: SettingsFile, client: Client, launch: Launch | None) -> SettingsFile:
+    """Add, update or, with no launch, remove our entry. What the user added to it stays."""
+    entry, keys = server_entry(file, client), (client.servers_key, NAME)
+    if entry and "command" not in entry:  # it holds an address, and a token that is shown once
+        if launch is None:
+            return file
+        raise ConflictError(f"{file.path} has a remote server named {NAME}. Rename or remove it.")
+    if launch is None:
+        return file.with_value(keys, None)
+    arguments = launch.arguments("serve") + ["--read-only"] * launch.is_read_only
+    entry = {**client.server_options, **entry, "command": launch.python, "args": arguments}
+    if launch.environment:
+        entry["env"] = entry.get("env", {}) | launch.environment
+    return file.with_value(keys, entry)
+
+
+def hook_items(file: SettingsFile, hook: Hook) -> list[Any]:
+    """All that the event runs, ours or not: groups of handlers, or bare ones."""
+    items = file.at("hooks", hook.event) or []
+    if not isinstance(items, list):
+        raise file.malformed("hooks", hook.event)
+    return items
+
+
+def handlers_in(item: Any) -> list[Any]:
+    is_group = isinstance(item, dict) and isinstance(item.get("hooks"), list)
+    return item["hooks"] if is_group else [item]
+
+
+def is_ours(handler: Any) -> bool:
+    return isinstance(handler, dict) and bool(_OUR_HOOK.search(str(handler.get("command"))))
+
+
+def hook_commands(file: SettingsFile, hook: Hook) -> list[str]:
+    handlers = (one for item in hook_items(file, hook) for one in handlers_in(item))
+    return [one["command"] for one in handlers if is_ours(one)]
+
+
+def with_hook(file: SettingsFile, hook: Hook, commands: list[str]) -> SettingsFile:
+    """Make these our commands. Others' keep their positions, by which Codex records its trust."""
+    if hook_commands(file, hook) == commands * max(len(hook.matchers), 1):
+        return file
+    handlers = [{"type": "command", "command": command, **hook.options} for command in commands]
+    ours = [{"matcher": one, "hooks": handlers} for one in hook.matchers if handlers] or handlers
+    items = []
+    for item in hook_items(file, hook):
+        others = [one for one in handlers_in(item) if not is_ours(one)]
+        if others == handlers_in(item):
+            items.append(item)
+        elif others:
+            items.append(item | {"hooks": others})
+        elif ours:
+            items.append(ours.pop(0))
+    for key, value in hook.preamble.items():
+        file = file.with_value((key,), file.at(key) or value)
+    return file.with_value(("hooks", hook.event), items + ours or None)

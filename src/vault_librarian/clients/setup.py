@@ -1,0 +1,111 @@
+"""Connects a client or disconnects it. Every change is worked out before any file is touched."""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+
+from ..errors import ConflictError, StorageError
+from ..vault import disk, user
+from ..vault.settings import read_settings
+from .known import CLIENTS
+from .parts import parts_needed
+from .registration import NAME, Launch, with_hook, with_server
+from .settings_file import SettingsFile
+from .trust import TRUST_STEP, awaits_trust
+
+
+@dataclass(frozen=True)
+class Step:
+    what: str
+    before: SettingsFile
+    after: SettingsFile
+
+    @property
+    def is_needed(self) -> bool:
+        return self.before != self.after
+
+
+@dataclass(frozen=True)
+class Outcome:
+    summary: str
+    changes: list[str]
+    by_hand: list[str]
+
+    def __str__(self) -> str:
+        left = ["", "Left to do by hand:", *(f"- {one}" for one in self.by_hand)]
+        return "\n".join([*self.changes, self.summary, *(left if self.by_hand else [])])
+
+
+def connect(name: str, vault: str | None, *, read_only: bool, dry_run: bool) -> Outcome:
+    client, root = CLIENTS[name](), user.find_vault(vault)
+    steps = needed_steps(name, Launch.of_this_install(root, read_only))
+    changes = _carry_out(steps, "Would write" if dry_run else "Wrote", dry_run)
+    by_hand = [TRUST_STEP] * awaits_trust(client) + list(client.by_hand if steps else ())
+    summary = f"{client.title} {_tense(steps, dry_run)} connected to {root}."
+    return Outcome(summary, changes, by_hand)
+
+
+def disconnect(name: str, *, dry_run: bool) -> Outcome:
+    steps = needed_steps(name, None)
+    changes = _carry_out(steps, "Would remove" if dry_run else "Removed", dry_run)
+    return Outcome(f"{CLIENTS[name]().title} {_tense(steps, dry_run)} disconnected.", changes, [])
+
+
+def needed_steps(name: str, launch: Launch | None) -> list[Step]:
+    """What it takes for a client to start us this way or, with no launch, not at all."""
+    client = CLIENTS[name]()
+    budget = read_settings(launch.vault).budget if launch else 0
+    servers = SettingsFile.read(client.servers_file)
+    steps = [Step("server", servers, with_server(servers, client, launch))]
+    if hook := client.hook:
+        file = steps[0].after if hook.file == servers.path else SettingsFile.read(hook.file)
+        commands = _hook_commands(name, launch, parts_needed(budget, hook.cap)) if launch else []
+        steps.append(Step("start hook", file, with_hook(file, hook, commands)))
+    if client.skills:
+        skill = SettingsFile.read(client.skills / NAME / "SKILL.md")
+        text = _skill(launch) if launch else None
+        steps.append(Step("skill", skill, SettingsFile(skill.path, text)))
+    return [step for step in steps if step.is_needed]
+
+
+def _hook_commands(name: str, launch: Launch, count: int) -> list[str]:
+    parts = [("--part", str(n + 1), "--of", str(count)) for n in range(count)]
+    return [launch.shell_line("hook", name, *(part if count > 1 else ())) for part in parts]
+
+
+def _skill(launch: Launch) -> str:
+    text = files(__package__).joinpath("SKILL.md").read_text("utf-8")
+    if launch.is_read_only:
+        text = text.partition("## Write")[0] + "This memory is read-only: do not write to it.\n"
+    return text.replace("{command}", launch.shell_line())
+
+
+def _carry_out(steps: list[Step], verb: str, dry_run: bool) -> list[str]:
+    for step in steps:
+        if disk.is_read_only(step.before.path):
+            raise StorageError(f"Nothing was changed: {step.before.path} is read-only.")
+    for step in [] if dry_run else steps:
+        try:
+            _save(step.before, step.after)
+        except disk.OvertakenError:
+            raise ConflictError(f"{step.before.path} changed meanwhile. Run this again.") from None
+    return [f"{verb} the {one.what}: {one.before.path}" for one in steps]
+
+
+def _tense(steps: list[Step], dry_run: bool) -> str:
+    return "is already" if not steps else "would be" if dry_run else "is now"
+
+
+def _save(before: SettingsFile, after: SettingsFile) -> None:
+    path = Path(os.path.realpath(before.path))  # a link into a dotfiles folder stays a link
+    if after.text is None:
+        before.path.unlink()
+        with suppress(OSError):  # the user has put more in the folder
+            before.path.parent.rmdir()
+    elif before.text is None:
+        disk.create(path, after.text.encode())
+        path.chmod(0o600)  # clients go on to keep keys in these files
+    else:
+        disk.replace(path, before.text.encode(), after.text.encode())
