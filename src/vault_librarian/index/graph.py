@@ -1,19 +1,27 @@
 """The link graph: who links to whom, as Obsidian resolves it."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..errors import InputError
+from ..markdown.links import target_of
 from ..markdown.text import normalise, plural, shorten
 from ..vault.folder import has_text
 from ..vault.resolver import name_of
+from . import exports
 from .records import Edge
 from .store import Index
 
 MAX_DEPTH = 5
 _SHOWN = 60
+
+_ATTACHMENT = re.compile(
+    r"\.(?:avif|base|bmp|gif|jpe?g|png|svg|webp|flac|m4a|mp[34]|og[gv]|wav|webm|3gp|mkv|mov|pdf)$",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -28,6 +36,12 @@ class Graph:
                 f"{edge.source}:{edge.line} -> {edge.target or f'{edge.raw} (unresolved)'}"
             )
         return "\n".join(lines)
+
+    def graphml(self) -> str:
+        return exports.graphml(self.notes, self.links)
+
+    def mermaid(self) -> str:
+        return exports.mermaid(self.notes, ((edge.source, edge.target) for edge in self.links))
 
 
 @dataclass(frozen=True)
@@ -77,6 +91,16 @@ def edges(index: Index, where: str, *parameters: object) -> list[Edge]:
         Edge(source, index.resolve(target, source), raw, line, kind)
         for source, target, raw, line, kind in index.db.execute(sql, parameters)
     ]
+
+
+def typed_target(edge: Edge) -> str:
+    """The file that a link names, as it was typed. A canvas's card has the bare path."""
+    return (target_of(edge.raw.removeprefix("!")) or edge.raw).partition("#")[0].strip()
+
+
+def is_attachment(target: str) -> bool:
+    """Whether a link that resolves to nothing names one of Obsidian's other file types."""
+    return bool(_ATTACHMENT.search(target))
 
 
 def outgoing(index: Index, paths: Iterable[str]) -> list[Edge]:

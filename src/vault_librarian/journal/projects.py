@@ -2,27 +2,32 @@
 
 import os
 import re
+from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
-from ..errors import InputError, LibrarianError, NotFoundError
+from ..errors import InputError, NotFoundError, UnreadableError
 from ..index.records import project_key
 from ..index.store import Index
 from ..markdown.edits import set_properties
+from ..markdown.note import TAG
 from ..markdown.properties import read_properties
-from ..markdown.text import normalise, shorten
+from ..markdown.text import normalise, plural, shorten
 from ..vault.draft import Draft
 from ..vault.folder import Vault, is_note
 from ..vault.places import check_name
-from .repositories import identities
+from .repositories import identities, matches
 from .tasks import ledger
 
 ALL = "all"
 FILES = ("context.md", "decisions.md", "notes.md")
 
-_SAFE_NAME = re.compile(r"(?!\d+$)\w[\w -]{0,59}")  # it has to work as a folder and as a tag
+MAX_NAME = 60
+
+_PAUSED = ("paused", "on hold", "on-hold", "someday", "waiting", "blocked", "inactive")
+_ENDED = ("done", "complete", "completed", "finished", "archived", "abandoned", "cancelled")
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,14 @@ class Project:
     def tag(self) -> str:
         return f"#project/{self.key}"
 
+    @property
+    def is_paused(self) -> bool:
+        return self.status.lower() in _PAUSED
+
+    @property
+    def is_active(self) -> bool:
+        return self.status.lower() not in (*_PAUSED, *_ENDED)
+
 
 @dataclass(frozen=True)
 class Activity:
@@ -50,13 +63,11 @@ class Activity:
 
     def __str__(self) -> str:
         project = self.project
-        facts = [project.status, f"last active {self.last_active or 'never'}"]
-        facts += [f"{self.open_tasks} open"] if self.open_tasks else []
-        return (
-            f"- {project.name} ({', '.join(facts)}): {shorten(project.summary, 160)}".removesuffix(
-                ": "
-            )
-        )
+        facts = [shorten(project.status, 40)]
+        facts += [f"last active {self.last_active}"] if self.last_active else []
+        facts += [plural(self.open_tasks, "open task")] if self.open_tasks else []
+        summary = f": {shorten(project.summary, 160)}" if project.summary else ""
+        return f"- {project.name} ({', '.join(facts)}){summary}"
 
 
 @dataclass(frozen=True)
@@ -74,11 +85,11 @@ def list_projects(vault: Vault) -> list[Project]:
         context = f"{folder}/{FILES[0]}"
         try:
             projects.append(as_project(folder, vault.read(context)))
-        except LibrarianError:
-            is_marked_private = (vault.root / context).exists()
-            if not is_marked_private and any(
-                _is_readable(vault, path) for path in vault.walk(folder)
-            ):
+        except UnreadableError:
+            projects.append(as_project(folder, ""))
+        except NotFoundError:
+            is_private = os.path.lexists(vault.root / context)
+            if not is_private and any(_is_visible_note(vault, one) for one in vault.walk(folder)):
                 projects.append(as_project(folder, ""))
     return projects
 
@@ -93,7 +104,7 @@ def as_project(folder: str, context: str) -> Project:
 
 def find_project(vault: Vault, name: str) -> Project:
     projects = {project.key: project for project in list_projects(vault)}
-    key = project_key(name.removeprefix("#project/"))
+    key = project_key(name.strip().removeprefix("#project/"))
     if key in projects:
         return projects[key]
     from difflib import get_close_matches
@@ -111,25 +122,32 @@ def scope(vault: Vault, name: str | None, cwd: Path | None) -> Project | None:
     if cwd is None:
         return None
     known = [(project, repo) for project in list_projects(vault) for repo in project.repos]
-    for place in identities(cwd) if known else ():
-        found = {project for project, repo in known if place.matches(repo)}
-        if found:
-            return found.pop() if len(found) == 1 else None
+    with suppress(FileNotFoundError):  # a worktree can be removed while a server runs in it
+        for identity in identities(cwd) if known else ():
+            if found := {project for project, repo in known if matches(identity, repo)}:
+                return found.pop() if len(found) == 1 else None
     return None
 
 
 def overview(index: Index) -> Overview:
-    """The projects, most recently active first."""
+    """The projects: those under way first, and then the most recently active."""
     last: dict[str, str] = {}
-    sql = "SELECT projects, max(date) FROM entries WHERE projects != '' GROUP BY projects"
-    for keys, day in index.db.execute(sql):
+    sql = """SELECT projects, max(date) FROM (
+            SELECT projects, date FROM entries WHERE projects != '' AND origin IN ('typed', 'kept')
+            UNION ALL SELECT projects, finished FROM tasks WHERE projects != ''
+        ) WHERE date <= ? GROUP BY projects"""
+    for keys, day in index.db.execute(sql, (str(index.vault.periods.today()),)):
         last |= {key: max(day, last.get(key, "")) for key in keys.split()}
-    owners = [key for task in index.cached(ledger).open() for key in task.projects.split()]
-    rows = [
-        Activity(project, last.get(project.key), owners.count(project.key))
-        for project in list_projects(index.vault)
-    ]
-    return Overview(sorted(rows, key=lambda row: row.last_active or "", reverse=True))
+    open_tasks = Counter(
+        key for task in index.cached(ledger).open() for key in task.projects.split()
+    )
+    rows = []
+    for project in list_projects(index.vault):
+        context = index.file(f"{project.folder}/{FILES[0]}")
+        last_active = last.get(project.key) or (context.date if context else None)
+        rows.append(Activity(project, last_active, open_tasks[project.key]))
+    rows.sort(key=lambda row: (row.project.is_active, row.last_active or ""), reverse=True)
+    return Overview(rows)
 
 
 def save(draft: Draft, name: str, values: dict[str, str | None]) -> str:
@@ -137,34 +155,47 @@ def save(draft: Draft, name: str, values: dict[str, str | None]) -> str:
     from ..vault.templates import render
 
     vault, name = draft.vault, name.strip()
-    given = {
-        key: " ".join(value.split()) or None for key, value in values.items() if value is not None
-    }
+    given = {key: " ".join(value.split()) for key, value in values.items() if value is not None}
     try:
         folder, verb = find_project(vault, name).folder, "Updated"
     except NotFoundError:
-        if not _SAFE_NAME.fullmatch(name) or name.lower() in (ALL, "private"):
-            safe = "-".join(re.findall(r"\w+", name))[:60]
-            hint = f", such as {safe!r}" if safe != name and _SAFE_NAME.fullmatch(safe) else ""
-            raise InputError(
-                "A project's name has up to 60 letters, digits, spaces, - and _, and is not "
-                f"a number, 'all' or 'private'. Choose another{hint}."
-            ) from None
-        check_name(name)
+        _check_new_name(name)
         folder, verb = f"{vault.settings.projects_folder}/{name}", "Created"
-    name = folder.rpartition("/")[2]
-    fields: dict[str, Any] = {
-        "name": name,
-        "tag": f"#project/{project_key(name)}",
+    project = as_project(folder, "")
+    fields = {
+        **dict.fromkeys(values, ""),
+        "status": project.status,
+        **given,
+        "name": project.name,
+        "tag": project.tag,
         "day": vault.periods.today(),
     }
     paths = [f"{folder}/{file}" for file in FILES]
     for n, file in enumerate(FILES):
         if draft.read(paths[n]) is None:
-            text = render(vault, f"project/{file}", values | fields)
+            text = render(vault, f"project/{file}", fields)
             paths[n] = draft.create(paths[n], text, is_scaffold=True)
-    draft.edit(paths[0], lambda saved: set_properties(saved, given))
-    return f"{verb} project {name}, in {folder}/."
+    properties = {key: value or None for key, value in given.items()}
+    draft.edit(paths[0], lambda saved: set_properties(saved, properties))
+    return f"{verb} project {project.name}, in {paths[0].removesuffix(FILES[0])}."
+
+
+def _check_new_name(name: str) -> None:
+    if not _is_fit(name):
+        other = "-".join(re.findall(r"\w+", name))[:MAX_NAME]
+        hint = f", such as {other!r}" if _is_fit(other) else ""
+        raise InputError(
+            f"A project's name has up to {MAX_NAME} letters, digits, spaces, - and _, and is not "
+            f"a number, 'all' or 'private'. Choose another{hint}."
+        )
+    check_name(name)
+
+
+def _is_fit(name: str) -> bool:
+    """Whether a name works both as a folder and as a tag."""
+    key = project_key(name)
+    is_tag = bool(TAG.fullmatch(f"#{key}")) and key[0].isalnum() and "/" not in key
+    return is_tag and len(name) <= MAX_NAME and key not in (ALL, "private")
 
 
 def _project_folders(vault: Vault) -> list[str]:
@@ -191,8 +222,7 @@ def _subfolders(vault: Vault, folder: str) -> list[str]:
     return [f"{folder}/{name}".lstrip("/") for name in sorted(names)]
 
 
-def _is_readable(vault: Vault, path: str) -> bool:
-    try:
+def _is_visible_note(vault: Vault, path: str) -> bool:
+    with suppress(NotFoundError, UnreadableError):
         return is_note(path) and vault.read(path) is not None
-    except LibrarianError:
-        return False
+    return False

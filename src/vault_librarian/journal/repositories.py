@@ -3,41 +3,39 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
+from ..errors import InputError
+
 _REMOTE = re.compile(r'(?ms)^\s*\[remote "(?P<name>[^"]+)"\][^\[]*?^\s*url\s*=\s*(?P<url>[^\n]+)')
-_ADDRESS = re.compile(
-    r"(?:\w[\w+]*://)?(?:[^/]*@)?(?P<host>[\w-]+(?:\.[\w-]+)+|[\w-]{2,}(?=:))(?::\d+)?[:/]+(?P<path>.+)"
+_ADDRESSES = (
+    re.compile(r"[\w+]+://(?:.*@)?(?P<host>[^/:]+)(?::\d*)?/+(?P<path>[^?#]*).*"),
+    re.compile(r"(?:[^/]*@)?(?P<host>[\w.-]{2,}):/*(?P<path>.+)"),  # as scp has it
+    re.compile(r"(?P<host>[\w-]+(?:\.[\w-]+)+)/(?P<path>.+)"),
 )
 
 
-@dataclass(frozen=True)
-class Identity:
-    """A folder, or a remote's address as `host/owner/name`."""
-
-    value: str
-
-    def matches(self, repo: str) -> bool:
-        known = normalised(repo)
-        is_short = known.count("/") == 1 and not os.path.isabs(known)  # owner/name
-        is_remote = not os.path.isabs(self.value)
-        return self.value == known or (
-            is_short and is_remote and self.value.endswith(f"/{known.lower()}")
-        )
-
-
-def identities(folder: Path) -> Iterator[Identity]:
-    """What may name this folder's project, the closest first. A bare name never does."""
+def identities(folder: Path) -> Iterator[str]:
+    """The folders and remotes that may name this folder's project, the closest first."""
     folder = folder.resolve()
+    is_enclosed = False  # by a repository of its own, which is no part of one further out
     for place in (folder, *folder.parents):
-        yield Identity(str(place))
-        if git := _git_folder(place):
-            main = git.parent if git.name == ".git" else git
-            inside = folder.relative_to(place)
-            yield from (Identity(str(main / one)) for one in (inside, *inside.parents))
-            yield from map(Identity, _remotes(git))
+        git = _git_folder(place)
+        if git and is_enclosed:
             return
+        yield str(place)
+        if git:
+            inside = folder.relative_to(place)
+            yield from (str(_checkout(git) / one) for one in (inside, *inside.parents))
+            yield from _remotes(git)
+            is_enclosed = ".git" not in git.parent.parts  # a submodule's is kept in its parent's
+
+
+def matches(identity: str, repo: str) -> bool:
+    """A remote also answers to `owner/name`, but never to its bare name, which others may share."""
+    known = normalised(repo)
+    is_short = known.count("/") == 1 and not (os.path.isabs(known) or os.path.isabs(identity))
+    return identity == known or (is_short and identity.endswith(f"/{known.lower()}"))
 
 
 def describe(repo: str, cwd: Path | None) -> str:
@@ -45,11 +43,13 @@ def describe(repo: str, cwd: Path | None) -> str:
     repo = repo.strip()
     folder = cwd and cwd / os.path.expanduser(repo)
     if not repo or not folder or not os.path.isdir(folder):
-        return repo and normalised(repo)
+        if repo.startswith("."):
+            raise InputError(f"There is no folder {repo[:60]!r} here. Give a git URL or full path.")
+        return normalised(repo)
     folder = folder.resolve()
     places = (folder, *folder.parents) if repo == "." else (folder,)
     for git in filter(None, map(_git_folder, places)):
-        return next(iter(_remotes(git)), str(git.parent if git.name == ".git" else git))
+        return next(iter(_remotes(git)), str(_checkout(git)))
     return str(folder)
 
 
@@ -58,7 +58,7 @@ def normalised(repo: str) -> str:
     repo = repo.strip().strip('"').removeprefix("file://")
     if os.path.isabs(folder := os.path.expanduser(repo)):
         return os.path.realpath(folder)
-    if address := _ADDRESS.fullmatch(repo):
+    for address in filter(None, (pattern.fullmatch(repo) for pattern in _ADDRESSES)):
         return f"{address['host']}/{address['path']}".lower().rstrip("/").removesuffix(".git")
     return repo
 
@@ -67,15 +67,20 @@ def _git_folder(place: Path) -> Path | None:
     """The folder that all of a repository's worktrees share."""
     git = place / ".git"
     if os.path.isfile(git):
-        git = place / git.read_text("utf-8", "replace").removeprefix("gitdir:").strip()
-        if (git / "commondir").is_file():
-            git /= (git / "commondir").read_text("utf-8", "replace").strip()
+        git = place / _read(git).removeprefix("gitdir:").strip()
+        git /= _read(git / "commondir").strip()
     return git.resolve() if os.path.isdir(git) else None
 
 
+def _checkout(git: Path) -> Path:
+    return git.parent if git.name == ".git" else git
+
+
 def _remotes(git: Path) -> list[str]:
-    config = git / "config"
-    found = _REMOTE.finditer(config.read_text("utf-8", "replace") if config.is_file() else "")
-    return [
-        normalised(one["url"]) for one in sorted(found, key=lambda one: one["name"] != "origin")
-    ]
+    """`origin` first. A relative one says nothing away from its checkout."""
+    found = sorted(_REMOTE.finditer(_read(git / "config")), key=lambda one: one["name"] != "origin")
+    return [normalised(one["url"]) for one in found if not one["url"].startswith(".")]
+
+
+def _read(file: Path) -> str:
+    return file.read_text("utf-8", "replace") if os.access(file, os.R_OK) else ""
