@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ..index.store import Index
+from ..journal.material import Material
 from ..journal.projects import FILES, Project
-from ..journal.summaries import Material
 from ..journal.tasks import unindented
 from ..markdown.regions import MARKER
 from ..markdown.text import normalise, plural

@@ -1,30 +1,21 @@
-"""The generated regions that writes keep current: the index, decision lists, carried-over tasks.
-
-Each generated line links to its source and to nothing else. That is how it is withheld when the
-source turns private.
-"""
+"""The generated regions that writes keep current: the index, decision lists, carried-over tasks."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
 from ..errors import LibrarianError
-from ..index.records import Entry, project_key
+from ..index.records import project_key
 from ..index.refresh import previewing
 from ..index.store import Index
-from ..markdown.dates import leading_date
-from ..markdown.items import as_text
-from ..markdown.kinds import headline
-from ..markdown.links import unlink
 from ..markdown.note import Note
 from ..markdown.regions import find_region, set_region
-from ..markdown.secrets import without_secrets
-from ..markdown.text import shorten
 from ..vault.draft import Draft
 from ..vault.settings import INDEX
 from ..vault.visibility import is_within
-from .decisions import decisions, reason_of
+from .decisions import decisions
 from .projects import FILES, as_project
+from .quoting import decision_line, quoted, statement
 from .tasks import ledger
 
 CARRIED = "carried-over"
@@ -36,31 +27,11 @@ def link_to(index: Index, path: str, label: str, anchor: str = "") -> str:
     return f"[[{index.resolver.link_text(path)}{anchor}|{label}]]"
 
 
-def quoted(text: str, length: int = 300) -> str:
-    """Someone's words on one line, with no link, secret or markup that could escape the line."""
-    words = shorten(without_secrets(unlink(text.replace("![", "["))), length)
-    if words.count("`") % 2:
-        words += "`"
-    words = as_text(words.replace("[[", "[ [")).partition("\n")[0]
-    return "\\" + words if words.startswith(("[ ]", "[x]", "```", "~~~")) else words
-
-
-def decision_line(decision: Entry, source: str) -> str:
-    words = headline(decision.text)
-    if dated := leading_date(words):
-        words = dated[1].lstrip(":-–— ") or words
-    line = quoted(words)
-    if decision.status == "superseded":
-        return f"- Superseded: ~~{line.strip('~')}~~ ({source})"
-    reason = reason_of(decision)
-    return f"- {line} ({source})" + (f"\n  - Why: {quoted(reason)}" if reason else "")
-
-
 def carried_over(index: Index) -> str:
     today = index.vault.periods.today()
     tasks = [task for task in index.cached(ledger).open() if task.date < str(today)]
     lines = [
-        f"- {quoted(headline(task.text), 120)} ({link_to(index, task.path, task.date)})"
+        f"- {quoted(statement(task.text), 120)} ({link_to(index, task.path, task.date)})"
         for task in tasks[-MAX_CARRIED:]
     ]
     if len(tasks) > MAX_CARRIED:
@@ -74,17 +45,18 @@ def keep_current(draft: Draft, index: Index) -> None:
         for path, name, text in list(_regions(draft, index)):
             # A note that is protected or unreadable keeps its old list, and the write goes on.
             with suppress(LibrarianError):
-                saved = draft.read(path)
-                if saved is None and path == INDEX and name == "projects" and text:
-                    from ..vault.templates import render
+                _update(draft, path, name, text)
 
-                    saved = render(draft.vault, INDEX, {})
-                    draft.create(INDEX, saved, is_scaffold=True)
-                is_wanted = name in ("projects", "decisions") or find_region(
-                    Note(saved or ""), name
-                )
-                if saved is not None and is_wanted:
-                    draft.edit(path, partial(set_region, name=name, generated=text))
+
+def _update(draft: Draft, path: str, name: str, text: str) -> None:
+    """Only projects bring a region with them. Any other stays away once the person deletes it."""
+    saved = draft.read(path)
+    if saved is None and name == "projects" and text:
+        from ..vault.templates import render
+
+        draft.create(path, saved := render(draft.vault, INDEX, {}), is_scaffold=True)
+    if saved is not None and (name in ("projects", "decisions") or find_region(Note(saved), name)):
+        draft.edit(path, partial(set_region, name=name, generated=text))
 
 
 def _regions(draft: Draft, index: Index) -> Iterator[tuple[str, str, str]]:

@@ -1,6 +1,6 @@
 """Rotation: summarise finished weeks, then move old days to the archive. Nothing is deleted."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
 from datetime import date, timedelta
 from functools import partial
 
@@ -14,8 +14,13 @@ from ..vault.periods import Week
 from ..vault.places import check_place
 from ..vault.visibility import is_within
 from .generated import keep_current
+from .material import completed_by_week, material_of
+from .prose import Prose
 from .relinking import Relinking, movable
-from .summaries import completed_by_week, material_of, summarize
+from .settled import Settled
+from .summaries import saved_summary, summarize, summary_path
+
+_MAX_REMARKS = 10
 
 
 def weeks_to_summarize(index: Index) -> list[Week]:
@@ -29,32 +34,39 @@ def weeks_to_summarize(index: Index) -> list[Week]:
     )
 
 
-def rotate(draft: Draft, index: Index, prose: Mapping[Week, str | None], progress: Progress) -> str:
-    """A week whose `prose` is None lost its summarizer, and is left as it stands."""
-    purged = purge_private(draft, index)
+def rotate(
+    draft: Draft,
+    index: Index,
+    prose: Mapping[Week, Prose],
+    held: Collection[Week],
+    progress: Progress,
+) -> str:
+    """A week that is `held` waits for its summarizer: a summary that it has stays as it is."""
+    purged, settled = purge_private(draft, index), Settled(index)
     done, changed, remarks = set(), [], []
     for week in progress(weeks_to_summarize(index), "Summarising weeks"):
-        if week in prose and prose[week] is None:
-            continue
         try:
-            path = summarize(draft, index, material_of(index, week), prose.get(week))
+            saved = saved_summary(draft, summary_path(index, week))
+            if saved and week in held:
+                continue
+            material = material_of(index, week)
+            if week in prose or not settled.holds(material, saved):
+                path = summarize(draft, index, material, prose.get(week))
+                text = draft.read(path) if path else None
+                settled.add(material, text)
+                changed += [week.label] if text != saved else []
+            done.add(week)
         except (ConflictError, RefusedError, UnreadableError) as error:
             remarks.append(f"{week.label} was skipped. {error}")
-            continue
-        done.add(week)
-        if path and draft.texts[path].before != draft.texts[path].after:
-            changed.append(week.label)
+    settled.save()
     archived = _archive(draft, index, done, remarks)
     keep_current(draft, index)
 
-    lines = [f"Summarised {plural(len(changed), 'week')}: {_span(changed)}."] if changed else []
-    lines += [f"Archived {plural(len(archived), 'day')}: {_span(archived)}."] if archived else []
-    lines += (
-        [f"Removed lines that are now private from {plural(purged, 'note')}."] if purged else []
-    )
-    if not lines:
-        lines = ["Updated the generated lists." if draft.outcome()[0] else "Nothing to do."]
-    return "\n".join([*lines, *remarks[:10]])
+    lines = list(_report(changed, archived, purged))
+    lines = lines or ["Updated the generated lists." if draft.outcome()[0] else "Nothing to do."]
+    if len(remarks) > _MAX_REMARKS:
+        remarks[_MAX_REMARKS:] = [f"And {len(remarks) - _MAX_REMARKS:,} more."]
+    return "\n".join([*lines, *remarks])
 
 
 def purge_private(draft: Draft, index: Index) -> int:
@@ -77,19 +89,20 @@ def _archive(draft: Draft, index: Index, summarized: set[Week], remarks: list[st
     if not vault.settings.archive_after_days:
         return []
     cutoff = periods.today() - timedelta(vault.settings.archive_after_days)
-    moves: dict[str, str] = {}
+    sources: dict[str, str] = {}  # by target, so that two days never claim one place
     days = {}
     for file in index.files("role = 'daily' AND state = 'visible' AND day < ?", str(cutoff)):
+        if is_within(file.path, (periods.archive_folder,)):
+            continue
         day = days[file.path] = date.fromisoformat(file.day or "")
-        if not is_within(file.path, (periods.archive_folder,)) and periods.week(day) in summarized:
-            try:
+        try:
+            if periods.week(day) in summarized:
                 check_place(vault, file.path)
-                moves[file.path] = draft.vacant(periods.archive_path(file.path, day))
-            except LibrarianError as error:
-                remarks.append(f"{file.path} stays. {error}")
-    if not moves:
+                sources.setdefault(draft.vacant(periods.archive_path(file.path, day)), file.path)
+        except LibrarianError as error:
+            remarks.append(f"{file.path} stays. {error}")
+    if not (moves := {source: target for target, source in sources.items()}):
         return []
-    moves = {source: target for target, source in {t: s for s, t in moves.items()}.items()}
     with previewing(index, draft):  # so that the new summaries' links are kept too
         free = movable(index, moves)
         remarks += [
@@ -99,6 +112,15 @@ def _archive(draft: Draft, index: Index, summarized: set[Week], remarks: list[st
             draft.move(source, target)
         Relinking(index, free).apply(draft)
     return sorted(str(days[path]) for path in free)
+
+
+def _report(weeks: list[str], days: list[str], purged: int) -> Iterator[str]:
+    if weeks:
+        yield f"Summarised {plural(len(weeks), 'week')}: {_span(weeks)}."
+    if days:
+        yield f"Archived {plural(len(days), 'day')}: {_span(days)}."
+    if purged:
+        yield f"Removed lines that are now private from {plural(purged, 'note')}."
 
 
 def _span(names: list[str]) -> str:

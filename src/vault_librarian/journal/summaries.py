@@ -7,35 +7,50 @@ from dataclasses import dataclass
 from datetime import date
 from functools import partial
 
-from ..errors import LibrarianError
+from ..errors import LibrarianError, NotFoundError, RefusedError
 from ..index.records import Entry, Task
 from ..index.refresh import previewing
 from ..index.store import Index
 from ..markdown.entries import TRAIL
-from ..markdown.items import as_text
-from ..markdown.kinds import PROJECT_TAG, headline, kind_of_heading
-from ..markdown.note import BLOCK_ID
-from ..markdown.regions import PROSE, set_region
+from ..markdown.kinds import PROJECT_TAG, kind_of_heading
+from ..markdown.note import BLOCK_ID, Note
+from ..markdown.regions import PROSE, find_region, set_region, targets_in
 from ..vault.draft import Draft
-from ..vault.folder import revision_of
 from ..vault.periods import Week
-from .days import template_entries
-from .generated import decision_line, link_to, quoted
-from .highlights import LENGTH, gist, most_telling
-from .tasks import ledger
+from ..vault.resolver import linked_name, name_of, stem
+from .generated import link_to
+from .highlights import LENGTH, excerpt, gist, most_telling
+from .material import Material, material_of
+from .prose import Prose, is_current, prose_in, with_caution
+from .quoting import SOURCE, decision_line, quoted, statement
 
-SUMMARY = "summary"
+SUMMARY, TEMPLATE = "summary", "summary.md"
 COMPLETED, DECISIONS, DISCOVERIES = "Completed", "Key Decisions", "Discoveries"
 HIGHLIGHTS, OUTSTANDING = "Highlights", "Outstanding"
 
+_TITLES = (COMPLETED, DECISIONS, DISCOVERIES, HIGHLIGHTS, OUTSTANDING)
 _MAX_HIGHLIGHTS = 10
-_MAX_OLDER_TASKS = 5
-_SHARE_OF_WEEK = 0.15  # highlights stop once the summary is this large
+_SHARE_OF_WEEK = 0.195
+# In bytes, which say about as much in any script.
+_FRAME = 190  # the note's title, markers and headings
+_LEAST_ROOM = 280  # even a quiet week gets a few lines
+_LINK = 35  # what a line takes beside its words
+
+
+@dataclass(frozen=True)
+class Line:
+    title: str
+    tags: str  # of the projects that it belongs to
+    text: str
+
+    @property
+    def size(self) -> int:
+        return len(self.text.encode()) + 7  # with its line end and fingerprint
 
 
 @dataclass(frozen=True)
 class Group:
-    tags: str  # of the project that these lines belong to
+    tags: str
     lines: list[str]
 
 
@@ -45,166 +60,149 @@ class Section:
     groups: list[Group]
 
 
-@dataclass(frozen=True)
-class Material:
-    """What a week's summary, and any prose about it, is made from."""
-
-    week: Week
-    entries: list[Entry]
-    completed: list[Task]
-    outstanding: list[Task]
-
-    @property
-    def sources(self) -> dict[str, str]:
-        """The date of each note drawn on, by path."""
-        used: list[Entry | Task] = [*self.entries, *self.completed, *self.outstanding]
-        return {one.path: one.date for one in sorted(used, key=lambda one: one.date)}
-
-    @property
-    def mark(self) -> str:
-        """Stands in the prose, and changes when the week's own words do."""
-        words = [entry.text for entry in self.entries if entry.kind != "task"]
-        return f"<!-- {revision_of(repr([words, [task.key for task in self.completed]]))} -->"
-
-
-def material_of(index: Index, week: Week) -> Material:
-    first, last = str(week.start), str(week.end)
-    boilerplate = index.cached(template_entries)
-    entries = index.entries("f.role = 'daily' AND f.day BETWEEN ? AND ?", first, last)
-    entries = [entry for entry in entries if entry.text.strip() not in boilerplate]
-    book = index.cached(ledger)
-    still_open = [
-        task
-        for task in index.cached(_open_in_days)
-        if book.since[task.key] <= last and task.text.strip() not in boilerplate
-    ]
-    older = [task for task in still_open if book.since[task.key] < first][-_MAX_OLDER_TASKS:]
-    own = [task for task in still_open if book.since[task.key] >= first]
-    return Material(week, entries, index.cached(completed_by_week).get(week, []), older + own)
-
-
-def completed_by_week(index: Index) -> dict[Week, list[Task]]:
-    """A task counts in the week it was finished, which outside a daily note it has to state."""
-    weeks, days = defaultdict(list), index.cached(_daily_paths)
-    for task in index.cached(ledger).current:
-        if task.status == "done" and (task.finished or task.path in days):
-            with suppress(ValueError, OverflowError):  # typed by hand, and not a date
-                week = index.vault.periods.week(date.fromisoformat(task.finished or task.date))
-                weeks[week].append(task)
-    return weeks
-
-
 def summary_path(index: Index, week: Week) -> str:
     usual = index.vault.periods.week_path(week)
     found = [file.path for file in index.files("role = 'weekly' AND day = ?", str(week.start))]
     return found[0] if found and usual not in found else usual
 
 
+def saved_summary(draft: Draft, path: str) -> str | None:
+    try:
+        return draft.read(path)
+    except NotFoundError:
+        raise RefusedError("That week's note cannot be written: its place is private.") from None
+
+
 def summarize(
-    draft: Draft, index: Index, material: Material, prose: str | None = None
+    draft: Draft, index: Index, material: Material, prose: Prose | None = None
 ) -> str | None:
     """Draft a week's summary and return its path, or None if there is nothing to summarise."""
     from ..vault.templates import render, render_period
 
     week, path = material.week, summary_path(index, material.week)
-    is_empty = not material.entries and not material.completed
-    if draft.read(path) is None:
-        if is_empty:
+    saved = saved_summary(draft, path)
+    if saved is None:
+        if material.is_empty:
             return None
-        title = path.rpartition("/")[2].removesuffix(".md")
-        scaffold = render_period(draft.vault, "weekly", week.start, {"title": title, "week": week})
-        path = draft.create(path, scaffold, is_scaffold=True)
-    old = index.entries_in(path)
-    if not is_empty or any(entry.origin == "copy" and "]])" in entry.text for entry in old):
-        sections = _sections(index, material, [entry for entry in old if entry.origin == "kept"])
-        text = render(draft.vault, "summary.md", {"week": week, "sections": sections})
-        draft.edit(path, partial(set_region, name=SUMMARY, generated=text))
+        saved = render_period(
+            draft.vault, "weekly", week.start, {"title": stem(path), "week": week}
+        )
+        path = draft.create(path, saved, is_scaffold=True)
+
+    lines = list(_outliving(index, material, saved, path))
+    if lines or not material.is_empty:
+        lines += _listed(index, material)
+        lines += _highlights(index, material, sum(line.size for line in lines))
+    values = {"week": week, "sections": _sections(lines)}
+    text = "" if material.is_empty and not lines else render(draft.vault, TEMPLATE, values)
+    draft.edit(path, partial(set_region, name=SUMMARY, generated=text))
+
     if prose:
-        sources = ", ".join(link_to(index, *source) for source in material.sources.items())
-        text = f"{as_text(prose)}\n\n*Written from {sources or 'this note'}.* {material.mark}"
-        draft.edit(path, partial(set_region, name=PROSE, generated=text, above=SUMMARY))
+        draft.edit(
+            path, partial(set_region, name=PROSE, generated=prose.render(index), above=SUMMARY)
+        )
+    elif (old := prose_in(saved)) and not is_current(old, material):
+        entries = [*material.entries, *index.entries_in(path)]
+        if any(entry.status == "superseded" for entry in entries):
+            draft.edit(path, partial(set_region, name=PROSE, generated=with_caution(old)))
     return path
 
 
 def refresh_summary_of(draft: Draft, index: Index, path: str) -> None:
-    """Bring the summary of a day's week in line with the draft, if the week has one."""
-    if not (day := draft.vault.periods.day_of(path)):
+    """Bring the summary of a note's week in line with the draft, if the week has one."""
+    periods = draft.vault.periods
+    day = periods.day_of(path)
+    if not (week := periods.week_of(path) or (day and periods.week(day))):
         return
-    week = draft.vault.periods.week(day)
-    if any(entry.origin == "copy" for entry in index.entries_in(summary_path(index, week))):
-        with previewing(index, draft), suppress(LibrarianError):
-            summarize(draft, index, material_of(index, week))
+    with suppress(LibrarianError):
+        if find_region(Note(draft.read(summary_path(index, week)) or ""), SUMMARY):
+            with previewing(index, draft):
+                summarize(draft, index, material_of(index, week))
 
 
-def _sections(index: Index, material: Material, kept: list[Entry]) -> list[Section]:
-    titles = (COMPLETED, DECISIONS, DISCOVERIES, HIGHLIGHTS, OUTSTANDING)
-    lines: dict[str, dict[str, list[str]]] = {title: defaultdict(list) for title in titles}
-    for entry in kept:
-        title = entry.heading.partition(TRAIL)[0]
-        lines[title if title in lines else HIGHLIGHTS][entry.projects].append(entry.text)
-    for title, projects, line in _lines(index, material):
-        lines[title][projects].append(line)
+def _sections(lines: list[Line]) -> list[Section]:
+    groups: dict[str, dict[str, list[str]]] = {title: defaultdict(list) for title in _TITLES}
+    for line in dict.fromkeys(lines):
+        groups[line.title][line.tags].append(line.text)
     return [
-        Section(
-            title,
-            [
-                Group(" ".join(f"#project/{key}" for key in keys.split()), list(dict.fromkeys(own)))
-                for keys, own in sorted(groups.items())
-            ],
-        )
-        for title, groups in lines.items()
-        if groups
+        Section(title, [Group(*group) for group in sorted(own.items())])
+        for title, own in groups.items()
+        if own
     ]
 
 
-def _lines(index: Index, material: Material) -> Iterator[tuple[str, str, str]]:
-    """Each line, after the title and the projects that it goes under."""
+def _outliving(index: Index, material: Material, saved: str, path: str) -> Iterator[Line]:
+    """The lines of the old summary whose day is gone, and so is known only from them."""
+    region = find_region(Note(saved), SUMMARY) if f"begin {SUMMARY} " in saved else None
+    present = set(map(name_of, material.sources))
+    title, tags = HIGHLIGHTS, ""
+    for item in region.items if region else []:
+        first = item[0]
+        if first.is_generated and first.text.startswith("#"):
+            name = first.text.lstrip("#").strip()
+            tags = " ".join(PROJECT_TAG.findall(name))
+            title = name if name in _TITLES else title
+        # Superseding such a line gives it a block id, which leaves it ours to keep.
+        elif (first.is_generated or BLOCK_ID.search(first.text)) and SOURCE.search(first.text):
+            target = targets_in(first.text)[-1]
+            if linked_name(target) not in present and not index.resolver.resolve(target, path):
+                yield Line(title, tags, "\n".join(line.text for line in item))
 
-    def source(one: Entry | Task) -> str:
-        is_this_week = str(material.week.start) <= one.date <= str(material.week.end)
-        label = f"{date.fromisoformat(one.date):%a}" if is_this_week else one.date
-        return link_to(index, one.path, label)
 
-    def line(one: Entry | Task, words: str, length: int) -> str:
-        return f"- {quoted(PROJECT_TAG.sub('', BLOCK_ID.sub('', words)), length)} ({source(one)})"
-
-    lines = [
-        (COMPLETED, one.projects, line(one, headline(one.text), 160)) for one in material.completed
-    ]
+def _listed(index: Index, material: Material) -> Iterator[Line]:
+    """What the days themselves mark as a task, a decision or a discovery."""
+    line = partial(_line, index, material.week)
+    for task in material.completed:
+        yield line(COMPLETED, task, quoted(statement(task.text), 160))
     for entry in material.entries:
         if entry.kind == "decision":
-            lines.append((DECISIONS, entry.projects, decision_line(entry, source(entry))))
+            source = _source(index, material.week, entry)
+            yield Line(DECISIONS, _tags(entry), decision_line(entry, source))
         elif entry.kind == "discovery":
-            lines.append((DISCOVERIES, entry.projects, line(entry, gist(entry), 300)))
-    lines += [
-        (OUTSTANDING, one.projects, line(one, headline(one.text), 160))
-        for one in material.outstanding
-    ]
-    yield from lines
+            yield line(DISCOVERIES, entry, quoted(excerpt(gist(entry.text), 400), 400))
+    for task in material.outstanding:
+        yield line(OUTSTANDING, task, quoted(statement(task.text), 160))
+    if material.has_more_outstanding:
+        yield Line(OUTSTANDING, "", "- Older ones: `librarian tasks`")
 
-    # Days that use our headings have said what matters. In the others it has to be found.
+
+def _highlights(index: Index, material: Material, used: int) -> list[Line]:
+    """Days that use our headings have said what matters. In the others it has to be found."""
     sorted_days = {
-        entry.path for entry in material.entries if entry.kind in ("decision", "discovery")
+        entry.path
+        for entry in material.entries
+        if kind_of_heading(entry.heading.rpartition(TRAIL)[2]) in ("decision", "discovery")
     }
-    loose = [one for one in material.entries if one.kind != "task" and one.path not in sorted_days]
-    room = _SHARE_OF_WEEK * sum(len(entry.text) for entry in material.entries)
-    room -= sum(len(text) for *_, text in lines)
-    picks: dict[Entry, str] = {}
-    for entry in most_telling(loose):
-        topic = entry.heading.rpartition(TRAIL)[2] if not kind_of_heading(entry.heading) else ""
-        text = line(entry, f"{topic}: {gist(entry)}" if topic else gist(entry), LENGTH)
-        room -= len(text)
-        if len(picks) == _MAX_HIGHLIGHTS or (room < 0 and len(picks) + len(lines) >= 3):
+    loose = [
+        entry
+        for entry in material.entries
+        if entry.kind in ("note", "focus", "handoff") and entry.path not in sorted_days
+    ]
+    size = material.size + sum(len(one.text.encode()) - len(one.text) for one in material.entries)
+    room = max(_SHARE_OF_WEEK * size - _FRAME - used, _LEAST_ROOM)
+    picks: dict[Entry, Line] = {}
+    misses = 0
+    # In little room, two short highlights say more of a week than one long one.
+    for pick in most_telling(loose, min(LENGTH, max(int(room / 2) - _LINK, LENGTH * 2 // 3))):
+        line = _line(index, material.week, HIGHLIGHTS, pick.entry, quoted(str(pick)))
+        if line.size <= room or not picks:
+            picks[pick.entry], room = line, room - line.size
+        else:
+            misses += 1
+        if len(picks) == _MAX_HIGHLIGHTS or misses > 3:
             break
-        picks[entry] = text
-    yield from ((HIGHLIGHTS, entry.projects, picks[entry]) for entry in loose if entry in picks)
+    return [picks[entry] for entry in loose if entry in picks]
 
 
-def _daily_paths(index: Index) -> set[str]:
-    return set(index.column("SELECT path FROM files WHERE role = 'daily'"))
+def _line(index: Index, week: Week, title: str, one: Entry | Task, words: str) -> Line:
+    return Line(title, _tags(one), f"- {words} ({_source(index, week, one)})")
 
 
-def _open_in_days(index: Index) -> list[Task]:
-    """Tasks elsewhere have no date of their own to put them in a week."""
-    days = index.cached(_daily_paths)
-    return [task for task in index.cached(ledger).open() if task.path in days]
+def _source(index: Index, week: Week, one: Entry | Task) -> str:
+    is_this_week = str(week.start) <= one.date <= str(week.end)
+    label = f"{date.fromisoformat(one.date):%a}" if is_this_week else one.date
+    return link_to(index, one.path, label)
+
+
+def _tags(one: Entry | Task) -> str:
+    return " ".join(f"#project/{key}" for key in one.projects.split())

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -10,11 +11,13 @@ from dataclasses import dataclass
 
 from ..errors import SettingsError, StorageError
 from ..vault import user
+from ..vault.settings import MIN_BUDGET
+from .prose import MAX_PROSE
 
-MAX_PROSE = 20_000
 REQUEST = (
     "Summarise this week's notes in one or two short paragraphs of plain prose: what moved, what "
-    "was decided and why, and what is still open. Use only these notes. Print only the summary."
+    "was decided and why, and what is still open. Say so where a decision was superseded. Use only "
+    "these notes, and write in their language. Print only the summary."
 )
 
 
@@ -33,11 +36,14 @@ class Summarizer:
             command = table["command"]
             words = shlex.split(command) if isinstance(command, str) else list(map(str, command))
             words[0] = os.path.expanduser(words[0])
-            return cls(words, int(table.get("budget", 8000)), float(table.get("timeout", 300)))
+            budget, timeout = int(table.get("budget", 8000)), float(table.get("timeout", 300))
+            if budget < MIN_BUDGET or not 0 < timeout <= 86_400:
+                raise ValueError
+            return cls(words, budget, timeout)
         except (LookupError, TypeError, ValueError):
             raise SettingsError(
-                f"[summarizer] in {user.config_file()} needs a `command`, "
-                "and numbers for `budget` and `timeout`."
+                f"[summarizer] in {user.config_file()} needs a `command`. Its `budget` is at least "
+                f"{MIN_BUDGET} tokens, and its `timeout` up to a day, in seconds."
             ) from None
 
     def write(self, material: str) -> str:
@@ -52,16 +58,17 @@ class Summarizer:
             raise StorageError(f"The summarizer {name} did not start: {error.strerror}.") from error
         if status:
             last_line = complaint.strip().rpartition("\n")[2][:200]
-            raise StorageError(f"The summarizer {name} failed with status {status}. {last_line}")
+            cause = f": {last_line.rstrip('.')}" if last_line else ""
+            raise StorageError(f"The summarizer {name} failed with status {status}{cause}.")
         if not 0 < len(prose.strip()) <= MAX_PROSE:
             amount = f"over {MAX_PROSE:,} characters" if prose.strip() else "nothing"
             raise StorageError(f"The summarizer {name} printed {amount}.")
         return prose.strip()
 
     def _run(self, material: str, folder: str) -> tuple[int, str, str]:
-        pipe = subprocess.PIPE
+        pipe, (program, *arguments) = subprocess.PIPE, self.command
         with subprocess.Popen(
-            self.command,
+            [shutil.which(program) or program, *arguments],  # Windows would not find a `.cmd`
             cwd=folder,
             env=os.environ | {"LIBRARIAN_HOOK": "off"},
             stdin=pipe,

@@ -1,0 +1,48 @@
+"""Remembers which summaries are up to date, so that rotation need not render years of them.
+
+A seal is a hash of all that a summary is made from, and of the note that came out. It states a
+fact, so no edit, undo or crash can make it wrong, and losing it costs only time.
+"""
+
+import hashlib
+from contextlib import suppress
+
+from .. import __version__
+from ..errors import LibrarianError
+from ..index.store import Index
+from ..vault import user
+from ..vault.folder import TEMPLATES
+from .material import Material
+from .summaries import TEMPLATE
+
+
+class Settled:
+    def __init__(self, index: Index) -> None:
+        self._index, vault = index, index.vault
+        self._path = user.cache_folder() / f"{user.vault_key(vault.root)}-weeks.txt"
+        self._old = set(self._path.read_bytes().split()) if self._path.exists() else set()
+        self._new: set[bytes] = set()
+        self._maker = [__version__, repr(vault.settings)]
+        with suppress(LibrarianError):
+            self._maker.append(vault.read(f"{TEMPLATES}/{TEMPLATE}"))
+
+    def holds(self, material: Material, saved: str | None) -> bool:
+        if is_known := (seal := self._seal(material, saved)) in self._old:
+            self._new.add(seal)
+        return is_known
+
+    def add(self, material: Material, saved: str | None) -> None:
+        self._new.add(self._seal(material, saved))
+
+    def save(self) -> None:
+        if self._new != self._old:
+            self._path.write_bytes(b"\n".join(self._new))
+
+    def _seal(self, material: Material, saved: str | None) -> bytes:
+        """Notes count by their links and not their paths, so that archiving changes nothing."""
+        link = {path: self._index.resolver.link_text(path) for path in material.sources}
+        tasks = [*material.completed, *material.outstanding]
+        parts = [*self._maker, saved or "", f"{material.size} {material.has_more_outstanding}"]
+        parts += [f"{link[e.path]}|{e.heading}|{e.projects}|{e.text}" for e in material.entries]
+        parts += [f"{link[t.path]}|{t.date}|{t.projects}|{t.text}" for t in tasks]
+        return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:24].encode()
