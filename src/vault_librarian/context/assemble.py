@@ -109,15 +109,16 @@ def assemble(
     opening = "\n".join([_date_line(gathered), *notices])
 
     # The note on what is left out needs room, and how much is known only once something is.
-    reserve = 0
+    # With a query it stays brief, because the caller has said what matters.
+    reserve, most = 0, max(budget // (40 if Part.PASSAGES in gathered.claims else 5), 90)
     while True:
         packing = _pack(gathered, budget - cost(opening) - reserve)
         body = opening + packing.render()
-        wanted = cost(left_out(gathered, packing, max(budget // 5, 90)))
+        wanted = cost(left_out(gathered, packing, most))
         if cost(body) + wanted <= budget or reserve > budget:
             break
         reserve = max(wanted, reserve + cost(body) + wanted - budget)
-    text = body + left_out(gathered, packing, min(budget - cost(body), max(budget // 5, 90)))
+    text = body + left_out(gathered, packing, min(budget - cost(body), most))
     return Context(text, count_tokens(text), budget, _spending(gathered, packing))
 
 

@@ -12,7 +12,8 @@ from .pack import Packing
 from .pieces import Part, Piece
 
 HEADING = "\n\n# Left out\n"
-_NAMES = (200, 40, 20, 12, 8, 5, 3, 2, 1, 0)  # how many things a line may name, as room allows
+# How many sections of AGENTS.md, and how many notes, a line may name: the most that fit.
+_DETAIL = ((200, 5), (200, 2), (200, 1), (200, 0), (20, 0), (12, 0), (8, 0), (5, 0), (2, 0), (0, 0))
 
 
 def left_out(gathered: Gathered, packing: Packing, room: int) -> str:
@@ -22,8 +23,8 @@ def left_out(gathered: Gathered, packing: Packing, room: int) -> str:
         for part, pieces in gathered.claims.items()
     }
     problems = _problems(gathered)
-    for count in _NAMES:
-        lines = [f"- {line}" for line in _lines(gathered, missing, problems, count)]
+    for sections, notes in _DETAIL:
+        lines = [f"- {line}" for line in _lines(gathered, missing, problems, sections, notes)]
         if not lines:
             return ""
         if packing.cost(text := HEADING + "\n".join(lines)) <= room:
@@ -31,14 +32,12 @@ def left_out(gathered: Gathered, packing: Packing, room: int) -> str:
     parts = [
         AGENTS if part is Part.AGENTS else part.name.lower() for part in missing if missing[part]
     ]
-    text = f"{HEADING}Parts of: {', '.join(parts or ['earlier days'])}. Raise budget."
-    return text if packing.cost(text) <= room else f"{HEADING}Much. Raise budget."
+    return f"{HEADING}Some of: {', '.join(parts or ['days'])}. Use search or a larger budget."
 
 
 def _lines(
-    gathered: Gathered, missing: dict[Part, list[Piece]], problems: list[str], count: int
+    gathered: Gathered, missing: dict[Part, list[Piece]], problems: list[str], count: int, few: int
 ) -> Iterator[str]:
-    few = min(count, 5)
     scope = {"project": gathered.project.name} if gathered.project else {}
     if cut := missing[Part.AGENTS]:
         names = list(
@@ -48,7 +47,7 @@ def _lines(
         )
         listed = f" ({_some(names, count)})" if count else ""
         call = _call("read_note", note=AGENTS)
-        yield f"All or part of {plural(len(names), 'section')} of {AGENTS}{listed}: {call}"
+        yield f"{plural(len(names), 'section')} of {AGENTS}, or their ends{listed}: {call}"
     for part in (Part.PROJECT, Part.HANDOFF, Part.DAYS, Part.LINKED):
         if cut := missing.get(part, []):
             entries = Counter(
@@ -64,7 +63,7 @@ def _lines(
     if cut := missing[Part.WEEKS]:
         yield f"Weekly summaries from {cut[0].path} back: read_note"
     if gathered.next_day and (gathered.days or Part.PASSAGES not in missing):
-        yield f"Earlier days: {_call('load_context', date=gathered.next_day, **scope)}, or a query"
+        yield f"Earlier days: {_call('load_context', date=gathered.next_day, **scope)}"
     yield from problems[: min(few, 3)]
     if len(problems) > min(few, 3):
         yield f"{plural(len(problems) - min(few, 3), 'more note')} with problems: review"

@@ -120,7 +120,8 @@ def _newest_notes(index: Index, filters: Filters) -> Iterator[Entry]:
             WHERE projects != '' AND instr(' ' || projects || ' ', ?))"""
         parameters.append(f" {project_key(filters.project)} ")
     sql = f"""SELECT f.path, f.date FROM files f WHERE f.state = 'visible' AND f.date IS NOT NULL
-        AND f.role NOT IN ('ignored', 'conflict', 'agents', 'index') AND {condition} ORDER BY f.date DESC, f.path"""
+        AND f.role NOT IN ('ignored', 'conflict', 'agents', 'index')
+        AND {condition} ORDER BY f.date DESC, f.path"""
     for path, date in index.db.execute(sql, parameters).fetchall():
         entries = (one for one in index.entries_in(path) if in_scope(one.projects, filters.project))
         first = next((one for one in entries if one.origin != "copy"), about_entry(path, "", date))

@@ -17,7 +17,7 @@ from ..vault.folder import Vault, has_text
 from ..vault.resolver import Resolver, linked_name, name_of
 from .records import Entry, File
 
-VERSION = 3
+VERSION = 4
 _BUSY_SECONDS = 300
 
 T = TypeVar("T")

@@ -11,12 +11,13 @@ from ..errors import NotFoundError
 from ..index.records import Task, in_scope
 from ..index.store import Index
 from ..markdown.kinds import headline
-from ..markdown.note import Note
+from ..markdown.note import BULLET, Note
 from ..markdown.text import Splice, line_end, plural, splice
 from ..vault.draft import Draft
 from .naming import pick
 
 _HAS_BOX = re.compile(r"\[.\](?:\s|$)")
+_QUOTED_TASK = re.compile(rf"[ \t]*>[ \t>]*{BULLET} +\[.\] ")
 _ID_AND_SPACE = re.compile(r"(?:[ \t]+\^[A-Za-z0-9-]+)?[ \t]*$")
 
 
@@ -122,8 +123,8 @@ def finish(draft: Draft, index: Index, words: str, cancelled: bool) -> str:
 
 
 def unindented(text: str) -> str:
-    """A nested or quoted item as a top-level one."""
-    if text.lstrip().startswith(">"):
+    """A nested item, or a task in a quote, as a top-level item."""
+    if _QUOTED_TASK.match(text):
         text = re.sub(r"(?m)^(?:[ \t]*>)+", "", text)
     return textwrap.dedent(text) if text[:1] in " \t" else text
 

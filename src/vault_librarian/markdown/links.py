@@ -75,7 +75,8 @@ def target_of(raw: str) -> str | None:
     if not found:
         return None
     if found["inner"]:
-        return found["inner"].partition("|")[0].strip().removesuffix("\\").strip() or None
+        target = found["inner"].partition("|")[0] or found["inner"]  # a leading pipe splits nothing
+        return target.strip().removesuffix("\\").strip() or None
     url = found["url"].removeprefix("<").removesuffix(">")
     if ":" in url and not url.startswith(("./", "../")):
         return None

@@ -16,7 +16,7 @@ BULLET = r"(?:[-*+]|\d{1,9}[.)])"
 BLOCK_ID = re.compile(r"(?<!\S)\^([A-Za-z0-9-]+)[ \t]*$", re.MULTILINE)
 
 _TAG_NAME = r"[^\s!-,.:-@\[-^`{-~\u2000-\u206f\u2e00-\u2e7f" + MASK + "]+"
-TAG = re.compile(rf"#(?<![^\s*~=>|]#)(?!\d+(?!{_TAG_NAME}))({_TAG_NAME})")
+TAG = re.compile(rf"#(?:(?<![^\s*~=>|]#)|(?<=\\[^\w\s]#))(?!\d+(?!{_TAG_NAME}))({_TAG_NAME})")
 _CHECKBOX = re.compile(rf"^([ \t>]*+)(?:{BULLET}[ \t]++)++\[([^\n])\](?=\s|\Z)", re.MULTILINE)
 _INDENT = re.compile(r"[ \t>]*")
 
@@ -46,7 +46,7 @@ class Note:
         self.text = normalise(saved)
         self.properties = read_properties(self.text)
         self.outline = read_outline(self.text, self.properties.end)
-        self.prose = mask(self.text, self.outline.literals)
+        self.prose = mask(self.text, self.outline.literals + self.outline.asides)
 
     @cached_property
     def links(self) -> list[Link]:
@@ -57,7 +57,7 @@ class Note:
 
     @cached_property
     def body_tags(self) -> list[Tag]:
-        prose = self.prose
+        prose = mask(self.text, self.outline.literals) if self.outline.asides else self.prose
         if TAG.search(prose):
             prose = mask(prose, [(link.start, link.end) for link in self.links if link.start])
         return [Tag(tag[1], tag.start()) for tag in TAG.finditer(prose)]

@@ -55,6 +55,7 @@ class Outline:
     tables: list[Span] = field(default_factory=list)
     comments: list[Span] = field(default_factory=list)
     literals: list[Span] = field(default_factory=list)  # where links, tags and tasks do not count
+    asides: list[Span] = field(default_factory=list)  # `%%` blocks, where only tags count
 
 
 def read_outline(text: str, start: int) -> Outline:
@@ -123,5 +124,5 @@ def _flatten_obsidian_blocks(text: str, start: int, skeleton: bytearray, outline
             outline.comments.append((begin, end))
             if "\n" not in found[0]:  # Obsidian counts links and tags in a one-line comment
                 continue
-        outline.literals.append((begin, end))
+        (outline.literals if found.lastgroup == "maths" else outline.asides).append((begin, end))
         skeleton[begin:end] = b"," * (end - begin)

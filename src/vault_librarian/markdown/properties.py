@@ -14,6 +14,7 @@ MAX_VALUES = 100_000
 _BLOCK = re.compile(r"---[ \t]*\n(?P<yaml>(?:.*\n)*?)---[ \t]*(?:\n|\Z)")
 _NUMBER = re.compile(r"[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][-+]?\d+)?", re.ASCII)
 _RADIX = re.compile(r"0o[0-7]+|0x[0-9a-fA-F]+")
+_NOT_IN_YAML = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _WORDS: dict[str, bool | None] = {
     **dict.fromkeys(["", "~", "null", "Null", "NULL"]),
     **dict.fromkeys(["true", "True", "TRUE"], True),
@@ -62,11 +63,13 @@ def write_value(value: Any) -> str:
         return str(value)
     if isinstance(value, list):
         return f"[{', '.join(map(write_value, value))}]"
-    return json.dumps(value, ensure_ascii=False, default=str)
+    quoted = json.dumps(value, ensure_ascii=False, default=str)
+    return _NOT_IN_YAML.sub(lambda character: json.dumps(character[0]).strip('"'), quoted)
 
 
 def _scalar(text: str) -> Any:
-    if text in _WORDS:
+    if text in _NOT_IN_YAML = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_WORDS:
         return _WORDS[text]
     if len(text) > 100:
         return text

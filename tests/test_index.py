@@ -1,0 +1,128 @@
+"""The index is only a cache: fresh after any outside change, and rebuilt when it has to be."""
+
+import os
+import shutil
+import subprocess
+import time
+
+import pytest
+from conftest import COMMAND, make_vault
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from vault_librarian import Librarian
+from vault_librarian.index.store import index_path
+from vault_librarian.markdown.regions import render_region
+
+
+def found(librarian, word):
+    return [hit.path for hit in librarian.search(word).results]
+
+
+def test_an_edit_that_keeps_size_and_time_is_seen(vault):
+    vault.write("A.md", "apple")
+    stat = (vault.root / "A.md").stat()
+    assert found(vault.librarian, "apple") == ["A.md"]
+    vault.write("A.md", "mango")
+    os.utime(vault.root / "A.md", ns=(stat.st_atime_ns, stat.st_mtime_ns))
+    assert (found(vault.librarian, "apple"), found(vault.librarian, "mango")) == ([], ["A.md"])
+
+
+def test_a_watching_librarian_sees_edits_moves_and_deletions(vault):
+    def eventually(expected):
+        for _ in range(200):
+            if found(watching, "apple") == expected:
+                return True
+            time.sleep(0.01)
+        return False
+
+    with Librarian(vault.root, watch=True) as watching:
+        assert eventually([])
+        vault.write("new/deep/A.md", "apple")
+        assert eventually(["new/deep/A.md"])
+        (vault.root / "new").rename(vault.root / "moved")
+        assert eventually(["moved/deep/A.md"])
+        vault.write("moved/deep/A.md", "pear")
+        assert eventually([])
+        vault.write("moved/deep/A.md", "apple")
+        assert eventually(["moved/deep/A.md"])
+        (vault.root / "moved").rename(vault.root / "private")
+        assert eventually([])
+
+
+@pytest.mark.parametrize("harm", ["delete", "garbage", "truncate", "middle"])
+def test_a_damaged_index_is_rebuilt(vault, harm):
+    vault.write("A.md", "apple [[B]]")
+    vault.run("index")
+    path = index_path(vault.root)
+    content = path.read_bytes()
+    if harm == "delete":
+        shutil.rmtree(path.parent)
+    else:
+        half = len(content) // 2
+        harmed = {
+            "garbage": b"nonsense" * 999,
+            "truncate": content[:half],
+            "middle": content[:20000] + bytes(len(content)),
+        }
+        path.write_bytes(harmed[harm])
+    assert "A.md" in vault.run("search", "apple")
+
+
+def test_an_index_deleted_under_a_running_process_is_rebuilt(vault):
+    vault.write("A.md", "apple")
+    assert found(vault.librarian, "apple") == ["A.md"]
+    shutil.rmtree(index_path(vault.root).parent)
+    assert found(vault.librarian, "apple") == ["A.md"]
+    assert index_path(vault.root).exists()
+
+
+def test_processes_that_start_together_share_one_index(vault):
+    for n in range(400):
+        vault.write(f"n/{n}.md", f"- note {n} [[{n + 1}]]")
+    command = [*COMMAND, "stats", "--vault", vault.root]
+    processes = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(4)]
+    (output,) = {process.communicate()[0] for process in processes}
+    assert "400 links (1 unresolved)" in output
+
+
+PATHS = [
+    "A.md",
+    "x/A.md",
+    "private/A.md",
+    "projects/p/A.md",
+    "projects/p/context.md",
+    "daily/2027-01-04.md",
+    "private/2027-01-04.md",
+    "weekly/2027-W01-summary.md",
+]
+TEXTS = [
+    None,
+    "- apple [[A]]\n- [ ] task [[x/A]]\n",
+    "- Decided on apple [[context]] #tag\n",
+    "---\nprivate: true\n---\napple",
+    render_region("summary", "- apple pie ([[2027-01-04|Mon]])\n- apple tart ([[A|Tue]])"),
+]
+
+
+@settings(max_examples=60)
+@given(st.lists(st.tuples(st.sampled_from(PATHS), st.sampled_from(TEXTS)), max_size=12))
+def test_an_incremental_index_equals_a_rebuilt_one(tmp_path_factory, steps):
+    def knowledge(index):
+        return index.entries("1"), [one[1:] for one in index.files()]
+
+    def answers():
+        hits = sorted((hit.path, hit.line) for hit in librarian.search("apple", limit=99).results)
+        return librarian.graph(), librarian.live.read(knowledge), len(hits), librarian.tasks()
+
+    vault = make_vault(tmp_path_factory.mktemp("index") / "vault")
+    with vault.librarian as librarian:
+        for path, text in steps:
+            if text is None:
+                (vault.root / path).unlink(missing_ok=True)
+            else:
+                vault.write(path, text)
+            librarian.stats()
+        incremental = answers()
+        librarian.live.rebuild()
+        assert answers() == incremental

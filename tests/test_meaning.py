@@ -1,0 +1,88 @@
+"""Search by meaning, with the real model. It is fetched once, into pytest's cache."""
+
+import shutil
+
+import pytest
+from filelock import FileLock
+
+from vault_librarian import Librarian
+from vault_librarian.index.encoder import Encoder, Model
+from vault_librarian.vault import user
+
+
+@pytest.fixture
+def notes(vault, monkeypatch):
+    monkeypatch.delenv("LIBRARIAN_EMBEDDINGS")
+    vault.write("Car.md", "The automobile would not start, so a mechanic replaced its battery.")
+    vault.write("Food.md", "Simmer the lentils with cumin for twenty minutes.")
+    vault.write("Tax.md", "File the quarterly return before the deadline.")
+    return vault
+
+
+@pytest.fixture
+def model(request, notes):
+    kept = request.config.cache.mkdir("model")
+    with FileLock(kept / "lock"):
+        if not (kept / Model().key).exists():
+            Model().fetch()
+            shutil.copytree(Model().folder, kept / Model().key)
+    shutil.copytree(kept / Model().key, Model().folder, dirs_exist_ok=True)
+    return kept / Model().key
+
+
+def configure(text):
+    user.config_folder().mkdir(parents=True, exist_ok=True)
+    user.config_file().write_text(text)
+
+
+def test_until_there_are_vectors_keywords_answer_and_say_so(notes):
+    reply = notes.run("search", "lentils")
+    assert "Food.md" in reply
+    assert "Keywords only" in reply
+    assert not Model().folder.exists()
+
+
+def test_a_paraphrase_is_found_once_indexed(notes, model):
+    assert notes.librarian.search("vehicle repair").results == []
+    assert "embedded 100%" in notes.run("index")
+    results = notes.librarian.search("vehicle repair")
+    assert ([hit.path for hit in results.results], results.notice) == (["Car.md"], None)
+    assert "mechanic" in notes.context(query="vehicle repair")
+    notes.write("Dog.md", "The puppy needs a walk every morning.")
+    assert notes.librarian.search("exercising a pet").results[0].path == "Dog.md"
+
+
+def test_unchanged_text_is_never_embedded_twice(notes, model, monkeypatch):
+    notes.librarian.index()
+    embedded, passage = [], Encoder.passage
+    monkeypatch.setattr(
+        Encoder, "passage", lambda self, text: embedded.append(text) or passage(self, text)
+    )
+    notes.write("Tax.md", notes.read("Tax.md") + "\n\nKeep the receipts.")
+    with Librarian(notes.root) as other:
+        other.index(rebuild=True)
+    assert embedded == ["Tax: Keep the receipts."]
+
+
+def test_the_model_can_be_a_folder(notes, model):
+    configure(f"[embeddings]\nmodel = '{model}'\n")
+    assert f"{model} has embedded 100%" in notes.run("index")
+    assert "Car.md" in notes.run("search", "vehicle repair")
+
+
+def test_offline_the_index_is_still_built(notes, monkeypatch):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    assert "Search runs on keywords alone. Cannot fetch" in notes.run("index")
+
+
+@pytest.mark.anyio
+async def test_the_server_embeds_in_the_background(notes, model):
+    import anyio
+
+    async with notes.client() as client:
+        for _ in range(20):
+            reply = (await client.call_tool("search", {"query": "vehicle repair"})).content[0].text
+            if "Keywords only" not in reply:
+                break
+            await anyio.sleep(3)
+    assert "Car.md" in reply

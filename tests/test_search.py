@@ -1,0 +1,171 @@
+"""Search by keyword, and its filters."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from vault_librarian import InputError
+
+
+def texts(vault, query="", **filters):
+    return [hit.text for hit in vault.librarian.search(query, **filters).results]
+
+
+def paths(vault, query="", **filters):
+    return [hit.path for hit in vault.librarian.search(query, **filters).results]
+
+
+@pytest.fixture
+def notes(vault):
+    vault.write(
+        "daily/2026-03-10.md", "- Ported the parser to C++\n- Lunch at the Café Zürich #food/out\n"
+    )
+    vault.write("daily/2026-03-31.md", "## Decisions\n- Deploy on Fridays\n")
+    vault.write(
+        "daily/2027-01-05.md",
+        "- [ ] Deploy the cache\n- TODO: write C bindings\n- Audit due 2026-03-31\n",
+    )
+    vault.write(
+        "knowledge/中文.md",
+        "今天讨论了数据库的迁移方案。\n\n東京で会議をしました。\n\n데이터베이스를 옮겼다.\n",
+    )
+    vault.write(
+        "knowledge/K8s.md",
+        "---\naliases: [Kubernetes]\nstatus: Draft\nupdated: 2026-06-01\n---\n"
+        'He said "pods restart nightly.\n',
+    )
+    vault.write("books/Dune.md", '---\nauthor: ["[[Herbert]]"]\ncreated: 2020-01-01\n---\n')
+    return vault
+
+
+@pytest.mark.parametrize(
+    ("query", "first"),
+    [
+        ("C++", "- Ported the parser to C++"),
+        ("TODO:", "- TODO: write C bindings"),
+        ("- [ ]", "- [ ] Deploy the cache"),
+        ('"', 'He said "pods'),
+        ("cafe zurich", "- Lunch at"),
+        ("迁移", "今天讨论了"),
+        ("会議", "東京で"),
+        ("베이스", "데이터베이스를"),
+        ("kubernetes", 'He said "pods'),
+        ("herbert", "author: [[Herbert]]"),
+        ("Which language were we porting our parsers to?", "- Ported the parser"),
+        ("what did I deploy in March", "- Deploy on Fridays"),
+        ("deploy last Tuesday", "- [ ] Deploy the cache"),
+    ],
+)
+def test_what_comes_first(notes, query, first):
+    assert texts(notes, query)[0].startswith(first)
+
+
+def test_a_date_finds_its_day_and_its_mentions(notes):
+    assert sorted(texts(notes, "2026-03-31")) == ["- Audit due 2026-03-31", "- Deploy on Fridays"]
+
+
+def test_a_quoted_phrase_matches_exactly(notes):
+    assert texts(notes, '"deploy ON fridays"') == ["- Deploy on Fridays"]
+    assert texts(notes, '"fridays deploy"') == texts(notes, '"deploy on friday"') == []
+
+
+def test_a_query_may_start_with_a_dash_and_find_nothing(notes):
+    assert "## daily/2027-01-05.md (2027-01-05)\n- [ ] Deploy" in notes.run("search", "- [ ]")
+    assert notes.run("search", "xylophone").startswith("0 results in all projects.")
+    assert "No such option" in notes.run("search", "--limt", fails=True)
+
+
+@pytest.mark.parametrize(
+    ("query", "filters", "expected"),
+    [
+        ("deploy", {"kind": "decision"}, ["daily/2026-03-31.md"]),
+        ("deploy", {"since": "2027-01-01"}, ["daily/2027-01-05.md"]),
+        ("deploy", {"until": "2026-12-31"}, ["daily/2026-03-31.md"]),
+        ("deploy pods", {"folder": "Knowledge/"}, ["knowledge/K8s.md"]),
+        ("lunch parser", {"tag": "#Food"}, ["daily/2026-03-10.md"]),
+        ("", {"where": "status=draft"}, ["knowledge/K8s.md"]),
+        ("", {"where": "author=Herbert"}, ["books/Dune.md"]),
+        ("", {"kind": "task"}, ["daily/2027-01-05.md"]),
+        ("", {"folder": "daily", "limit": 2}, ["daily/2027-01-05.md", "daily/2026-03-31.md"]),
+    ],
+)
+def test_filters(notes, query, filters, expected):
+    assert paths(notes, query, **filters) == expected
+
+
+def test_include_content_gives_whole_notes(notes):
+    assert notes.read("daily/2026-03-10.md") in notes.run("search", "parser", "--include-content")
+
+
+def test_a_common_word_gets_a_bounded_reply_that_says_how_to_go_on(vault):
+    vault.write("Log.md", "".join(f"- meeting {n} {'and so on ' * 30}\n" for n in range(3000)))
+    reply = vault.run("search", "meeting")
+    assert len(reply) < 4000
+    assert "There are more. Raise limit" in reply
+
+
+def test_a_preview_shows_the_match_in_a_long_paragraph(vault):
+    vault.write(
+        "Long.md", "Filler words go on. " * 30 + "The zebra crossed. " + "More filler. " * 5
+    )
+    assert "zebra crossed" in texts(vault, "zebra")[0]
+
+
+def test_the_current_decision_outranks_the_one_it_replaced(vault, monkeypatch):
+    vault.librarian.remember("Use SQLite as the database", "decision")
+    monkeypatch.setenv("LIBRARIAN_NOW", "2027-03-01T10:00:00Z")
+    vault.librarian.remember("Move to MySQL", "decision", supersedes="SQLite")
+    vault.librarian.remember("Move to Postgres", "decision", supersedes="MySQL")
+    first, *rest = texts(vault, "database")
+    assert first.startswith("- Move to Postgres")
+    assert [text[:25] for text in rest] == ["- (superseded) Use SQLite"]
+    context = vault.context(query="database", days=0)
+    assert context.index("Postgres") < context.index("(superseded) Use SQLite")
+
+
+def test_copies_and_summaries_do_not_crowd_out_their_source(vault):
+    for day in (21, 22, 23):
+        vault.write(
+            f"daily/2026-12-{day}.md", f"- [{'x' if day == 23 else ' '}] Renew the certificate\n"
+        )
+    vault.librarian.rotate()
+    assert texts(vault, "certificate") == ["- [x] Renew the certificate"]
+
+
+def test_a_context_with_a_query_reaches_past_the_recent_days(vault):
+    vault.write("daily/2024-02-01.md", "- The staging password lives in the team's password safe\n")
+    for day in range(1, 6):
+        vault.write(
+            f"daily/2027-01-0{day}.md", "".join(f"- Routine step {day}.{n}\n" for n in range(200))
+        )
+    text = vault.context(query="where is the staging password", budget=600)
+    assert "# Passages for the query\n## daily/2024-02-01.md\n- The staging password" in text
+    assert "Routine step 5.199" in text
+
+
+def test_links_suggests_similar_notes_that_are_not_linked(vault):
+    vault.write("Sourdough.md", "Feed the starter rye flour. [[Rye]]")
+    vault.write("Rye.md", "Feed the starter rye flour daily.")
+    vault.write("Starter.md", "A starter wants rye flour; feed it.")
+    for n in range(20):
+        vault.write(f"Other {n}.md", f"Taxes are due in month {n}.")
+    assert vault.librarian.links("Sourdough").similar == ["Starter.md"]
+
+
+def test_bad_arguments_are_refused(vault):
+    for arguments in (
+        {"query": "x" * 10_001},
+        {"limit": 0},
+        {"where": "status"},
+        {"since": "soon"},
+    ):
+        with pytest.raises(InputError):
+            vault.librarian.search(**arguments)
+
+
+@given(
+    st.text(st.characters() | st.sampled_from('"*-:^()+#§'), max_size=30)
+    | st.sampled_from(["NEAR(a b)", "a AND", "9999-W99", "31 feb"])
+)
+def test_any_text_is_a_valid_query(notes, query):
+    assert str(notes.librarian.search(query)).partition(" ")[0].isdigit()
