@@ -14,6 +14,7 @@ from .tasks import unindented
 _REASON = re.compile(
     rf"(?im)^[ \t]+{BULLET} +[*_]*(?:why|because|reason|rationale)[*_]*:[*_]* *(.*)"
 )
+_PAST_LEAD = re.compile(rf"\n[ \t]*(?:\n|{BULLET}[ \t]|```|~~~|[>|])")
 
 
 def decisions(index: Index) -> list[Entry]:
@@ -45,36 +46,40 @@ def as_shown(entry: Entry) -> str:
     return f"{text.removesuffix(words)}(superseded) {words}"
 
 
-def new_block_id(seed: str) -> str:
-    return f"d-{crc32(seed.encode('utf-8', 'replace')):08x}"[:8]
-
-
-def block_id_of(decision: Entry) -> str:
-    found = BLOCK_ID.search(decision.text.partition("\n")[0])
-    return found[1] if found else new_block_id(f"{decision.path}:{decision.line}{decision.text}")
+def block_id_of(text: str, path: str) -> str:
+    """The decision's own block id, or else one for `annotate` to give it."""
+    found = BLOCK_ID.search(text, 0, _lead_end(text))
+    return found[1] if found else f"d-{crc32(f'{path}{text}'.encode()):08x}"[:8]
 
 
 def mark_superseded(saved: str, decision: Entry, link: str) -> str:
-    """Give the decision a block id for the new one to link to, and a line that links back."""
+    """Give the decision a line that links to the one that replaces it."""
+    block_id = block_id_of(decision.text, decision.path)
+    return annotate(saved, decision.text, decision.line, block_id, f"Superseded by {link}")
+
+
+def annotate(saved: str, text: str, line: int, block_id: str, remark: str) -> str:
+    """Add a remark to the decision with this text, and a block id for others to link to."""
     note = Note(saved)
-    same = [
-        block
-        for block in note.outline.blocks
-        if note.without_comments(block.start, block.end) == decision.text
-    ]
+    same = [one for one in note.outline.blocks if note.without_comments(*one[1:]) == text]
     if not same:
-        raise NotFoundError(f"The decision has just changed in {decision.path}. Try again.")
-    shape, start, end = min(same, key=lambda block: abs(note.line_at(block.start) - decision.line))
-    anchor = (
-        "" if BLOCK_ID.search(decision.text.partition("\n")[0]) else f" ^{block_id_of(decision)}"
-    )
-    if shape != "item":
-        return splice(saved, [Splice(end, end, f"\nSuperseded by {link}{anchor}")])
-    first_end = start + len(note.text[start : line_end(note.text, start)].rstrip())
-    child = re.search(rf"\n([ \t]+){BULLET} ", decision.text)
-    indent = child[1] if child else " " * (len(decision.text) - len(strip_lead(decision.text)))
-    line = f"\n{indent}- Superseded by {link}"
+        raise NotFoundError("The decision has just changed in its note. Try again.")
+    shape, start, end = min(same, key=lambda block: abs(note.line_at(block.start) - line))
+    lead_end = start + _lead_end(note.text[start:end])
+    own_id = BLOCK_ID.search(note.text, start, lead_end)
+    anchor = "" if own_id else f" ^{block_id}"
+    if shape != "item":  # the remark joins the paragraph, whose id has to stay at its end
+        if own_id and own_id.end() >= end:
+            end = len(note.text[: own_id.start()].rstrip())
+        return splice(saved, [Splice(end, end, f"\n{remark}{anchor}")])
+    child = re.search(rf"\n([ \t]+){BULLET} ", text)
+    indent = child[1] if child else " " * (len(text) - len(strip_lead(text)))
     end = line_end(note.text, end)
-    if first_end == end:
-        return splice(saved, [Splice(end, end, anchor + line)])
-    return splice(saved, [Splice(first_end, first_end, anchor), Splice(end, end, line)])
+    saved = splice(saved, [Splice(end, end, f"\n{indent}- {remark}")])
+    return splice(saved, [Splice(lead_end, lead_end, anchor)])
+
+
+def _lead_end(text: str) -> int:
+    """Where an entry's first paragraph ends, which is where Obsidian looks for its id."""
+    found = _PAST_LEAD.search(text)
+    return len(text[: found.start() if found else None].rstrip())

@@ -12,6 +12,7 @@ from ..vault.draft import Draft
 from ..vault.places import TRASH, in_trash
 from .projects import list_projects
 from .relinking import Relinking
+from .retagging import retag
 
 
 def move(draft: Draft, index: Index, name: str, to: str) -> str:
@@ -32,10 +33,13 @@ def move(draft: Draft, index: Index, name: str, to: str) -> str:
         raise InputError("A folder cannot be moved into itself.")
     moves = {path: draft.move(path, target + path[len(source) :]) for path in paths}
     relinked = Relinking(index, moves).apply(draft)
+    retagged = retag(draft, index, moves)
 
     lines = [f"Moved {source} to {moves.get(source, target)}."]
     if relinked:
         lines.append(f"Updated links in {plural(len(relinked), 'note')}.")
+    if retagged:
+        lines.append(f"Updated the project's name in {plural(len(retagged), 'note')}.")
     if in_trash(target):
         linking = {edge.source for edge in incoming(index, set(moves), generated=False)}
         if left := sorted(linking - set(moves)):

@@ -12,22 +12,26 @@ from ..markdown.text import fold
 Named = TypeVar("Named", Entry, Task)
 
 
-def pick(candidates: Sequence[Named], words: str, noun: str) -> Named:
-    """A whole first line beats part of one, which beats text further down.
+def matching(candidates: Sequence[Named], words: str) -> list[Named]:
+    """The best fits. A whole first line beats part of one, which beats text further down.
 
     Twins are told apart by the form in which an ambiguous name lists them: `path:line text`.
     """
     wanted = _plain(strip_lead(words.strip()))
-    if not wanted:
-        raise InputError(f"Name the {noun} by a piece of its text.")
-    firsts = [_plain(one.text.partition("\n")[0]) for one in candidates]
-    pairs = list(zip(candidates, firsts, strict=True))
-    found = (
+    pairs = [(one, _plain(one.text.partition("\n")[0])) for one in candidates]
+    return (
         [one for one, _ in pairs if f"{words.strip()} ".startswith(f"{one.path}:{one.line} ")]
         or [one for one, first in pairs if wanted in first and _plain(headline(one.text)) == wanted]
         or [one for one, first in pairs if wanted in first or wanted in _plain(unlink(first))]
         or [one for one, _ in pairs if wanted in _plain(one.text)]
     )
+
+
+def pick(candidates: Sequence[Named], words: str, noun: str) -> Named:
+    """The one best fit. A write never guesses."""
+    if not _plain(strip_lead(words.strip())):
+        raise InputError(f"Name the {noun} by a piece of its text.")
+    found = matching(candidates, words)
     if not found:
         raise NotFoundError(f"No {noun} holds that text. Load context or search for its wording.")
     if len(found) > 1:

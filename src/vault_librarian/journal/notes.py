@@ -13,7 +13,7 @@ from ..markdown.note import TAG, Note
 from ..markdown.properties import read_properties
 from ..markdown.text import normalise
 from ..vault.draft import Draft
-from ..vault.folder import has_text, is_note, revision_of
+from ..vault.folder import Vault, has_text, is_note, revision_of
 from ..vault.resolver import name_of, stem
 
 _PARTIAL = "-part"
@@ -45,24 +45,20 @@ def read(
         raise InputError(f"{path} is an attachment. Only notes and canvases can be read.")
     saved = index.read(path)
     whole = text = normalise(saved)
-    if "#" not in path:
-        section = section or clean_name(name).partition("#")[2]
-    if section:
+    if section := _section(name, path, section):
         text = whole[slice(*Note(saved).span_of(section))]
     if not 0 <= offset <= len(text):
         raise InputError(f"offset must be from 0 to {len(text)}.")
     page = fit(text[offset:])
     end = offset + len(page)
     revision = revision_of(saved) + ("" if page == whole else _PARTIAL)
-    return Page(path, revision, page, section or None, end if end < len(text) else None)
+    return Page(path, revision, page, section, end if end < len(text) else None)
 
 
 def create(
     draft: Draft, index: Index, name: str, text: str, section: str | None, tags: Sequence[str]
 ) -> str:
     """A bare name goes in the knowledge folder."""
-    from ..vault.templates import render
-
     vault, path = draft.vault, clean_name(name).removeprefix("./")
     path = path if is_note(path) else f"{path}.md"
     if "/" not in path:
@@ -72,15 +68,8 @@ def create(
                     f"{twin} exists. Add to it, or give a whole path for the new note."
                 )
         path = posixpath.join(vault.settings.knowledge_folder, path)
-    body = normalise(text).strip("\n")
-    own = read_properties(body + "\n")
-    if own.problem:
-        raise InputError(f"The text starts with properties that cannot be read: {own.problem}.")
-    body = body[own.end :].strip("\n")
-    body = edits.append("", body, section).rstrip("\n") if section else body
-    values = {"title": stem(path), "text": body, "day": vault.periods.today()}
-    note = edits.set_properties(render(vault, "note.md", values), own.values)
-    return f"Created {draft.create(path, _with_tags(note, tags))}."
+    note = _with_tags(_new_note(vault, stem(path), normalise(text).strip("\n"), section), tags)
+    return f"Created {draft.create(path, note)}."
 
 
 def append(
@@ -89,8 +78,7 @@ def append(
     if not text.strip() and not tags:
         raise InputError("There is no text to add.")
     path = _editable(index, name, " To make a new note, use create.")
-    if "#" not in path:
-        section = section or clean_name(name).partition("#")[2] or None
+    section = _section(name, path, section)
     if text.strip():
         draft.edit(path, partial(edits.append, text=text, section=section))
     draft.edit(path, partial(_with_tags, tags=tags))
@@ -109,6 +97,8 @@ def edit(
     properties: Mapping[str, Any] | None,
 ) -> str:
     path = _editable(index, name)
+    if find is None and text is not None:
+        section = _section(name, path, section)
     has_place = find is not None or bool(section or revision)
     if (text is None and (find is not None or section or not properties)) or (
         text is not None and not has_place
@@ -138,6 +128,27 @@ def edit(
     return f"Edited {path}." if draft.read(path) != saved else f"{path} already reads that way."
 
 
+def _new_note(vault: Vault, title: str, text: str, section: str | None) -> str:
+    """The template, filled in. Properties that the text starts with stay as they are typed."""
+    from ..vault.templates import render
+
+    own = read_properties(text)
+    if own.problem:
+        raise InputError(f"The text starts with properties that cannot be read: {own.problem}.")
+    body = text[own.end :].strip("\n")
+    body = edits.append("", body, section).rstrip("\n") if section else body
+    values = {"title": title, "day": vault.periods.today()}
+    note = render(vault, "note.md", values | {"text": body})
+    if body and note == render(vault, "note.md", values | {"text": ""}):  # it has no place for text
+        note = f"{note}\n{body}\n"
+    if not own.end:
+        return note
+    given = read_properties(note)
+    typed = {key.lower() for key in own.values}
+    missing = {key: value for key, value in given.values.items() if key.lower() not in typed}
+    return edits.set_properties(f"{text[: own.end].rstrip()}\n{note[given.end :]}", missing)
+
+
 def _editable(index: Index, name: str, hint: str = "") -> str:
     try:
         path = index.find_note(name, exactly=True)
@@ -146,6 +157,12 @@ def _editable(index: Index, name: str, hint: str = "") -> str:
     if not is_note(path):
         raise InputError(f"{path} is not a Markdown note.")
     return path
+
+
+def _section(name: str, path: str, section: str | None) -> str | None:
+    """The section that was asked for, by itself or as in `Note#Section`."""
+    in_name = "" if "#" in path else clean_name(name).partition("#")[2]
+    return (section or in_name).strip() or None
 
 
 def _with_tags(saved: str, tags: Sequence[str]) -> str:

@@ -6,12 +6,13 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import filterfalse
 
 from ..errors import RefusedError
 from ..index.store import Index
 from ..markdown.links import retarget
 from ..markdown.note import Note
-from ..markdown.text import splice
+from ..markdown.text import fold, splice
 from ..vault.disk import is_read_only
 from ..vault.draft import Draft
 from ..vault.folder import is_note
@@ -29,8 +30,12 @@ class Relinking:
     moves: dict[str, str]
 
     @cached_property
+    def _arrivals(self) -> set[str]:
+        return {path for path in self.moves.values() if not in_trash(path)}
+
+    @cached_property
     def after(self) -> Resolver:
-        arrivals = Resolver.over(path for path in self.moves.values() if not in_trash(path))
+        arrivals = Resolver.over(self._arrivals)
 
         def files_named(name: str) -> list[str]:
             staying = [
@@ -54,7 +59,7 @@ class Relinking:
 
     def apply(self, draft: Draft, keep: Callable[[str], bool] = lambda source: False) -> list[str]:
         """Rewrite the links, in all notes but those to `keep`, and return the notes changed."""
-        sources = sorted({source for source, _ in self.broken() if not keep(source)})
+        sources = sorted(filterfalse(keep, {source for source, _ in self.broken()}))
         for source in sources:
             rewrite = self._in_note if is_note(source) else self._in_canvas
             try:
@@ -74,10 +79,13 @@ class Relinking:
         if in_trash(meant) or in_trash(source):
             return None
         found = self.after.candidates(target, source)
-        is_tied = (
-            len(found) > 1 and len(found[0]) == len(found[1]) and found[1] in self.moves.values()
-        )
-        return None if found[:1] == [meant] and not is_tied else meant
+        return None if found[:1] == [meant] and not self._is_tied(found[:2], source) else meant
+
+    def _is_tied(self, best: list[str], source: str) -> bool:
+        """Whether a move leaves two files equally good, so that Obsidian might open either."""
+        folder = fold(posixpath.dirname(source))
+        ranks = [(fold(path).startswith(folder), len(path)) for path in best]
+        return len(best) > 1 and ranks[0] == ranks[1] and not self._arrivals.isdisjoint(best)
 
     def _spelling(self, target: str, source: str, meant: str) -> str:
         """The new target, in the style of the old: by name, by path or relative."""
@@ -96,8 +104,8 @@ class Relinking:
         return next((one for one in options if self.after.resolve(one, source) == meant), meant)
 
     def _in_note(self, saved: str, source: str) -> str:
-        note, splices = Note(saved), []
-        for link in note.links:
+        note, splices, meanings = Note(saved), [], {}
+        for n, link in enumerate(note.links):
             if meant := self.wanted(link.target, source):
                 if link.kind == "property" and not link.start:
                     raise RefusedError("A property spells the link with escapes. Mend it by hand.")
@@ -105,7 +113,16 @@ class Relinking:
                 if link.kind == "property" and note.text[link.start - 1] == "'":
                     path = path.replace("'", "''")
                 splices.append(retarget(link, path))
-        return splice(saved, splices)
+                meanings[n] = meant
+        saved = splice(saved, splices)
+
+        # A name can hold what Markdown reads as something else, such as the # in `C# notes/`.
+        links, source = Note(saved).links, self.moves.get(source, source)
+        if len(links) != len(note.links) or any(
+            self.after.resolve(links[n].target, source) != meant for n, meant in meanings.items()
+        ):
+            raise RefusedError("No link can spell the new path. Choose another name or folder.")
+        return saved
 
     def _in_canvas(self, saved: str, source: str) -> str:
         def rewrite(found: re.Match[str]) -> str:

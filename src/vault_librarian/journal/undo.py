@@ -8,6 +8,7 @@ from itertools import islice
 from ..errors import ConflictError, NotFoundError
 from ..index.store import Index, clean_name
 from ..markdown.patches import revert_around_edits
+from ..markdown.secrets import without_secrets
 from ..vault import history
 from ..vault.draft import Draft
 from ..vault.folder import revision_of
@@ -16,6 +17,7 @@ from ..vault.places import in_trash
 from ..vault.resolver import name_of
 from .generated import keep_current
 from .relinking import Relinking
+from .retagging import retag
 
 _DIFF_LINES = 40
 _PATHS = 8
@@ -85,49 +87,56 @@ def with_present_paths(index: Index) -> Iterator[tuple[Change, dict[str, str]]]:
 
 def undo(draft: Draft, index: Index, id: str | None) -> str:
     change, now = _find(index, id)
-    draft.undoes = change.id
+    draft.undoes = change
     refusal = f"Cannot undo {change.id}"
-    for source, _ in change.moves:
-        if not _is_shown(index, now[source]):
-            raise ConflictError(f"{refusal}: a note that it moved is no longer there.")
-    moves = {now[source]: source for source, _ in change.moves if now[source] != source}
-    is_exact = True
+    if not all(_is_shown(index, now[source]) for source, _ in change.moves):
+        raise ConflictError(f"{refusal}: a note that it moved is no longer there.")
+    changed = [edit for edit in change.edits if not _is_as_left(draft, index, edit, now[edit.path])]
+    # A move's edits only followed it. Where a note has changed since, they follow it back.
+    following = {now[edit.path] for edit in changed} if change.action == "move" else set()
+    taken_back = {now[edit.path] for edit in change.edits} - following
     for edit in change.edits:
-        is_exact &= _take_back(draft, index, edit, now[edit.path], refusal)
+        if now[edit.path] in taken_back:
+            _take_back(draft, index, edit, now[edit.path], refusal)
 
-    def is_older(path: str) -> bool:
+    def is_as_before(path: str) -> bool:
         """Links from before the move go back to meaning what they did by themselves."""
-        return (
-            path in now.values() or os.path.getmtime(draft.vault.root / path) <= change.written_at
-        )
+        is_older = os.path.getmtime(draft.vault.root / path) < change.written_at
+        return path in taken_back or (is_older and path not in following)
 
-    moves = {source: draft.move(source, target) for source, target in moves.items()}
-    Relinking(index, moves).apply(draft, keep=is_older)
-    if not is_exact:
+    moved = (source for source, _ in change.moves if now[source] != source)
+    moves = {now[source]: draft.move(now[source], source) for source in moved}
+    Relinking(index, moves).apply(draft, keep=is_as_before)
+    retag(draft, index, moves, keep=is_as_before)
+    if not moves and not any(draft.outcome()):
+        raise ConflictError(f"{refusal}: it changed nothing that can be taken back alone now.")
+    if changed:
         keep_current(draft, index)
     return f"Undid {change.id} ({change.action})."
 
 
-def _take_back(draft: Draft, index: Index, edit: Edit, path: str, refusal: str) -> bool:
-    """Draft one note's way back, and tell whether it was just as the write had left it."""
+def _is_as_left(draft: Draft, index: Index, edit: Edit, path: str) -> bool:
+    if edit.after is None:
+        return True
+    return bool(index.file(path)) and revision_of(draft.read(path) or "") == edit.after
+
+
+def _take_back(draft: Draft, index: Index, edit: Edit, path: str, refusal: str) -> None:
     if edit.after is None:
         draft.restore(draft.vacant(path), edit.taken_back(""))
-        return True
-    if not index.file(path):
-        if not edit.typed_hunks:
-            return False
+    elif index.file(path):
+        saved = draft.read(path) or ""
+        text = edit.taken_back(saved)
+        if text is None:  # generated lines are made afresh, so only the rest has to come out
+            text = revert_around_edits(saved, edit.typed_hunks)
+        if text is None:
+            raise ConflictError(
+                f"{refusal}: the same lines of {path} have changed since. Edit it instead."
+            )
+        is_bare = edit.before is None and (revision_of(text) == edit.scaffold or not text.strip())
+        draft.restore(path, None if is_bare else text)
+    elif edit.typed_hunks:
         raise ConflictError(f"{refusal}: a note that it changed is no longer there.")
-    saved = draft.read(path) or ""
-    text = edit.taken_back(saved)
-    if text is None:  # generated lines are made afresh, so only the rest has to come out
-        text = revert_around_edits(saved, edit.typed_hunks)
-    if text is None:
-        raise ConflictError(
-            f"{refusal}: the same lines of {path} have changed since. Edit it instead."
-        )
-    is_bare = edit.before is None and (revision_of(text) == edit.scaffold or not text.strip())
-    draft.restore(path, None if is_bare else text)
-    return revision_of(saved) == edit.after
 
 
 def _find(index: Index, id: str | None) -> tuple[Change, dict[str, str]]:
@@ -152,6 +161,7 @@ def _diff(edit: Edit) -> list[str]:
     """Generated lines are left out: they may come from notes that are private now."""
     lines = ["(created)"] if edit.before is None else ["(removed)"] if edit.after is None else []
     for hunk in edit.typed_hunks:
-        lines += [f"- {line.rstrip()}" for line in hunk.old if line.strip()]
-        lines += [f"+ {line.rstrip()}" for line in hunk.new if line.strip()]
+        for sign, part in (("-", hunk.old), ("+", hunk.new)):
+            text = without_secrets("\n".join(part))
+            lines += [f"{sign} {line.rstrip()}" for line in text.split("\n") if line.strip()]
     return lines + ["(generated lines)"] * bool(edit.generated)

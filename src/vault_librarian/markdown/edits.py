@@ -1,10 +1,12 @@
 """Edits, as pure functions from a note's saved text to its new saved text."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 from ..errors import AmbiguousError, InputError, NotFoundError
+from .items import is_closed
 from .kinds import HEADINGS, Kind, kind_of_heading
 from .note import BULLET, Note, Section
 from .properties import read_properties, write_value
@@ -16,7 +18,7 @@ _TOP_LEVEL_KEY = re.compile(
     r"""^(?:"(.*?)"|'(.*?)'|([^\s#"'-].*?|-\S.*?))[ \t]*:(?=\s)""", re.MULTILINE
 )
 _VALUE = re.compile(r".*(?:(?:\n[ \t]*+(?:#.*)?(?=\n))*+\n(?:[ \t]++[^\s#]|-(?!--)|[\]}]).*)*")
-_TRAILING_COMMENT = re.compile(r"""[ \t]*+(?:"(?:\\.|[^"\\])*"|'[^']*'|[^"'\n]*?)([ \t]+#.*)""")
+_COMMENT_START = re.compile(r"(?<![ \t])[ \t]+#")
 
 
 def append(saved: str, text: str, section: str | None = None) -> str:
@@ -48,14 +50,14 @@ def add_entry(saved: str, kind: Kind, entry: str) -> str:
 
 def replace_text(saved: str, find: str, text: str) -> str:
     note, find = normalise(saved), normalise(find)
-    starts = [found.start() for found in re.finditer(f"(?={re.escape(find)})", note)]
+    starts = list(islice(_occurrences(note, find), 50))
     if not find or not starts:
         raise NotFoundError("The note does not hold that text. Read it, and copy the text exactly.")
     if len(starts) > 1:
-        lines = (note[note.rfind("\n", 0, at) + 1 : line_end(note, at)] for at in starts[:50])
+        lines = (note[note.rfind("\n", 0, at) + 1 : line_end(note, at)] for at in starts)
         raise AmbiguousError(
-            f"That text stands in {len(starts)} places. Include more of what surrounds it.",
-            [shorten(line, 120) for line in lines],
+            "That text stands in several places. Include more of what surrounds it.",
+            [shorten(line[:1000], 120) for line in lines],
         )
     return splice(saved, [Splice(starts[0], starts[0] + len(find), text)])
 
@@ -94,15 +96,16 @@ def set_properties(saved: str, values: Mapping[str, Any]) -> str:
         expected = {name: one for name, one in before.values.items() if name != key}
         if value is not None:
             expected |= read_properties(f"---\n{_property(key, value)}\n---").values
-        if read_properties(normalise(saved)).values != expected or not key.strip():
+        after = read_properties(normalise(saved))
+        if after.problem or after.values != expected or not key.strip():
             raise InputError(f"Cannot set {key!r} without changing other properties. Use `find`.")
     return saved
 
 
-def is_closed(text: str) -> bool:
-    """Whether what follows this text is safe from an open code fence or comment in it."""
-    probe = Note(f"\n{text}\n\n# probe")
-    return bool(probe.outline.headings) and probe.outline.headings[-1].end == len(probe.text)
+def _occurrences(text: str, part: str) -> Iterator[int]:
+    at = -1
+    while (at := text.find(part, at + 1)) >= 0:
+        yield at
 
 
 def _property(key: str, value: Any) -> str:
@@ -117,16 +120,24 @@ def _property_splices(text: str, end: int, key: str, value: Any) -> list[Splice]
         if found[found.lastindex or 0] == key and (old := _VALUE.match(text, found.end(), closing)):
             if value is None:
                 return [Splice(found.start(), old.end() + 1, "")]
-            comment = _TRAILING_COMMENT.fullmatch(old[0])
-            new = f" {write_value(value)}{comment[1] if comment else ''}"
+            new = f" {write_value(value)}{_comment_after(old[0])}"
             return [Splice(found.end(), old.end(), new)]
     return [] if value is None else [Splice(closing, closing, _property(key, value) + "\n")]
+
+
+def _comment_after(value: str) -> str:
+    """The comment that ends a value's first line. YAML itself knows if a `#` is within quotes."""
+    line = value.partition("\n")[0]
+    for mark in islice(_COMMENT_START.finditer(line), 20):
+        if not read_properties(f"---\nkey:{line[: mark.start()]}\n---").problem:
+            return line[mark.start() :]
+    return ""
 
 
 def _add_section(saved: str, note: Note, name: str, text: str) -> str:
     levels = [heading.level for heading in note.outline.headings if heading is not note.title]
     heading = f"{'#' * min(levels, default=2)} {' '.join(name.lstrip('# ').split())}"
-    return _insert(saved, note, len(note.text.rstrip()), f"{heading}\n\n{text.strip(chr(10))}")
+    return _insert(saved, note, len(note.text.rstrip()), f"{heading}\n\n" + text.strip("\r\n"))
 
 
 def _content_end(note: Note, section: Section) -> int:
@@ -143,20 +154,19 @@ def _insert(saved: str, note: Note, after: int, text: str) -> str:
         return splice(saved, [Splice(0, 0, text + "\n")])
     at = line_end(note.text, after)
     last = next((block for block in reversed(note.outline.blocks) if block.start < at), None)
+    continues = False
     if last and last.end >= after:
-        where = f"Line {note.line_at(last.start)} of the note"
-        _require_closed(note.text[last.start : last.end], where)
-    continues = (
-        last is not None
-        and last.end >= after
-        and (
-            (last.shape == "item" and _ITEM.match(text))
-            or (last.shape == "table" and text[:1] == "|")
+        line = note.text.count("\n", 0, last.start) + 1
+        _require_closed(note.text[last.start : last.end], f"Line {line} of the note")
+        continues = (last.shape == "item" and bool(_ITEM.match(text))) or (
+            last.shape == "table" and text.startswith("|")
         )
-    )
+    text = text if continues else f"\n{text}"
+    if at == len(note.text):
+        return splice(saved, [Splice(at, at, f"\n{text}")])
     next_line = note.text[at + 1 : line_end(note.text, at + 1)]
-    gap_below = "\n" if next_line.strip() and not next_line.startswith("#") else ""
-    return splice(saved, [Splice(at, at, ("\n" if continues else "\n\n") + text + gap_below)])
+    gap = "\n" if next_line.strip() and not next_line.startswith("#") else ""
+    return splice(saved, [Splice(at + 1, at + 1, f"{text}\n{gap}")])
 
 
 def _require_closed(text: str, what: str) -> None:

@@ -3,43 +3,86 @@
 import re
 from collections.abc import Sequence
 
+from .note import Note
 from .text import normalise
 
-_FENCE = re.compile(r"[ \t]*(`{3,}(?=[^`]*$)|~{3,})")
-_CODE_OR_OPENER = re.compile(
-    r"(?P<ticks>`+)[^`].*?(?P=ticks)|%%|<!--|\$\$|<(?=script|style|pre|textarea)"
+_FENCE = re.compile(r"[ \t]*+(`{3,}+(?=[^`]*$)|~{3,}+)")
+_BLOCK_START = re.compile(
+    r"""^([ \t]*+)(?=
+        \#{1,6}(?:\s|$)                         # a heading
+      | ([-=_*])(?:[ \t]*+\2)*+[ \t]*+$         # a rule, or a heading's underline
+      | <[?!/A-Za-z](?![\w+.-]*+[:@])           # HTML, but not <https://a.link>
+    )""",
+    re.VERBOSE,
 )
-_BLOCK_START = re.compile(r"^([ \t]*)(?=#{1,6}(?:\s|$)|([-=_*])(?:[ \t]*\2)*[ \t]*$|<[?!])")
-_ESCAPED = {"%%": r"\%\%", "$$": r"\$\$"}
+_INLINE = re.compile(
+    r"""(?P<harmless>\\[\\`<] | (?P<ticks>`++).*?(?<!`)(?P=ticks)(?!`))
+      | `++ | %{2,} | \${2,} | <(?=!--|(?i:script|style|pre|textarea))""",
+    re.VERBOSE,
+)
+_ANY_OPENER = re.compile(r"[\\`<]|~{3,}|%{2,}|\${2,}")
 
 
 def as_item(text: str, *, box: str = "", suffix: str = "", children: Sequence[str] = ()) -> str:
     """`suffix` ends the first line, and each of `children` becomes an item within it."""
-    first, *rest = as_text(text).split("\n")
-    if _FENCE.match(first):
-        first, rest = "Snippet:", [first, *rest]
+    lines = as_text(text).split("\n")
+    if lines[0].startswith("|") and len(lines) > 1:
+        lines.insert(0, "Table:")
+    elif _FENCE.match(lines[0]) or not _takes_suffix(lines):
+        lines.insert(0, "Snippet:")
+    first, *rest = lines
     if re.match(r"\[.\](?:\s|$)", first):
         first = "\\" + first
     rest += [line for child in children for line in as_item(child).split("\n")]
-    head = " ".join(filter(None, ["-", box, first, suffix]))
-    return "\n".join([head, *(line and f"  {line}" for line in rest)])
+    return _nested([" ".join(filter(None, [box, first, suffix])), *rest])
 
 
 def as_text(text: str) -> str:
     """The same words, with whatever would start a heading or hide later lines escaped."""
-    lines, fence = [], ""
-    for line in normalise(text).replace("\0", "").strip().split("\n"):
+    lines = [line.rstrip() for line in normalise(text).replace("\0", "").strip().split("\n")]
+    gentle = "\n".join(_keeping_code(lines))
+    if not _ANY_OPENER.search(gentle) or _is_contained(gentle):
+        return gentle
+    return "\n".join(_BLOCK_START.sub(r"\1\\", _ANY_OPENER.sub(_escaped, line)) for line in lines)
+
+
+def is_closed(text: str) -> bool:
+    """Whether what follows this text is safe from an open code fence or comment in it."""
+    probe = Note(f"\n{text}\n\n# probe")
+    return bool(probe.outline.headings) and probe.outline.headings[-1].end == len(probe.text)
+
+
+def _nested(lines: list[str]) -> str:
+    return "\n".join([f"- {lines[0]}", *(line and f"  {line}" for line in lines[1:])])
+
+
+def _takes_suffix(lines: list[str]) -> bool:
+    """Whether a tag at the end of the first line would count, or be part of some code."""
+    probe = Note(_nested([f"{lines[0]} #probe", *lines[1:]]))
+    return any(tag.name == "probe" for tag in probe.body_tags)
+
+
+def _is_contained(text: str) -> bool:
+    """Code is kept as it is, so the parser has to agree with us on where it begins and ends."""
+    outline = Note(f"\n{text}\n\n%%probe%%\n\n# probe").outline
+    return len(outline.comments) == 1 and [one.text for one in outline.headings] == ["probe"]
+
+
+def _keeping_code(lines: list[str]) -> list[str]:
+    """Escape all but the code. A fence that is left open is closed."""
+    kept, fence, indent = [], "", ""
+    for line in lines:
         marker = _FENCE.match(line)
-        if fence:
-            if marker and marker[1].startswith(fence) and marker[1] == line.strip():
-                line, fence = line.strip(), ""
-        elif marker:
-            line, fence = line.strip(), marker[1]
-        else:
-            line = _BLOCK_START.sub(r"\1\\", _CODE_OR_OPENER.sub(_escape, line))
-        lines.append(line.rstrip())
-    return "\n".join([*lines, fence] if fence else lines)
+        if fence and marker and marker[1].startswith(fence) and marker[1] == line.strip():
+            line, fence = indent + marker[1], ""
+        elif marker and not fence:
+            fence, indent = marker[1], line[: marker.start(1)]
+        elif not fence:
+            line = _INLINE.sub(lambda found: found["harmless"] or _escaped(found), line)
+            line = _BLOCK_START.sub(r"\1\\", line)
+        kept.append(line)
+    return [*kept, indent + fence] if fence else kept
 
 
-def _escape(found: re.Match[str]) -> str:
-    return found[0] if found["ticks"] else _ESCAPED.get(found[0], "\\" + found[0])
+def _escaped(found: re.Match[str]) -> str:
+    return "".join(f"\\{character}" for character in found[0])

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 _FORMATS = {
-    "a private key": r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----",
+    "a private key": r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+    r"(?:(?:\s|\\n)++[A-Za-z0-9+/=]{20,})*",
     "an age key": r"AGE-SECRET-KEY-1\w{58}",
     "an Anthropic API key": r"sk-ant-[a-z]+\d*-[\w-]{20,}",
     "an OpenAI-style API key": r"sk-(?:(?:proj|svcacct|admin|or-v1)-[\w-]{20,}|[A-Za-z0-9]{32,})",
@@ -22,7 +23,8 @@ _FORMATS = {
     "a signed web token": r"eyJ[\w-]{10,999}\.eyJ[\w-]{10,9999}\.[\w-]{20,}",
     "a Vault Librarian token": r"vlt_[\w-]{43}",
 }
-_SECRET = "(?<![A-Za-z0-9])(?:" + "|".join(f"({form})" for form in _FORMATS.values()) + ")"
+_START = r"(?:(?<![A-Za-z0-9])|(?<=\\n))"  # of a word, or of a line within a quoted string
+_SECRET = f"{_START}(?:{'|'.join(f'({form})' for form in _FORMATS.values())})"
 
 
 def find_secrets(text: str) -> Iterator[tuple[str, str]]:

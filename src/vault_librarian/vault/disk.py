@@ -1,5 +1,6 @@
 """Changes files so that a crash leaves each wholly old or wholly new, and no one's save is lost."""
 
+import errno
 import os
 import shutil
 import signal
@@ -10,7 +11,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 TEMPORARY = ".librarian.tmp"  # Obsidian ignores it, and the lock makes one name enough
-_SAVE_TIMEOUT = 2.0
+SAVE_SECONDS = 2.0  # how long another program's save may take
+_EMPTY_SECONDS = 0.05
 
 
 class OvertakenError(Exception):
@@ -25,14 +27,16 @@ def replace(path: Path, expected: bytes, new: bytes) -> None:
     """
     temporary = _stage(path, new)
     try:
+        with open(temporary, "rb") as ours:  # network file systems refuse every lease
+            has_leases = _try_lease(ours) is True
         with open(path, "rb", buffering=0) as old:
-            if _settled(old) != expected:
+            if _settled(old, has_leases) != expected or not _is_at(old, path):
                 raise OvertakenError
             if sys.platform == "win32":  # which renames over no open file, theirs included
                 old.close()
             os.replace(temporary, path)
             sync_folder(path.parent)
-            late = expected if old.closed else _settled(old)
+            late = expected if old.closed else _settled(old, has_leases)
     except (FileNotFoundError, PermissionError) as error:
         if isinstance(error, FileNotFoundError) or sys.platform == "win32":
             raise OvertakenError from error
@@ -40,16 +44,12 @@ def replace(path: Path, expected: bytes, new: bytes) -> None:
     finally:
         temporary.unlink(missing_ok=True)
     if late != expected:
-        try:
-            replace(path, new, late)
-        except OvertakenError:  # they have saved again since, and that save is the later one
-            if path.read_bytes() != late:
-                return
+        replace(path, new, late)  # if they have saved again since, that save is the later one
         raise OvertakenError
 
 
 def create(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(path.parent)
     temporary = _stage(path, content)
     try:
         rename(temporary, path)
@@ -59,7 +59,7 @@ def create(path: Path, content: bytes) -> None:
 
 
 def remove(path: Path, expected: bytes) -> None:
-    if path.read_bytes() != expected:
+    if not path.exists() or path.read_bytes() != expected:
         raise OvertakenError
     path.unlink()
     sync_folder(path.parent)
@@ -67,7 +67,7 @@ def remove(path: Path, expected: bytes) -> None:
 
 def rename(source: Path, target: Path) -> None:
     """Move a file, but never over another."""
-    target.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(target.parent)
     try:
         os.link(source, target)
     except OSError:  # the target exists, or this file system has no hard links
@@ -78,6 +78,13 @@ def rename(source: Path, target: Path) -> None:
         source.unlink()
 
 
+def make_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        make_folder(folder.parent)
+        folder.mkdir(exist_ok=True)
+        sync_folder(folder.parent)
+
+
 def is_read_only(path: Path) -> bool:
     """Renaming over a file needs no permission on it, so that has to be checked by hand."""
     return path.exists() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK))
@@ -85,9 +92,8 @@ def is_read_only(path: Path) -> bool:
 
 def is_respelling(source: Path, target: Path) -> bool:
     """Whether two paths name one file, as they can where letter case does not count."""
-    return (
-        source.exists() and target.samefile(source) and target.name not in os.listdir(target.parent)
-    )
+    is_same = source.exists() and target.exists() and target.samefile(source)
+    return is_same and target.name not in os.listdir(target.parent)
 
 
 def sync_folder(folder: Path) -> None:
@@ -111,11 +117,7 @@ def _stage(path: Path, content: bytes) -> Path:
     try:
         with open(temporary, "xb") as file:
             if path.exists():
-                shutil.copystat(path, temporary)
-                if sys.platform != "win32":
-                    with suppress(PermissionError):
-                        os.fchown(file.fileno(), path.stat().st_uid, path.stat().st_gid)
-                os.utime(temporary)
+                _copy_attributes(path, temporary)
             write_durably(file, content)
     except OSError:
         temporary.unlink(missing_ok=True)
@@ -123,24 +125,44 @@ def _stage(path: Path, content: bytes) -> Path:
     return temporary
 
 
-def _settled(file: BinaryIO) -> bytes:
+def _copy_attributes(source: Path, target: Path) -> None:
+    stat = source.stat()
+    if sys.platform != "win32":
+        with suppress(OSError):  # only root may give a file away
+            os.chown(target, -1, stat.st_gid)
+            os.chown(target, stat.st_uid, -1)
+    with suppress(PermissionError):  # FAT and some shares have no modes to set
+        shutil.copystat(source, target)
+        if sys.platform == "darwin":  # which moves the creation time back to an earlier mtime
+            os.utime(target, (stat.st_birthtime, stat.st_birthtime))
+        os.utime(target)
+
+
+def _is_at(file: BinaryIO, path: Path) -> bool:
+    """Sync tools save by renaming, which leaves the file that we hold open as it was."""
+    return os.path.samestat(os.fstat(file.fileno()), path.stat())
+
+
+def _settled(file: BinaryIO, has_leases: bool) -> bytes:
     """A file's content, once no other program is half-way through saving it."""
     started = time.monotonic()
     while True:
-        is_busy = _is_open_for_writing(file)
+        before = os.fstat(file.fileno())
         file.seek(0)
         content = file.read()
         waited = time.monotonic() - started
-        if is_busy is None:  # all we can see is that a save begins by emptying the file
-            is_busy = not content and waited < 0.05
-        elif not is_busy:
-            is_busy = _is_open_for_writing(file) or os.fstat(file.fileno()).st_size != len(content)
-        if not is_busy or waited > _SAVE_TIMEOUT:
+        is_idle = _try_lease(file) if has_leases else None
+        if is_idle is None:  # all that we can see is that a save begins by emptying the file
+            is_idle = bool(content) or waited > _EMPTY_SECONDS
+        after = os.fstat(file.fileno())
+        if is_idle and (after.st_size, after.st_mtime_ns) == (len(content), before.st_mtime_ns):
             return content
-        time.sleep(0.001)
+        if waited > SAVE_SECONDS:
+            raise OSError(errno.EBUSY, "Another program holds the note open for writing")
+        time.sleep(0.0005)
 
 
-def _is_open_for_writing(file: BinaryIO) -> bool | None:
+def _try_lease(file: BinaryIO) -> bool | None:
     """Linux grants a read lease only on a file that nobody is writing. None: we cannot tell."""
     if sys.platform != "linux":
         return None
@@ -151,7 +173,7 @@ def _is_open_for_writing(file: BinaryIO) -> bool | None:
         fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
         fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_UNLCK)
     except BlockingIOError:
-        return True
+        return False
     except OSError:
         return None
-    return False
+    return True

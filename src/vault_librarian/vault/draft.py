@@ -7,11 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from ..errors import ConflictError, InputError, NotFoundError, RefusedError, UnreadableError
-from ..markdown.secrets import find_secrets
 from ..markdown.text import fold
 from .disk import is_read_only, is_respelling
-from .folder import MAX_NOTE_BYTES, Vault, is_note
+from .folder import Vault, is_note
+from .history import Change
 from .places import check_name, check_place, in_trash
+from .screening import screen
 
 
 @dataclass
@@ -28,7 +29,7 @@ class Draft:
     vault: Vault
     texts: dict[str, Text] = field(default_factory=dict)  # by the path before any move
     origins: dict[str, str] = field(default_factory=dict)  # where each moved file comes from
-    undoes: str | None = None
+    undoes: Change | None = None
     _listings: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def read(self, path: str) -> str | None:
@@ -40,7 +41,7 @@ class Draft:
         if old is None:
             raise NotFoundError(f"{path} does not exist any more.")
         if (new := change(old)) != old:
-            self.restore(path, self._screen(old, new))
+            self.restore(path, screen(self.vault.settings, old, new))
 
     def create(self, path: str, text: str, *, is_scaffold: bool = False) -> str:
         """Add a note, and return its path with existing folders spelt as they are on disk.
@@ -48,7 +49,7 @@ class Draft:
         A scaffold comes from a template. Undo removes it only if nothing else has been added.
         """
         path = self.vacant(path)
-        text = self._screen("", text)
+        text = screen(self.vault.settings, "", text)
         self.texts[path] = Text(None, text, text if is_scaffold else "")
         return path
 
@@ -79,9 +80,10 @@ class Draft:
             target = targets.get(path, path)
             if is_note(path) and not (in_trash(path) or in_trash(target)):
                 with suppress(UnreadableError):
-                    text = self.read(path)
-                    gone += [path] if text is None else []
-                    texts |= {} if text is None else {target: text}
+                    if (text := self.read(path)) is None:
+                        gone.append(path)
+                    else:
+                        texts[target] = text
         return texts, gone
 
     def vacant(self, path: str, source: str | None = None) -> str:
@@ -93,13 +95,7 @@ class Draft:
         folder = self._as_spelt(folder)
         path, taken = posixpath.join(folder, name), self._listing(folder).get(fold(name))
         check_place(self.vault, path)
-        root = self.vault.root
-        is_own = taken and source == posixpath.join(folder, taken) and source != path
-        if (
-            is_own
-            and source
-            and (not (root / path).exists() or is_respelling(root / source, root / path))
-        ):
+        if taken and source == posixpath.join(folder, taken) and self._is_recased(source, path):
             return path
         if taken or path in self.origins or (path in self.texts and self.texts[path].after):
             raise ConflictError(f"The name {path} is taken. Add to that note, or choose another.")
@@ -113,24 +109,10 @@ class Draft:
             self.texts[path] = Text(text, text)
         return self.texts[path]
 
-    def _screen(self, old: str, new: str) -> str:
-        """Keep secrets and Templater code out of the lines that are new."""
-        try:
-            size = len(new.encode())
-        except UnicodeEncodeError:
-            raise InputError("The text is not valid Unicode. Send it as UTF-8.") from None
-        if size > MAX_NOTE_BYTES:
-            raise InputError(f"A note can be at most {MAX_NOTE_BYTES // 10**6} MB. Split it.")
-        known, lines = set(old.split("\n")), new.split("\n")
-        for what, secret in find_secrets("\n".join(line for line in lines if line not in known)):
-            if new.count(secret) > old.count(secret):
-                raise RefusedError(
-                    f"Nothing was written: the text holds what looks like {what}. Notes are "
-                    "synced and sent to models, so note where the secret is kept instead."
-                )
-        if self.vault.settings.templater_runs and new.count("<%") > old.count("<%"):
-            return "\n".join(one if one in known else one.replace("<%", r"<\%") for one in lines)
-        return new
+    def _is_recased(self, source: str, target: str) -> bool:
+        """Whether a move changes only the spelling of a name that no other file has."""
+        old, new = self.vault.root / source, self.vault.root / target
+        return not new.exists() or is_respelling(old, new)
 
     def _in_trash(self, path: str) -> str:
         check_place(self.vault, path, trash=True)

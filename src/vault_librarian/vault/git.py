@@ -11,6 +11,7 @@ from .places import in_trash
 # A vault can come from anywhere, so its repository's hooks are not run.
 _GIT = ["git", "--literal-pathspecs", "-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor="]
 _ELSEWHERE = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE")
+_MAX_ARGUMENTS = 50  # past this, git looks at every file: a command line is short on Windows
 
 
 def commit(root: Path, change: Change) -> str | None:
@@ -29,14 +30,21 @@ def start_repository(root: Path) -> None:
 
 
 def commit_paths(root: Path, paths: list[str], message: str) -> None:
-    changed = _run(root, "ls-files", "-z", "--modified", "--others", "--exclude-standard")
-    ours = "\0".join(set(changed.split("\0")) & set(paths))
-    if not ours:
+    scope = paths if len(paths) <= _MAX_ARGUMENTS else []
+    changed = _run(
+        root, "ls-files", "-zt", "--modified", "--others", "--exclude-standard", "--", *scope
+    )
+    wanted = set(paths)
+    tags = {line[2:]: line[0] for line in changed.split("\0") if line[2:] in wanted}
+    if not tags:
         return
     listed = ("--pathspec-from-file=-", "--pathspec-file-nul")
     has_author = _run(root, "config", "--default=", "user.email").strip()
     author = [] if has_author else ["-c", "user.name=Vault Librarian", "-c", "user.email="]
-    _run(root, "add", "--all", *listed, stdin=ours)
+    # Nothing is staged, so a commit that fails leaves a merge and its conflicts as they were.
+    if untracked := "\0".join(path for path, tag in tags.items() if tag == "?"):
+        _run(root, "add", "--intent-to-add", *listed, stdin=untracked)
+    ours = "\0".join(tags)
     _run(root, *author, "commit", "--quiet", "--only", "--message", message, *listed, stdin=ours)
 
 
@@ -56,5 +64,7 @@ def _run(root: Path, *arguments: str, stdin: str = "") -> str:
     except (OSError, subprocess.TimeoutExpired) as error:
         raise StorageError(f"git did not run: {error}") from error
     if done.returncode:
-        raise StorageError(f"git said: {done.stderr.strip().partition(chr(10))[0]}")
+        # Its warnings and its status may name any file, a private one too.
+        fatal = [line for line in done.stderr.splitlines() if line.startswith("fatal: ")]
+        raise StorageError(f"git said: {fatal[0]}" if fatal else "git failed. See `git status`.")
     return done.stdout

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,8 @@ from ..errors import StorageError
 from ..markdown.note import Note
 from ..markdown.patches import Hunk, diff, revert, revert_around_edits
 from ..markdown.regions import MARKER, find_regions
-from .disk import sync_folder, write_durably
+from ..markdown.text import line_end
+from .disk import make_folder, sync_folder, write_durably
 from .folder import revision_of
 
 FOLDER = ".librarian"
@@ -67,6 +68,7 @@ class Change:
     edits: list[Edit]
     moves: list[tuple[str, str]]
     undoes: str | None = None
+    folders: list[str] = field(default_factory=list)  # that it had to make
 
     @property
     def paths(self) -> list[str]:
@@ -74,43 +76,38 @@ class Change:
         return list(dict.fromkeys([*(edit.path for edit in self.edits), *moved]))
 
     def to_json(self) -> bytes:
-        return json.dumps({"format": FORMAT, **asdict(self)}, ensure_ascii=False).encode()
+        fields = {"format": FORMAT, **vars(self)}
+        return json.dumps(fields, ensure_ascii=False, default=vars, separators=(",", ":")).encode()
 
     @classmethod
     def from_json(cls, line: bytes) -> "Change | None":
-        """None for a line that a crash cut short."""
+        """None for a line that a crash cut short, or that is damaged."""
         try:
-            data: dict[str, Any] = json.loads(line)
-        except ValueError:
+            data: dict[str, Any] = dict(json.loads(line))
+            if data.pop("format") > FORMAT:
+                raise StorageError("A newer Vault Librarian wrote this vault's history. Upgrade.")
+            data["edits"] = [
+                Edit(**edit | {"hunks": [Hunk(*hunk) for hunk in edit["hunks"]]})
+                for edit in data["edits"]
+            ]
+            data["moves"] = [(source, target) for source, target in data["moves"]]
+            return cls(**data)
+        except (ValueError, TypeError, KeyError):
             return None
-        if data.pop("format") > FORMAT:
-            raise StorageError("A newer Vault Librarian wrote this vault's history. Upgrade.")
-        data["edits"] = [
-            Edit(**edit | {"hunks": [Hunk(*hunk) for hunk in edit["hunks"]]})
-            for edit in data["edits"]
-        ]
-        data["moves"] = [tuple(move) for move in data["moves"]]
-        return cls(**data)
 
 
 def record(root: Path, change: Change) -> None:
-    folder = root / FOLDER / "history"
-    today = datetime.now(UTC).date()
-    path = folder / f"{today}.jsonl"
-    is_new_day = not path.exists()
-    folder.mkdir(exist_ok=True)
-    with open(path, "ab") as file:
-        size = file.tell()
-        try:
-            write_durably(file, b"\n" + change.to_json())  # it never runs on from a torn line
-        except OSError:
-            os.truncate(path, size)
-            raise
-    if is_new_day:
-        sync_folder(folder)
-        for old in folder.glob("*.jsonl"):
-            if old.stem < str(today - timedelta(RETENTION_DAYS)):
-                old.unlink()
+    """Add a change to the history. Once this returns, the write counts as made."""
+    path = _start_day(root / FOLDER / "history")
+    size = path.stat().st_size
+    try:
+        with open(path, "a+b") as file:
+            file.seek(max(size - 1, 0))
+            is_torn = file.read(1) not in (b"", b"\n")
+            write_durably(file, b"\n" * is_torn + change.to_json() + b"\n")
+    except OSError:
+        os.truncate(path, size)
+        raise
 
 
 def changes(root: Path) -> Iterator[Change]:
@@ -119,9 +116,23 @@ def changes(root: Path) -> Iterator[Change]:
         yield from filter(None, map(Change.from_json, reversed(path.read_bytes().split(b"\n"))))
 
 
+def _start_day(folder: Path) -> Path:
+    """Today's file. The write that starts it also drops the days that are past keeping."""
+    today = datetime.now(UTC).date()
+    path = folder / f"{today}.jsonl"
+    if not path.exists():
+        make_folder(folder)
+        for old in folder.glob("*.jsonl"):
+            if old.stem < str(today - timedelta(RETENTION_DAYS)):
+                old.unlink()
+        path.touch()
+        sync_folder(folder)
+    return path
+
+
 def _generated_lines(text: str) -> Iterator[str]:
-    if MARKER in text:
-        note = Note(text)
+    if (last := text.rfind(MARKER)) >= 0:
+        note = Note(text[: line_end(text, last)])
         yield from (line for line in note.text.split("\n") if line.startswith(MARKER))
         for region in find_regions(note):
             yield from region.generated

@@ -43,9 +43,11 @@ def check_place(vault: Vault, path: str, *, trash: bool = False) -> None:
 def protection(vault: Vault, path: str, *, trash: bool = False) -> str | None:
     """Why a path may not be written, if it may not. Only moves may reach into the `trash`."""
     parts = path.replace("\\", "/").split("/")
-    if "" in parts or ".." in parts or os.path.isabs(path) or "\0" in path:
+    if "" in parts or ".." in parts or os.path.isabs(path) or re.search("[\0\ud800-\udfff]", path):
         return "give a path inside the vault, from its root"
-    if any(os.path.islink(vault.root.joinpath(*parts[: n + 1])) for n in range(len(parts))):
+    # Windows has further ways to reach one place by another's name: junctions, PRIVAT~1, `private.`
+    full = os.path.join(os.path.realpath(vault.root), "") + os.sep.join(parts)
+    if "." not in parts and os.path.normcase(os.path.realpath(full)) != os.path.normcase(full):
         return "that path passes through a symbolic link"
     if trash and parts[0] == TRASH:
         return None
@@ -57,6 +59,6 @@ def protection(vault: Vault, path: str, *, trash: bool = False) -> str | None:
         return "that place is private, or outside visible_folders"
     if is_within(path, vault.settings.read_only_folders):
         return f"{path} is in one of the read_only_folders"
-    if os.path.realpath(vault.root / AGENTS) == str(vault.root / path):
+    if os.path.realpath(vault.root / AGENTS) == full:
         return f"{AGENTS} is a link to that note"
     return None

@@ -2,9 +2,9 @@
 
 import re
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date, datetime, timedelta
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ from ..markdown.properties import write_value
 from ..markdown.text import normalise
 from .folder import TEMPLATES, Vault
 from .moment import format_moment
-from .weeks import WEEKDAYS
+from .weeks import WEEKDAYS, Locale
 
 MAX_OUTPUT = 1_000_000
 MAX_SECONDS = 2
@@ -28,9 +28,11 @@ _PACKAGE = Path(__file__).parents[1]
 _PACKAGED = (_PACKAGE / TEMPLATES, _PACKAGE.parents[1] / TEMPLATES)
 _OBSIDIAN_TAG = re.compile(
     rf"\{{\{{\s*(?P<name>title|date|time|yesterday|tomorrow|{'|'.join(WEEKDAYS)})\s*"
-    r"(?:(?P<count>[+-]\d{1,4})(?P<unit>[yqmwdhs]))?\s*(?::(?P<format>.+?))?\}\}",
+    r"(?:(?P<count>[+-]\d{1,3})(?P<unit>[yqmwdhs]))?\s*(?::(?P<format>.+?))?\}\}",
     re.IGNORECASE,
 )
+# A vault may have a template of this name for purposes of its own, which would drop the content.
+_NEEDS = {"summary.md": "sections"}
 _UNITS = {
     "y": "years",
     "M": "months",
@@ -48,32 +50,28 @@ def packaged(name: str) -> str:
 
 def render(vault: Vault, name: str, values: Mapping[str, Any]) -> str:
     """Render `templates/NAME` from the vault, or else the packaged one."""
-    own = _own(vault, f"{TEMPLATES}/{name}")
-    return _render_jinja(vault, name, packaged(name) if own is None else own, values)
+    return _render(vault, name, [], vault.periods.today(), values)
 
 
 def render_period(vault: Vault, period: str, day: date, values: Mapping[str, Any]) -> str:
     """Render a `daily` or `weekly` note, from Obsidian's template for it if there is one."""
-    name = f"{period}.md"
     configured = getattr(vault.settings, f"{period}_template")
-    source = _own(vault, f"{TEMPLATES}/{name}")
-    if source is None and configured:
-        name = configured.removesuffix(".md") + ".md"
-        source = _own(vault, name)
-    if source is None:
-        return _render_jinja(vault, name, packaged(f"{period}.md"), values)
+    others = [configured.removesuffix(".md") + ".md"] if configured else []
+    return _render(vault, f"{period}.md", others, day, values)
 
-    # Obsidian's tags are filled in last, so Jinja neither trips on them nor reads their output.
-    tags: list[str] = []
 
-    def set_aside(tag: re.Match[str]) -> str:
-        tags.append(_expand(vault, period, day, values["title"], tag))
-        return f"\0{len(tags) - 1}\0"
-
-    text = _OBSIDIAN_TAG.sub(set_aside, source)
-    if "{%" in text or re.search(rf"\{{\{{-?\s*(?:date|{'|'.join(values)})\b", text):
-        text = _render_jinja(vault, name, text, {"date": day, **values})
-    return re.sub(r"\0(\d+)\0", lambda slot: tags[int(slot[1])], text)
+def _render(
+    vault: Vault, name: str, others: list[str], day: date, values: Mapping[str, Any]
+) -> str:
+    values = {"date": day, **values}
+    for path in (f"{TEMPLATES}/{name}", *others):
+        source = _own(vault, path)
+        if source and _NEEDS.get(name, "") in source:
+            title = values.get("title") or values.get("name") or name.removesuffix(".md")
+            locale = vault.periods.weeks if name == "weekly.md" else vault.periods.locale
+            expand = partial(_expand, vault, locale, day, title)
+            return _render_own(vault, path, source, values, expand)
+    return _render_jinja(vault, name, packaged(name), values)
 
 
 def _own(vault: Vault, path: str) -> str | None:
@@ -84,10 +82,33 @@ def _own(vault: Vault, path: str) -> str | None:
         source = normalise(vault.read(path))
     except NotFoundError:
         return None
-    return None if "<%" in source else source
+    return None if "<%" in source or not source.strip() else source.removesuffix("\n") + "\n"
 
 
-def _expand(vault: Vault, period: str, day: date, title: str, tag: re.Match[str]) -> str:
+def _render_own(
+    vault: Vault,
+    path: str,
+    source: str,
+    values: Mapping[str, Any],
+    expand: Callable[[re.Match[str]], str],
+) -> str:
+    """A vault's template may be written for Obsidian, for Jinja, or for both."""
+    jinja_tag = rf"\{{%|\{{##|\{{\{{-?\s*(?:now|{'|'.join(values)})\b"
+    if not re.search(jinja_tag, _OBSIDIAN_TAG.sub("", source)):
+        return _OBSIDIAN_TAG.sub(expand, source)
+
+    # Obsidian's tags become variables, so Jinja neither trips on them nor runs their output.
+    tags: list[str] = []
+
+    def as_variable(tag: re.Match[str]) -> str:
+        tags.append(expand(tag))
+        return f"{{{{ obsidian_tags[{len(tags) - 1}] }}}}"
+
+    source = _OBSIDIAN_TAG.sub(as_variable, source)
+    return _render_jinja(vault, path, source, {**values, "obsidian_tags": tags})
+
+
+def _expand(vault: Vault, locale: Locale, day: date, title: str, tag: re.Match[str]) -> str:
     name, periods = tag["name"].lower(), vault.periods
     if name == "title":
         return title
@@ -105,7 +126,6 @@ def _expand(vault: Vault, period: str, day: date, title: str, tag: re.Match[str]
     usual = "HH:mm" if name == "time" else "YYYY-MM-DD"
     if name in ("yesterday", "tomorrow"):
         usual = vault.settings.daily_format
-    locale = periods.weeks if period == "weekly" else periods.locale
     return format_moment(moment, (tag["format"] or usual).strip(), locale)
 
 

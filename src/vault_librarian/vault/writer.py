@@ -7,10 +7,11 @@ If a crash leaves it pending but not on record, nobody was told of it, and it is
 import os
 import secrets
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
+from itertools import takewhile
+from pathlib import Path, PurePosixPath
 
 from ..errors import ConflictError, LibrarianError, StorageError
 from . import disk, git, history
@@ -18,6 +19,7 @@ from .draft import Draft
 from .folder import Vault, revision_of
 from .history import FOLDER, Change, Edit
 from .places import protection
+from .visibility import is_within
 
 PENDING = f"{FOLDER}/pending.json"
 LOCK_SECONDS = 120
@@ -57,7 +59,8 @@ def write(vault: Vault, action: str, plan: Plan) -> Receipt:
                     message += f"\nIt is saved, but not committed to git: {fault}"
                 return Receipt(message, change.id, tuple(change.paths))
     except OSError as error:
-        raise StorageError(f"Nothing was written: {error.strerror or error}.") from error
+        cause = error.strerror or error
+        raise StorageError(f"Nothing was written. {cause}. Mend that, and try again.") from error
     raise ConflictError("Nothing was written: another program keeps changing the note. Try again.")
 
 
@@ -74,11 +77,11 @@ def locked(vault: Vault) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
     folder = vault.root / FOLDER
-    if not (folder / ".gitignore").exists():
-        folder.mkdir(mode=0o700, exist_ok=True)
-        (folder / ".gitignore").write_text("*\n")
+    folder.mkdir(mode=0o700, exist_ok=True)
     try:
         with FileLock(folder / "lock").acquire(LOCK_SECONDS, poll_interval=0.003):
+            if not (folder / ".gitignore").exists():
+                disk.create(folder / ".gitignore", b"*\n")
             _recover(vault)
             yield
     except Timeout:
@@ -97,10 +100,11 @@ def _commit(draft: Draft, action: str) -> Change | None:
         time.time(),
         [Edit.between(path, one.before, one.after, one.scaffold) for path, one in texts.items()],
         [(source, target) for target, source in draft.origins.items()],
-        draft.undoes,
+        draft.undoes.id if draft.undoes else None,
+        [one for one in _folders_of([*texts, *draft.origins]) if not (root / one).exists()],
     )
     try:
-        with open(root / PENDING, "wb") as file:
+        with open(root / PENDING, "xb") as file:
             file.write(change.to_json())
             if len(change.paths) > 1:  # one file changes atomically, and needs no way back
                 disk.write_durably(file, b"")
@@ -116,7 +120,8 @@ def _commit(draft: Draft, action: str) -> Change | None:
         _recover(vault)
         raise
     (root / PENDING).unlink()
-    _prune(vault, [source for source, _ in change.moves])
+    removed = [path for path, text in texts.items() if text.after is None]
+    _prune(vault, [*removed, *draft.origins.values()], draft.undoes.folders if draft.undoes else ())
     return change
 
 
@@ -134,8 +139,7 @@ def _recover(vault: Vault) -> None:
     if not pending.exists():
         return
     change = Change.from_json(pending.read_bytes())
-    last = next(history.changes(vault.root), None)
-    is_cut_short = change and not (last and last.id == change.id)
+    is_cut_short = change and not _is_on_record(vault, change)
     # The file can arrive by sync, so the paths in it get the checks that any other would.
     if change and is_cut_short and not any(protection(vault, p, trash=True) for p in change.paths):
         for source, target in reversed(change.moves):
@@ -144,12 +148,17 @@ def _recover(vault: Vault) -> None:
             (vault.root / edit.path).with_name(disk.TEMPORARY).unlink(missing_ok=True)
             with suppress(disk.OvertakenError, LibrarianError):  # someone's later edit wins
                 _roll_back(vault, edit)
-        _prune(vault, [target for _, target in change.moves])
+        _prune(vault, change.paths, change.folders)
     pending.unlink()
 
 
+def _is_on_record(vault: Vault, change: Change) -> bool:
+    since = takewhile(lambda one: one.written_at >= change.written_at, history.changes(vault.root))
+    return any(one.id == change.id for one in since)
+
+
 def _move_back(moved: Path, original: Path) -> None:
-    if moved.exists() and not original.exists():
+    if moved.exists() and (not original.exists() or disk.is_respelling(moved, original)):
         disk.rename(moved, original)
     elif moved.exists() and moved.samefile(original) and moved.stat().st_nlink > 1:
         moved.unlink()  # cut short between making the new name and dropping the old
@@ -170,15 +179,18 @@ def _holds(text: str, edit: Edit) -> bool:
     return all(hunk.is_unique and "\n".join(hunk.new) in text for hunk in edit.hunks)
 
 
-def _prune(vault: Vault, vacated: list[str]) -> None:
-    """Remove the folders that a move emptied, but for the vault's standing ones."""
-    settings = vault.settings
-    standing = {
-        *(settings.daily_folder, settings.weekly_folder, settings.knowledge_folder),
-        *(settings.projects_folder, *(settings.visible_folders or ()), ""),
-    }
-    for folder in {os.path.dirname(path) for path in vacated}:
-        with suppress(OSError):
-            while folder not in standing:
+def _prune(vault: Vault, vacated: Iterable[str], made: Collection[str]) -> None:
+    """Remove emptied folders: those that we `made`, and those of a project or of some days.
+
+    Any other is the person's, and Obsidian's settings may name it.
+    """
+    tidy = (vault.settings.daily_folder, vault.settings.projects_folder)
+    for folder in reversed(_folders_of(vacated)):
+        if folder in made or is_within(os.path.dirname(folder), tuple(filter(None, tidy))):
+            with suppress(OSError):  # it is not empty
                 (vault.root / folder).rmdir()
-                folder = os.path.dirname(folder)
+
+
+def _folders_of(paths: Iterable[str]) -> list[str]:
+    """Every folder above these files, the outer ones first."""
+    return sorted({str(folder) for path in paths for folder in PurePosixPath(path).parents[:-1]})
