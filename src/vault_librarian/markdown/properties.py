@@ -68,8 +68,7 @@ def write_value(value: Any) -> str:
 
 
 def _scalar(text: str) -> Any:
-    if text in _NOT_IN_YAML = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
-_WORDS:
+    if text in _WORDS:
         return _WORDS[text]
     if len(text) > 100:
         return text
