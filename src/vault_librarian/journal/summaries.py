@@ -145,8 +145,17 @@ def _outliving(index: Index, material: Material, saved: str, path: str) -> Itera
         # Superseding such a line gives it a block id, which leaves it ours to keep.
         elif (first.is_generated or BLOCK_ID.search(first.text)) and SOURCE.search(first.text):
             target = targets_in(first.text)[-1]
-            if linked_name(target) not in present and not index.resolver.resolve(target, path):
+            day = index.resolver.resolve(target, path)
+            # A day that was filed elsewhere still speaks for its decisions, which may be reversed.
+            is_lost = not day or (title != DECISIONS and _is_filed_away(index, day))
+            if is_lost and linked_name(target) not in present:
                 yield Line(title, tags, "\n".join(line.text for line in item))
+
+
+def _is_filed_away(index: Index, path: str) -> bool:
+    """Whether a note has left the journal, as a day does in an archive of the person's own."""
+    is_live = "id IN (SELECT file FROM tasks WHERE file = id AND is_live)"
+    return bool(index.files(f"path = ? AND role IN ('note', 'ignored') AND NOT {is_live}", path))
 
 
 def _listed(index: Index, material: Material) -> Iterator[Line]:
