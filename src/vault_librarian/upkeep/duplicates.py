@@ -10,7 +10,8 @@ from ..vault.resolver import stem
 from .findings import Finding, call, trash
 from .survey import Survey
 
-ALIKE = 0.7  # the share of two notes' word pairs that both have
+ALIKE = 0.8  # the share of two notes' word pairs that both have
+SURELY_ALIKE = 0.9
 
 _MIN_LENGTH = 100
 _MIN_CLAUSE = 12
@@ -30,7 +31,7 @@ def near_duplicates(survey: Survey) -> Iterator[Finding]:
         if reported.intersection(pair):
             continue
         likeness = _likeness(texts[copy], texts[kept])
-        if likeness < ALIKE or _are_siblings(texts, copy, kept) or _are_siblings(texts, kept, copy):
+        if likeness < ALIKE or (likeness < SURELY_ALIKE and _are_siblings(texts, copy, kept)):
             continue
         if survey.index.read(copy) == survey.index.read(kept):
             message, mends = f"It is the same as {kept}.", [trash(copy)]
@@ -74,12 +75,14 @@ def _candidates(texts: dict[str, str]) -> list[tuple[str, str]]:
 
 def _are_siblings(texts: dict[str, str], one: str, other: str) -> bool:
     """Such as `Precision` and `Recall`: one pattern, filled in with what sets their names apart."""
-    own = set(_words(stem(one))).difference(_words(stem(other)))
-    counts, others = Counter(_words(texts[one])), Counter(_words(texts[other]))
-    return any(counts[word] > 2 * others[word] for word in own)
+    a, b = (Counter(_words(texts[path])) for path in (one, other))
+    telling = set(_words(stem(one))) ^ set(_words(stem(other)))
+    return any(max(a[word], b[word]) > 2 * min(a[word], b[word]) for word in telling)
 
 
 def _likeness(one: str, other: str) -> float:
+    if one == other:
+        return 1
     a, b = (set(pairwise(_words(text))) for text in (one, other))
     return len(a & b) / max(len(a | b), 1)
 

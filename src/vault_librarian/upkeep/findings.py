@@ -2,9 +2,29 @@
 
 import json
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
-from ..markdown.text import normalise, shared_start, shorten
+from ..markdown.text import Splice, shorten
+
+_CONTEXT = 10  # characters
+
+Kind = Literal[
+    "overwritten write",
+    "sync conflict copy",
+    "unreadable note",
+    "broken properties",
+    "long instructions",
+    "rival decisions",
+    "recurring lesson",
+    "stale project",
+    "old task",
+    "broken link",
+    "duplicate",
+    "ambiguous link",
+    "missing note",
+    "orphan",
+    "unresolved link",
+]
 
 
 @dataclass(frozen=True)
@@ -21,7 +41,7 @@ class Call:
 
 @dataclass(frozen=True)
 class Finding:
-    kind: str
+    kind: Kind
     note: str
     line: int | None
     message: str
@@ -36,22 +56,13 @@ def trash(path: str) -> Call:
     return call("move_note", note=path, to=".trash/")
 
 
-def edit(path: str, before: str, after: str) -> Call:
-    """The edit between two texts of a note: whole words, and as few as are found only once."""
-    before, after = normalise(before), normalise(after)
-    start = shared_start(before, after)
-    end = len(before) - shared_start(before[start:][::-1], after[start:][::-1])
-    while True:
-        while start and not before[start - 1].isspace():
-            start -= 1
-        while end < len(before) and not before[end].isspace():
-            end += 1
-        find = before[start:end]
-        is_unique = find.strip() and before.find(find) == before.rfind(find)
-        if is_unique or find == before:
-            text = after[start : end + len(after) - len(before)]
-            return call("edit_note", note=path, find=find, text=text)
-        start, end = max(start - 1, 0), min(end + 1, len(before))
+def edit(path: str, text: str, change: Splice) -> Call:
+    """The call for a change to a note's text, with as much around it as makes it unique."""
+    start, end = change.start, change.end
+    while text.find(text[start:end]) != text.rfind(text[start:end]):
+        start, end = max(start - _CONTEXT, 0), end + _CONTEXT
+    new = text[start : change.start] + change.text + text[change.end : end]
+    return call("edit_note", note=path, find=text[start:end], text=new)
 
 
 def quote(text: str) -> str:

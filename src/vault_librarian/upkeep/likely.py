@@ -56,7 +56,7 @@ class Names:
 
     @cached_property
     def _by_slip(self) -> dict[str, list[str]]:
-        paths = defaultdict(list)
+        paths: dict[str, list[str]] = defaultdict(list)
         for letters, named in self._by_letters.items():
             for slip in _slips(letters):
                 paths[slip] += named

@@ -5,18 +5,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
-from functools import lru_cache
-from typing import NamedTuple
 
 from ..index.graph import is_attachment
 from ..index.store import Index
 from ..markdown.links import Link, retarget
 from ..markdown.note import Note
 from ..markdown.text import Splice, fold, plural, shared_start, shorten, splice
+from ..vault.folder import is_note
 from ..vault.places import protection
 from ..vault.resolver import name_of, stem
 from ..vault.visibility import is_private
-from .findings import Call, Finding, call, edit
+from .findings import Call, Finding, Kind, call, edit
 from .likely import Names
 from .survey import Reference, Survey
 
@@ -26,35 +25,25 @@ _PERIOD = re.compile(r"\d{4}(?:-?(?:\d\d(?:-\d\d)?|w\d\d?|q\d))?(?:-summary)?")
 _TEMPLATE_CODE = re.compile(r"<%|\{\{|\$\{")
 
 
-class _Broken(NamedTuple):
-    links: list[Reference]  # all with one name
-    meant: str | None
-
-    @property
-    def sources(self) -> int:
-        return len({link.source for link in self.links})
-
-
-def mistyped_links(survey: Survey) -> Iterator[Finding]:
-    for broken in _broken(survey):
-        if broken.meant and (mends := _relink(survey, broken.links, broken.meant)):
-            yield _finding("broken link", broken.links, f"may mean {broken.meant}.", mends)
-
-
-def wanted_notes(survey: Survey) -> Iterator[Finding]:
-    for broken in _broken(survey):
-        if _is_wanted(survey, broken):
-            mend = call("write_note", note=stem(broken.links[0].target), text="…", create=True)
-            yield _finding("missing note", broken.links, "leads nowhere.", [mend])
-
-
-def dead_ends(survey: Survey) -> Iterator[Finding]:
-    """In Obsidian, such a link is as often a note to write some day as a mistake."""
-    for broken in _broken(survey):
-        if not broken.meant and not _is_wanted(survey, broken):
+def broken_links(survey: Survey) -> Iterator[Finding]:
+    """One finding for each name that resolves to nothing, the most used first."""
+    by_name = defaultdict(list)
+    for link in survey.references:
+        if not link.candidates and not _is_meant_so(survey.index, link):
+            by_name[name_of(link.target)].append(link)
+    names = Names(survey)
+    for name, links in sorted(by_name.items(), key=lambda item: -_sources(item[1])):
+        typed = stem(links[0].target)
+        if meant := names.likely_target(name):
+            yield _finding(
+                "broken link", links, f"may mean {meant}.", _relink(survey, links, meant)
+            )
+        elif _is_wanted(survey, links):
+            mend = call("write_note", note=typed, text="…", create=True)
+            yield _finding("missing note", links, "leads nowhere.", [mend])
+        else:
             advice = "leads nowhere. Look for what it meant, then edit the link."
-            mend = call("search", query=stem(broken.links[0].target))
-            yield _finding("unresolved link", broken.links, advice, [mend])
+            yield _finding("unresolved link", links, advice, [call("search", query=typed)])
 
 
 def ambiguous_links(survey: Survey) -> Iterator[Finding]:
@@ -69,24 +58,8 @@ def ambiguous_links(survey: Survey) -> Iterator[Finding]:
         links = groups[meant, opened]
         rival = links[0].candidates[1]
         advice = f"also fits {rival}" if meant == opened else f"may mean {meant}"
-        if mends := _relink(survey, links, meant):
-            yield _finding("ambiguous link", links, f"opens {opened}, but {advice}.", mends)
-
-
-@lru_cache(maxsize=1)
-def _broken(survey: Survey) -> list[_Broken]:
-    """The links that resolve to nothing, by name, the most used first."""
-    by_name = defaultdict(list)
-    for link in survey.references:
-        if not link.candidates:
-            by_name[name_of(link.target)].append(link)
-    names = Names(survey)
-    found = [
-        _Broken(links, names.likely_target(name))
-        for name, all_links in by_name.items()
-        if (links := [link for link in all_links if not _is_meant_so(survey.index, link)])
-    ]
-    return sorted(found, key=lambda broken: -broken.sources)
+        mends = _relink(survey, links, meant)
+        yield _finding("ambiguous link", links, f"opens {opened}, but {advice}.", mends)
 
 
 def _is_meant_so(index: Index, link: Reference) -> bool:
@@ -103,14 +76,17 @@ def _is_meant_so(index: Index, link: Reference) -> bool:
     )
 
 
-def _is_wanted(survey: Survey, broken: _Broken) -> bool:
+def _is_wanted(survey: Survey, links: list[Reference]) -> bool:
     """Where only some folders are visible, most such notes exist, and must not be made again."""
     return (
-        not broken.meant
-        and broken.sources >= WANTED_BY
-        and not is_attachment(broken.links[0].target)
+        _sources(links) >= WANTED_BY
+        and not is_attachment(links[0].target)
         and survey.index.vault.settings.visible_folders is None
     )
+
+
+def _sources(links: list[Reference]) -> int:
+    return len({link.source for link in links})
 
 
 def _is_settled(link: Reference) -> bool:
@@ -123,31 +99,32 @@ def _is_settled(link: Reference) -> bool:
 
 
 def _relink(survey: Survey, links: Iterable[Reference], meant: str) -> list[Call]:
-    """An edit for each link that is ours to change."""
+    """An edit for each link that is ours to change. The last first, so each finds its text."""
     mends = []
     for source, raws in _raws_by_source(links).items():
-        if source == meant or protection(survey.index.vault, source):
+        if not is_note(source) or protection(survey.index.vault, source):
             continue
-        text = survey.index.read(source)
-        note = Note(text)
+        note = Note(survey.index.read(source))
+        text = note.text
         for link in reversed(note.links):
-            if link.raw in raws and note.text.startswith(link.raw, link.start):
-                before, text = text, splice(text, _pointed(survey, source, note, link, meant))
-                mends.append(edit(source, before, text))
+            if link.raw in raws and text.startswith(link.raw, link.start):
+                change = Splice(link.start, link.end, _pointed(survey, source, note, link, meant))
+                mends.append(edit(source, text, change))
+                text = splice(text, [change])
     return mends
 
 
-def _pointed(survey: Survey, source: str, note: Note, link: Link, meant: str) -> list[Splice]:
+def _pointed(survey: Survey, source: str, note: Note, link: Link, meant: str) -> str:
     """A link by another name, such as an alias, keeps that as its label, so the sentence stands."""
     if link.raw.endswith(")"):
-        return [retarget(link, posixpath.relpath(f"/{meant}", posixpath.dirname(f"/{source}")))]
-    changes = [retarget(link, survey.resolver.link_text(meant))]
-    is_other_name = not get_close_matches(name_of(link.target), [name_of(meant)], cutoff=0.75)
-    if is_other_name and link.raw == f"[[{link.target}]]" and "#" not in link.target:
+        path = posixpath.relpath(f"/{meant}", posixpath.dirname(f"/{source}"))
+    else:
+        path = survey.resolver.link_text(meant)
+    is_bare = link.raw == f"[[{link.target}]]" and "#" not in link.target
+    if is_bare and not get_close_matches(name_of(link.target), [name_of(meant)], cutoff=0.75):
         in_table = any(start <= link.start < end for start, end in note.outline.tables)
-        pipe = r"\|" if in_table else "|"
-        changes.append(Splice(link.end - 2, link.end - 2, pipe + link.target))
-    return changes
+        path += ("\\|" if in_table else "|") + link.target
+    return splice(link.raw, [retarget(link._replace(start=0), path)])
 
 
 def _raws_by_source(links: Iterable[Reference]) -> dict[str, set[str]]:
@@ -157,9 +134,12 @@ def _raws_by_source(links: Iterable[Reference]) -> dict[str, set[str]]:
     return raws
 
 
-def _finding(kind: str, links: list[Reference], advice: str, mends: list[Call]) -> Finding:
+def _finding(kind: Kind, links: list[Reference], advice: str, mends: list[Call]) -> Finding:
     first = links[0]
-    others = len({link.source for link in links}) - 1
+    others = _sources(links) - 1
     also = f", here and in {plural(others, 'other note')}," if others else ""
     message = f"{shorten(first.raw, 120)}{also} {advice}"
+    if not mends:
+        message += " Only the vault's owner can edit it."
+        mends = [call("read_note", note=first.source)]
     return Finding(kind, first.source, first.line, message, mends)

@@ -11,7 +11,7 @@ from ..journal.undo import with_present_paths
 from ..markdown.kinds import PROJECT_TAG, headline
 from ..markdown.note import Note
 from ..markdown.patches import Hunk
-from ..markdown.text import normalise
+from ..markdown.text import Splice, normalise
 from ..vault.folder import revision_of
 from ..vault.history import Change, Edit
 from .findings import Call, Finding, call, edit, quote
@@ -84,8 +84,9 @@ def _mend(path: str, saved: str, restored: list[str], write: _Write) -> Call | N
     """Lost lines are put back in `restored`, so that later ones fall in the right section."""
     hunk = write.hunk
     if _said(hunk.old):
-        text, old, new = normalise(saved), _text(hunk.old), _text(hunk.new)
-        return edit(path, text, text.replace(old, new, 1)) if old in text else None
+        text, old = normalise(saved), _text(hunk.old)
+        at = text.find(old)
+        return edit(path, text, Splice(at, at + len(old), _text(hunk.new))) if at >= 0 else None
     new_lines = _text(hunk.new).split("\n")
     restored[hunk.at : hunk.at] = [line.rstrip("\r") for line in hunk.new[len(hunk.old) :]]
     if heading := _HEADING.fullmatch(new_lines[0]):

@@ -12,7 +12,8 @@ from ..journal.generated import link_to
 from ..markdown.dates import leading_date
 from ..markdown.kinds import headline
 from ..markdown.links import unlink
-from ..markdown.text import fold, plural
+from ..markdown.note import Note
+from ..markdown.text import Splice, fold, plural
 from ..vault.visibility import is_within
 from .findings import Finding, call, edit, quote
 from .survey import Survey
@@ -47,11 +48,12 @@ def rival_decisions(survey: Survey) -> Iterator[Finding]:
             f"{quote(_gist(old))} ({old.date}) stands beside {quote(_gist(new))} ({new.date}). "
             "If the later one replaces it:"
         )
-        text = survey.index.read(old.path)
-        marked = mark_superseded(text, old, link_to(survey.index, new.path, new.date))
-        yield Finding(
-            "rival decisions", old.path, old.line, message, [edit(old.path, text, marked)]
-        )
+        note = Note(survey.index.read(old.path))
+        start, end = note.start_of(old.line), note.start_of(old.last_line + 1) - 1
+        marked = mark_superseded(note.text, old, link_to(survey.index, new.path, new.date))
+        change = Splice(start, end, marked[start : end + len(marked) - len(note.text)])
+        mend = edit(old.path, note.text, change)
+        yield Finding("rival decisions", old.path, old.line, message, [mend])
 
 
 def recurring_lessons(survey: Survey) -> Iterator[Finding]:

@@ -1,39 +1,54 @@
 """Runs every check, and ranks what they find."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from ..index.store import Index
 from ..journal.projects import Project
 from . import damage, duplicates, links, neglect, overwritten, repeats
-from .findings import Finding
+from .findings import Finding, Kind
 from .survey import Survey
 
 MAX_FINDINGS = 20
 _MENDS_SHOWN = 2
 _OWN_PROJECT = 3  # how much more a finding counts if it is the project's own
 
-# A check yields its best finding first, and its nth scores the weight over n. So no check floods
-# the list, and since a score under 1 is not listed, a weight is also the most places it can take.
-_CHECKS: dict[Callable[[Survey], Iterable[Finding]], int] = {
-    overwritten.lost_writes: 400,
-    damage.conflict_copies: 300,
-    damage.unreadable_notes: 200,
-    damage.crowding_instructions: 100,
-    repeats.rival_decisions: 60,
-    repeats.recurring_lessons: 30,
-    neglect.stale_projects: 30,
-    neglect.old_tasks: 30,
-    links.mistyped_links: 30,
-    duplicates.near_duplicates: 15,
-    links.ambiguous_links: 10,
-    links.wanted_notes: 5,
-    neglect.orphans: 5,
-    links.dead_ends: 5,
+_CHECKS: tuple[Callable[[Survey], Iterable[Finding]], ...] = (
+    overwritten.lost_writes,
+    damage.conflict_copies,
+    damage.unreadable_notes,
+    damage.crowding_instructions,
+    repeats.rival_decisions,
+    repeats.recurring_lessons,
+    neglect.stale_projects,
+    neglect.old_tasks,
+    neglect.orphans,
+    links.broken_links,
+    links.ambiguous_links,
+    duplicates.near_duplicates,
+)
+# A check yields its best first, and the nth finding of a kind scores its weight over n. So no kind
+# floods the list, and since a score under 1 is not listed, the weight is also its most places.
+_WEIGHTS: dict[Kind, int] = {
+    "overwritten write": 400,
+    "sync conflict copy": 300,
+    "unreadable note": 200,
+    "broken properties": 100,
+    "long instructions": 100,
+    "rival decisions": 60,
+    "recurring lesson": 30,
+    "stale project": 30,
+    "old task": 30,
+    "broken link": 30,
+    "duplicate": 15,
+    "ambiguous link": 10,
+    "missing note": 5,
+    "orphan": 5,
+    "unresolved link": 5,
 }
 # A few of these are slips. Many are the way that the vault is kept, and one example will do.
-_HABITS = (neglect.orphans, links.dead_ends)
+_HABITS: tuple[Kind, ...] = ("orphan", "unresolved link")
 
 
 @dataclass(frozen=True)
@@ -63,11 +78,14 @@ def review(index: Index, scope: Project | None) -> Review:
     def boost(finding: Finding) -> int:
         return _OWN_PROJECT if scope and survey.projects_at(finding.note, finding.line) else 1
 
+    by_kind = defaultdict(list)
+    for finding in sorted(
+        (one for check in _CHECKS for one in check(survey)), key=boost, reverse=True
+    ):
+        by_kind[finding.kind].append(finding)
     scored = []
-    for check, weight in _CHECKS.items():
-        found = sorted(check(survey), key=boost, reverse=True)
-        if check in _HABITS and len(found) > weight:
-            weight = 1
+    for kind, found in by_kind.items():
+        weight = 1 if kind in _HABITS and len(found) > _WEIGHTS[kind] else _WEIGHTS[kind]
         scored += [(boost(one) * weight / place, one) for place, one in enumerate(found, 1)]
     scored.sort(key=lambda pair: pair[0], reverse=True)
     ranked = [finding for _, finding in scored]

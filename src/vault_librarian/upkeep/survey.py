@@ -21,7 +21,7 @@ class Reference(NamedTuple):
     candidates: list[str]  # the files that it fits, the one that opens first
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Survey:
     """Leaves out what belongs to other projects, and does not know that private files exist."""
 
