@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .passages import ABOUT, PLACE_BITS, RECORD, RECORD_FIELDS, about_entry, embedded_text, parts_of
-from .records import Entry
+from .passages import ABOUT, RECORD, RECORD_FIELDS, about_entry, embedded_text, parts_of
+from .records import PLACE_BITS, Entry
 from .store import Index
 
 Rows = NDArray[np.intp]

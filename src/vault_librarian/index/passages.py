@@ -1,22 +1,18 @@
 """Passages are what search ranks: an entry, or a part of a long one."""
 
 import re
-import sqlite3
 import struct
 from collections.abc import Iterator, Sequence
 from datetime import date
-from enum import IntEnum
 from hashlib import blake2b
 from typing import Any
 
 from ..markdown.entries import TRAIL
 from ..markdown.properties import as_strings
 from ..vault.resolver import stem
-from .records import Entry
+from .records import Entry, Row
 from .terms import label_term, terms_of
 
-# A passage's id is its file's, followed by its place in the file, so neighbours differ by one.
-PLACE_BITS = 21
 ABOUT = 0  # the line of the passage that stands for a note's name and properties
 RECORD = struct.Struct("<qIIIB")
 RECORD_FIELDS = [("key", "<i8"), ("line", "<u4"), ("part", "<u4"), ("day", "<u4"), ("flags", "u1")]
@@ -30,7 +26,7 @@ _BOOKKEEPING = re.compile(
 )
 
 
-class Flag(IntEnum):
+class Flag:
     ASKS = 1
     ABOUT = 2
     SUPERSEDED = 4
@@ -81,8 +77,10 @@ def embedded_text(name: str, heading: str, text: str) -> str:
     return _LINK_ADDRESS.sub("]", f"{place}: {text}")
 
 
-def add(db: sqlite3.Connection, file: int, name: str, entries: Sequence[Entry], flags: int) -> None:
-    """Index a note's entries. One with no date gets no help from dates in a query."""
+def passage_rows(
+    file: int, name: str, entries: Sequence[Entry], flags: int
+) -> dict[str, list[Row]]:
+    """By table. An entry with no date gets no help from dates in a query."""
     records, terms, size = [], [], 0
     heading, context = None, ""
     for entry in entries:
@@ -104,21 +102,10 @@ def add(db: sqlite3.Connection, file: int, name: str, entries: Sequence[Entry], 
             terms.append(f"{context} {terms_of(text)} {marked}")
             size += len(text.encode())
     said = entries[-1].text if entries[-1].line == ABOUT else None
-    db.execute("INSERT INTO passages VALUES (?, ?, ?)", (file, size, b"".join(records)))
-    db.execute("INSERT INTO wordings VALUES (?, ?, ?, ?)", (file, name, said, "\n".join(terms)))
-    db.executemany(
-        "INSERT INTO search (rowid, terms) VALUES (?, ?)", enumerate(terms, file << PLACE_BITS)
-    )
-
-
-def remove(db: sqlite3.Connection, file: int) -> None:
-    """A contentless FTS5 table has to be told which terms it held."""
-    for (terms,) in db.execute(
-        "DELETE FROM wordings WHERE file = ? RETURNING terms", (file,)
-    ).fetchall():
-        rows = enumerate(terms.split("\n"), file << PLACE_BITS)
-        db.executemany("INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)", rows)
-    db.execute("DELETE FROM passages WHERE file = ?", (file,))
+    return {
+        "passages": [(file, size, b"".join(records))],
+        "wordings": [(file, name, said, "\n".join(terms))],
+    }
 
 
 def _units(text: str, level: int) -> Iterator[str]:

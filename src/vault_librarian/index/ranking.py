@@ -158,7 +158,7 @@ def _prior(index: Index) -> Scores:
     prior = by_note.astype(np.float32)[catalogue.note]
     prior[catalogue.starts] += _FIRST
     for flag, weight in _BY_FLAG.items():
-        prior[(catalogue.records["flags"] & flag.value) > 0] += weight
+        prior[(catalogue.records["flags"] & flag) > 0] += weight
     return prior
 
 

@@ -1,12 +1,16 @@
 """What the index knows. Dates are ISO text, which sorts as dates do."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ..markdown.kinds import Kind, Status
 from ..markdown.links import LinkKind
 from ..markdown.text import fold
 from ..vault.folder import Role
 
+# A passage's id is its file's, followed by its place in the file, so neighbours differ by one.
+PLACE_BITS = 21
+
+Row = tuple[Any, ...]
 State = Literal["visible", "private", "unreadable", "pending"]
 Origin = Literal[
     "typed",

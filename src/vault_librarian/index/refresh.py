@@ -1,27 +1,29 @@
 """Brings the index up to date with the files, reading only those that changed."""
 
+import json
 import os
-import time
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ..errors import NotFoundError, UnreadableError
 from ..vault.draft import Draft
-from ..vault.folder import Vault, has_text, is_note
+from ..vault.folder import Vault
 from ..vault.resolver import name_of
-from ..vault.visibility import is_private
-from . import passages
-from .records import File, State
+from .records import PLACE_BITS, File, State
+from .stamps import NEVER_READ, UNSURE, is_read, stamps_of
 from .store import Index
+
+if TYPE_CHECKING:
+    from .rows import Digest
 
 Progress = Callable[[list[Any], str], Iterable[Any]]
 """Wraps a list of jobs, with a label, to show how far they have come."""
 
-_NOTE_TABLES = ("entries", "tasks", "links", "tags", "depends")
+_NOTE_TABLES = ("entries", "tasks", "links", "tags", "depends", "passages", "wordings")
 _SMALL_BACKLOG = 300  # notes that are read at once, even by a caller in a hurry
-_UNSURE = -1  # equals no file's stamp, so the file is read again
+_LARGE_BACKLOG = 600  # notes that are worth starting other processes for
 
 
 def quietly(jobs: list[Any], label: str) -> Iterable[Any]:
@@ -38,21 +40,21 @@ def refresh(
     """Look at the `touched` paths, or else at every file. Notes that fail `only` stay pending."""
     fingerprint = _fingerprint(index.vault)
     is_same_settings = index.meta("settings") == fingerprint
-    stamps = _stamps(index.vault, touched if is_same_settings else None)
+    stamps = stamps_of(index.vault, touched if is_same_settings else None)
     if is_same_settings and stamps == _known(index, touched):
         return
     index.db.execute("BEGIN IMMEDIATE")
     with index.db:
         index.forget()
         if index.meta("settings") != fingerprint:
-            for table in ("files", "passages", "wordings", *_NOTE_TABLES):
+            for table in ("files", *_NOTE_TABLES):
                 index.db.execute(f"DELETE FROM {table}")
             index.db.execute("INSERT INTO search (search) VALUES ('delete-all')")
-            stamps, touched = _stamps(index.vault, None), None
+            stamps, touched = stamps_of(index.vault, None), None
         known = _known(index, touched)
         changed = [path for path, stamp in stamps.items() if known.get(path) != stamp]
         # Another process may have indexed a new file while we waited for our turn.
-        gone = [path for path in known.keys() - stamps if not _exists(index.vault, path)]
+        gone = [path for path in known.keys() - stamps if path not in index.vault.at(path)]
         _Update(index, only=only, progress=progress).apply(changed, gone)
         values = [("settings", fingerprint), ("generation", os.urandom(8))]
         index.db.executemany("REPLACE INTO meta VALUES (?, ?)", values)
@@ -68,7 +70,7 @@ def previewing(index: Index, draft: Draft) -> Iterator[None]:
     index.db.rollback()
     index.db.execute("BEGIN IMMEDIATE")
     try:
-        _Update(index, texts, is_real=False).apply(list(texts), gone)
+        _Update(index, texts).apply(list(texts), gone)
         yield
     finally:
         index.db.rollback()
@@ -82,110 +84,105 @@ class _Update:
     drafted: Mapping[str, str] = field(default_factory=dict)
     only: Callable[[File], bool] | None = None
     progress: Progress = quietly
-    is_real: bool = True  # a preview is never searched
 
     def apply(self, changed: list[str], gone: list[str]) -> None:
         """Names come first, since what a note's links mean depends on them."""
-        vault = self.index.vault
-        for path in gone:
-            if file := self._file(path):
-                self._clear(file)
-                self.index.db.execute("DELETE FROM files WHERE id = ?", (file.id,))
-        known = {path: self._file(path) for path in changed}
-        files = [file or self._add(path) for path, file in known.items()]
-        self.index.forget()
+        for file in self._files(gone).values():
+            self._clear(file)
+            self.index.db.execute("DELETE FROM files WHERE id = ?", (file.id,))
+        known = self._files(changed)
+        files = [known.get(path) or self._add(path) for path in changed]
+        files = [file for file in files if is_read(self.index.vault, file.path)]
+        if self.only and len(files) > _SMALL_BACKLOG:
+            files = [file for file in files if file.state != "pending" or self.only(file)]
+        turned = self._read(files)
 
-        wanted = [
-            file
-            for file in files
-            if has_text(file.path) and not is_private(vault.settings, file.path)
-        ]
-        if self.only and len(wanted) > _SMALL_BACKLOG:
-            wanted = [file for file in wanted if file.state != "pending" or self.only(file)]
-        flipped = [file.path for file in self.progress(wanted, "Reading notes") if self._read(file)]
-        self.index.forget()
+        came_or_went = [*gone, *(path for path in changed if path not in known)]
+        stale = self._dependents(came_or_went) - {file.path for file in files}
+        self._read(list(self._files(stale | self._dependents(turned)).values()))
 
-        listed = [*gone, *(path for path, file in known.items() if not file)]
-        again = self._dependents(listed) - {file.path for file in wanted} | self._dependents(
-            flipped
-        )
-        for path in sorted(again):
-            if file := self._file(path):
-                self._read(file)
-        self.index.forget()
-
-    def _file(self, path: str) -> File | None:
-        sql = f"SELECT {', '.join(File._fields)} FROM files WHERE path = ?"
-        row = self.index.db.execute(sql, (path,)).fetchone()
-        return File._make(row) if row else None
+    def _files(self, paths: Iterable[str]) -> dict[str, File]:
+        sql = f"""SELECT {", ".join(File._fields)} FROM files
+            WHERE path IN (SELECT value FROM json_each(?)) ORDER BY id"""
+        rows = self.index.db.execute(sql, (json.dumps(list(paths)),))
+        return {file.path: file for file in map(File._make, rows)}
 
     def _add(self, path: str) -> File:
         vault = self.index.vault
-        is_read = has_text(path) and not is_private(vault.settings, path)
-        state: State = "pending" if is_read else "private" if vault.hides(path) else "visible"
+        state: State = (
+            "pending" if is_read(vault, path) else "private" if vault.hides(path) else "visible"
+        )
         role, first_day = vault.role_of(path)
         day = str(first_day) if first_day else None
         added = self.index.db.execute(
             "INSERT INTO files (path, name, state, stamp, role, day) VALUES (?, ?, ?, ?, ?, ?)",
-            (path, name_of(path), state, _UNSURE if is_read else 0, role, day),
+            (path, name_of(path), state, UNSURE if state == "pending" else NEVER_READ, role, day),
         )
         return File(added.lastrowid or 0, path, state, role, day, None, None, None, None)
 
+    def _read(self, files: list[File]) -> list[str]:
+        """Index these notes, and return those that have turned private or visible."""
+        db, turned = self.index.db, []
+        self.index.forget()
+        for file in files:
+            self._clear(file)
+        for file, (*facts, rows) in zip(
+            self.progress(files, "Reading notes"), self._digests(files), strict=True
+        ):
+            db.execute(
+                """UPDATE files SET state = ?, stamp = ?, date = ?, title = ?, problem = ?,
+                size = ?, properties = ? WHERE id = ?""",
+                (*facts, file.id),
+            )
+            for table, listed in (rows or {}).items():
+                if listed:
+                    db.executemany(
+                        f"INSERT INTO {table} VALUES (?{', ?' * (len(listed[0]) - 1)})", listed
+                    )
+                if table == "wordings":
+                    db.executemany(
+                        "INSERT INTO search (rowid, terms) VALUES (?, ?)",
+                        _terms(file, listed[0][-1]),
+                    )
+            if (facts[0] == "private") != (file.state == "private"):
+                turned.append(file.path)
+        self.index.forget()
+        return turned
+
+    def _digests(self, files: list[File]) -> Iterator["Digest"]:
+        if not files:
+            return  # and import nothing
+        from .rows import digest
+        from .workers import digest_in_parallel, worker_count
+
+        vault = self.index.vault
+        if len(files) < _LARGE_BACKLOG or worker_count() == 1 or self.drafted:
+            for file in files:
+                yield digest(vault, self.index.names, file, self.drafted.get(file.path))
+            return
+        named: dict[str, Any] = defaultdict(dict)
+        for name, path, *facts in self.index.db.execute(
+            "SELECT name, path, state, role FROM files"
+        ):
+            named[name][path] = tuple(facts)
+        yield from digest_in_parallel(vault, named, files)
+
     def _clear(self, file: File) -> None:
+        db = self.index.db
         if file.state == "pending":
             return
-        if self.is_real:
-            passages.remove(self.index.db, file.id)
+        # A contentless FTS5 table has to be told which terms it held. A preview is never searched.
+        for terms in (
+            []
+            if self.drafted
+            else self.index.column("SELECT terms FROM wordings WHERE file = ?", file.id)
+        ):
+            db.executemany(
+                "INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)",
+                _terms(file, terms),
+            )
         for table in _NOTE_TABLES:
-            self.index.db.execute(f"DELETE FROM {table} WHERE file = ?", (file.id,))
-
-    def _read(self, file: File) -> bool:
-        """Index one note, and tell whether that turned it private or visible."""
-        from .rows import NoteRows, canvas_links  # not needed while nothing changes
-
-        vault, path = self.index.vault, file.path
-        self._clear(file)
-        stamp, modified = _stamp_for_reading(f"{vault.root}/{path}")
-        state: State = "visible"
-        date = title = problem = size = properties = None
-        try:
-            text = self.drafted[path] if path in self.drafted else vault.read(path)
-            if is_private(vault.settings, path, text):
-                raise NotFoundError
-            size = len(text)
-            if is_note(path):
-                rows = NoteRows(self.index, file, text, vault.periods.day_at(modified))
-                self._insert("entries", ((None, file.id, *one[1:]) for one in rows.entries))
-                self._insert("tasks", rows.tasks)
-                self._insert("links", rows.links)
-                self._insert("tags", rows.tags)
-                self._insert("depends", ((file.id, name) for name in rows.depends))
-                if self.is_real and file.role not in ("conflict", "ignored"):
-                    name = passages.name_and_aliases(path, rows.title, rows.note.properties.values)
-                    flags = passages.Flag.TEMPLATE * (file.role == "template")
-                    passages.add(self.index.db, file.id, name, rows.searched, flags)
-                date, title, properties = rows.date, rows.title, rows.properties
-                if (cause := rows.note.properties.problem) and file.role != "template":
-                    problem = f"{path}, {cause}."
-            else:
-                self._insert("links", canvas_links(file, text))
-        except NotFoundError:
-            state = "private"
-        except UnreadableError as error:
-            state, problem = "unreadable", str(error)
-        except (ValueError, RecursionError) as error:
-            state, problem = "unreadable", f"{path} cannot be parsed: {error}."
-        self.index.db.execute(
-            """UPDATE files SET state = ?, stamp = ?, date = ?, title = ?, problem = ?, size = ?,
-            properties = ? WHERE id = ?""",
-            (state, stamp, date, title, problem, size, properties, file.id),
-        )
-        return (state == "private") != (file.state == "private")
-
-    def _insert(self, table: str, rows: Iterable[tuple[Any, ...]]) -> None:
-        if listed := list(rows):
-            slots = ", ".join("?" * len(listed[0]))
-            self.index.db.executemany(f"INSERT INTO {table} VALUES ({slots})", listed)
+            db.execute(f"DELETE FROM {table} WHERE file = ?", (file.id,))
 
     def _dependents(self, paths: list[str]) -> set[str]:
         if not paths:
@@ -199,6 +196,10 @@ class _Update:
         return found
 
 
+def _terms(file: File, lines: str) -> Iterator[tuple[int, str]]:
+    return enumerate(lines.split("\n"), file.id << PLACE_BITS)
+
+
 def _fingerprint(vault: Vault) -> str:
     """The settings that rows depend on."""
     return repr(replace(vault.settings, days=0, budget=0, archive_after_days=0, git_commit=False))
@@ -210,37 +211,3 @@ def _known(index: Index, touched: Collection[str] | None) -> dict[str, int]:
     sql = """SELECT path, stamp FROM files
         WHERE path = ?1 OR path BETWEEN ?1 || '/' AND ?1 || '/\U0010ffff'"""
     return {path: stamp for place in touched for path, stamp in index.db.execute(sql, (place,))}
-
-
-def _stamps(vault: Vault, touched: Collection[str] | None) -> dict[str, int]:
-    """A number for each file that changes when it does. Files that are never read get 0."""
-    stamps = {}
-    for path in vault.walk() if touched is None else (p for t in touched for p in vault.at(t)):
-        stamps[path] = 0
-        if has_text(path) and not is_private(vault.settings, path):
-            stamps[path] = _stamp(_stat(f"{vault.root}/{path}"))
-    return stamps
-
-
-def _stamp_for_reading(full_path: str) -> tuple[int, float]:
-    """A file saved within one tick of its clock may change again and keep its stamp."""
-    stat, now = _stat(full_path), time.time()
-    if stat is None:
-        return _stamp(None), now
-    tick = 0.02 if stat.st_mtime_ns % 10**9 else 2
-    return _UNSURE if 0 <= now - stat.st_ctime < tick else _stamp(stat), stat.st_mtime
-
-
-def _stamp(stat: os.stat_result | None) -> int:
-    return hash((stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, stat.st_ino)) if stat else 1
-
-
-def _stat(full_path: str) -> os.stat_result | None:
-    try:
-        return os.stat(full_path)
-    except OSError:
-        return None
-
-
-def _exists(vault: Vault, path: str) -> bool:
-    return path in vault.at(path)

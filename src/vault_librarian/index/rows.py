@@ -3,36 +3,85 @@
 import json
 import re
 import textwrap
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date
-from typing import TYPE_CHECKING, Any
+from typing import NamedTuple
 
+from ..errors import NotFoundError, UnreadableError
 from ..markdown.dates import leading_date
 from ..markdown.entries import ParsedEntry, read_entries
 from ..markdown.kinds import FINISHED_ON, headline, kind_of_heading, status_of_mark
 from ..markdown.links import canvas_cards, unlink
-from ..markdown.note import Note
+from ..markdown.note import Checkbox, Note
 from ..markdown.regions import PROSE, find_regions, targets_in, withhold
 from ..markdown.text import fold
+from ..vault.folder import Vault, is_note
 from ..vault.resolver import linked_name, name_of, stem
-from .passages import about, about_entry
-from .records import Entry, File, Origin, project_key
-
-if TYPE_CHECKING:
-    from .store import Index
-
-Row = tuple[Any, ...]
+from ..vault.visibility import is_private
+from .names import Names
+from .ownership import Ownership
+from .passages import Flag, about, about_entry, name_and_aliases, passage_rows
+from .records import Entry, File, Origin, Row, State
+from .stamps import stamp_before_reading
 
 _DATE_PROPERTIES = ("updated", "modified", "date modified", "created", "date created", "date")
+_JSON = json.JSONEncoder(ensure_ascii=False)
 _LIVE_ROLES = ("daily", "weekly", "project", "index")
 _TASK_METADATA = re.compile(r"[📅⏳🛫➕]\ufe0f? ?\d{4}-\d\d-\d\d|~~")
 
 
-class NoteRows:
-    def __init__(self, index: "Index", file: File, saved: str, modified: date) -> None:
-        self.index, self.file = index, file
+class Digest(NamedTuple):
+    """All that the index keeps of one file."""
+
+    state: State
+    stamp: int
+    date: str | None = None
+    title: str | None = None
+    problem: str | None = None
+    size: int | None = None
+    properties: str | None = None
+    rows: dict[str, list[Row]] | None = None  # by table
+
+
+def digest(vault: Vault, names: Names, file: File, drafted: str | None = None) -> Digest:
+    """Of the file on disk, or of a `drafted` text, which is never searched."""
+    stamp, modified = stamp_before_reading(vault, file.path)
+    try:
+        text = vault.read(file.path) if drafted is None else drafted
+        if drafted and is_private(vault.settings, file.path, drafted):
+            return Digest("private", stamp)
+        if not is_note(file.path):
+            return Digest("visible", stamp, rows={"links": list(_canvas_links(file, text))})
+        read = _NoteRows(vault, names, file, text, vault.periods.day_at(modified))
+    except NotFoundError:
+        return Digest("private", stamp)
+    except UnreadableError as error:
+        return Digest("unreadable", stamp, problem=str(error))
+    except (ValueError, RecursionError) as error:
+        return Digest("unreadable", stamp, problem=f"{file.path} cannot be parsed: {error}.")
+
+    rows = {
+        "entries": [(None, file.id, *entry[1:]) for entry in read.entries],
+        "tasks": read.tasks,
+        "links": list(read.links),
+        "tags": list(read.tags),
+        "depends": [(file.id, name) for name in read.depends],
+    }
+    values, _, cause = read.note.properties
+    if drafted is None and file.role not in ("conflict", "ignored"):
+        name = name_and_aliases(file.path, read.title, values)
+        rows |= passage_rows(
+            file.id, name, read.searched, Flag.TEMPLATE * (file.role == "template")
+        )
+    problem = f"{file.path}, {cause}." if cause and file.role != "template" else None
+    properties = _JSON.encode(values) if values else None
+    return Digest("visible", stamp, read.date, read.title, problem, len(text), properties, rows)
+
+
+class _NoteRows:
+    def __init__(self, vault: Vault, names: Names, file: File, saved: str, modified: date) -> None:
+        self.names, self.file = names, file
         self.depends: set[str] = set()
         self.note = note = Note(withhold(saved, self._is_private))
         stated = file.day or _date_property(note)
@@ -43,12 +92,11 @@ class NoteRows:
             for line in region.lines
             if line.is_generated
         }
-        self.mentions = sorted(self._project_mentions())
-        folder = index.vault.project_of(file.path)
-        self.folder_projects = {project_key(folder)} if folder else set()
-        self.property_projects = set(self._property_projects())
+        self.ownership = Ownership(vault, names, file.path, note)
+        self.depends |= self.ownership.depends
         self.entries: list[Entry] = []
         self.tasks: list[Row] = []
+        self._task_keys: Counter[str] = Counter()
         if file.role not in ("conflict", "ignored"):
             self._read_entries()
 
@@ -56,11 +104,6 @@ class NoteRows:
     def title(self) -> str | None:
         title = self.note.title.text if self.note.title else self.note.properties.get("title")
         return title if isinstance(title, str) and fold(title) != name_of(self.file.path) else None
-
-    @property
-    def properties(self) -> str | None:
-        values = self.note.properties.values
-        return json.dumps(values, ensure_ascii=False) if values else None
 
     @property
     def links(self) -> Iterator[Row]:
@@ -99,7 +142,6 @@ class NoteRows:
         note, role = self.note, self.file.role
         is_list = role == "project" and kind_of_heading(stem(self.file.path)) == "decision"
         boxes = note.checkboxes[::-1]
-        seen: Counter[str] = Counter()
         for entry in read_entries(note, "decision" if is_list else "note"):
             line, last_line = note.line_at(entry.start), note.line_at(entry.end)
             origin: Origin = "typed"
@@ -112,27 +154,28 @@ class NoteRows:
             text, _, _, place, kind, status, day = entry
             section_line = note.line_at(place.headings[-1].start) if place.headings else 0
             dated = str(day) if day else self.date
-            projects = self._projects(entry, entry.start, entry.end)
+            projects = self.ownership.of(entry)
             place_in_note = (self.file.path, line, last_line, section_line, place.trail)
             self.entries.append(Entry(*place_in_note, text, kind, status, dated, projects, origin))
 
             while boxes and boxes[-1].start < entry.end:
-                box = boxes.pop()
-                text = note.without_comments(box.start, box.end)
-                words = fold(_TASK_METADATA.sub("", unlink(headline(text))))
-                if box.start < entry.start or role == "template" or not words.strip():
-                    continue
-                projects = self._projects(entry, entry.start, box.end, within=box.start)
-                key = f"{projects}|{' '.join(words.split())}"
-                seen[key] += 1  # two in one note are two tasks, and not copies
-                key += f"|{seen[key]}|{'' if role == 'daily' else self.file.path}"
-                finished = FINISHED_ON.search(text.partition("\n")[0])
-                where = (self.file.id, note.line_at(box.start), note.line_at(box.end), line, text)
-                dates = (self.file.day or dated, finished and finished[1])
-                is_live = role in _LIVE_ROLES or bool(self.property_projects)
-                self.tasks.append(
-                    (*where, key, status_of_mark(box.mark), *dates, projects, is_live)
-                )
+                if (box := boxes.pop()).start >= entry.start and role != "template":
+                    self._read_task(entry, box, dated)
+
+    def _read_task(self, entry: ParsedEntry, box: Checkbox, dated: str) -> None:
+        note, file = self.note, self.file
+        text = note.without_comments(box.start, box.end)
+        if not (words := fold(_TASK_METADATA.sub("", unlink(headline(text)))).split()):
+            return
+        projects = self.ownership.of(entry, box)
+        key = f"{projects}|{' '.join(words)}"
+        self._task_keys[key] += 1  # two in one note are two tasks, and not copies
+        key += f"|{self._task_keys[key]}|{'' if file.role == 'daily' else file.path}"
+        finished = FINISHED_ON.search(text.partition("\n")[0])
+        lines = map(note.line_at, (box.start, box.end, entry.start))
+        facts = (status_of_mark(box.mark), file.day or dated, finished and finished[1], projects)
+        is_live = file.role in _LIVE_ROLES or bool(self.ownership.by_property)
+        self.tasks.append((file.id, *lines, text, key, *facts, is_live))
 
     def _untangle(self, entry: ParsedEntry, lines: range) -> tuple[ParsedEntry, Origin]:
         """Tell generated text from the person's, which may be typed right below it."""
@@ -150,52 +193,15 @@ class NoteRows:
         if regions[0] == PROSE:
             return entry._replace(kind="note", status=""), "prose"
         sources = targets_in(texts[0])
-        is_gone = sources and not self.index.resolver.files_named(linked_name(sources[-1]))
+        is_gone = sources and not self.names.resolver.files_named(linked_name(sources[-1]))
         return entry, "kept" if is_gone else "copy"
 
     def _is_private(self, target: str) -> bool:
         self.depends.add(linked_name(target))
-        return self.index.may_be_private(target, self.file.path)
-
-    def _projects(self, entry: ParsedEntry, start: int, end: int, within: int | None = None) -> str:
-        """An entry's own projects, or else its headings', or else its note's."""
-        found: set[str] = set()
-        if self.mentions:
-            found = self._mentioned(within, end) if within is not None else set()
-            found = found or self._mentioned(start, entry.end if within is None else end)
-            for heading in reversed(entry.place.headings):
-                found = found or self._mentioned(heading.start, heading.end)
-        return " ".join(sorted(self.folder_projects | (found or self.property_projects)))
-
-    def _mentioned(self, start: int, end: int) -> set[str]:
-        first, last = (bisect_left(self.mentions, (at, "")) for at in (start, end))
-        return {project for _, project in self.mentions[first:last]}
-
-    def _project_mentions(self) -> Iterator[tuple[int, str]]:
-        for tag in self.note.body_tags:
-            if project := _project_of_tag(tag.name):
-                yield tag.start, project
-        for link in self.note.links if self.index.project_file_names else []:
-            if project := self._project_of_link(link.target):
-                yield link.start, project
-
-    def _property_projects(self) -> Iterator[str]:
-        yield from filter(None, map(_project_of_tag, self.note.property_tags))
-        for value in self.note.properties.strings("project"):
-            linked = (self._project_of_link(target) for target in targets_in(value))
-            if project := next(linked, None) or project_key(unlink(value)):
-                yield project
-
-    def _project_of_link(self, target: str) -> str | None:
-        if (name := linked_name(target)) not in self.index.project_file_names:
-            return None
-        self.depends.add(name)
-        path = self.index.resolver.resolve(target, self.file.path)
-        project = path and not self.index.is_private(path) and self.index.vault.project_of(path)
-        return project_key(project) if project else None
+        return self.names.may_be_private(target, self.file.path)
 
 
-def canvas_links(file: File, text: str) -> Iterator[Row]:
+def _canvas_links(file: File, text: str) -> Iterator[Row]:
     for card in canvas_cards(text):
         if isinstance(path := card.get("file"), str):
             yield file.id, 1, path, name_of(path), path, "embed", False
@@ -204,14 +210,9 @@ def canvas_links(file: File, text: str) -> Iterator[Row]:
                 yield file.id, 1, target, linked_name(target), raw, kind, False
 
 
-def _project_of_tag(tag: str) -> str | None:
-    parent, _, rest = fold(tag).partition("/")
-    return rest.partition("/")[0] if parent == "project" else None
-
-
 def _date_property(note: Note) -> date | None:
-    for key in _DATE_PROPERTIES if note.properties.values else ():
-        value = note.properties.get(key)
+    values = {key.lower(): value for key, value in note.properties.values.items()}
+    for value in map(values.get, _DATE_PROPERTIES):
         if isinstance(value, str) and (found := leading_date(unlink(value))):
             return found[0]
     return None

@@ -32,7 +32,7 @@ def similar_notes(index: Index, path: str) -> list[str]:
         scores = _by_words(catalogue, path)
         is_alike = scores >= _SHARED
     is_alike[catalogue.note[own[0]]] = False
-    is_alike &= (catalogue.records["flags"][catalogue.starts] & Flag.TEMPLATE.value) == 0
+    is_alike &= (catalogue.records["flags"][catalogue.starts] & Flag.TEMPLATE) == 0
     firsts = catalogue.starts[best(scores, 20, is_alike)]
     return [passage.entry.path for passage in catalogue.passages(firsts.tolist())]
 

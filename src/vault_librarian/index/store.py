@@ -5,6 +5,7 @@ import os
 import sqlite3
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -14,11 +15,13 @@ from ..markdown.regions import withhold
 from ..markdown.text import fold
 from ..vault import user
 from ..vault.folder import Vault, has_text
-from ..vault.resolver import Resolver, linked_name, name_of
+from ..vault.resolver import name_of
+from .names import NamedFiles, Names
 from .records import Entry, File
 
-VERSION = 4
+VERSION = 5
 _BUSY_SECONDS = 300
+_MAX_CACHED = 200_000
 
 T = TypeVar("T")
 
@@ -49,7 +52,9 @@ class Index:
         self._inode = os.stat(self.path).st_ino
         self._cache: dict[Hashable, Any] = {}
         self._generation: Any = None
-        self.resolver = Resolver(lambda name: list(self._states_of(name)))
+        self.names = Names(partial(self.cached, _files_named))
+        self.resolver = self.names.resolver
+        self.is_private, self.may_be_private = self.names.is_private, self.names.may_be_private
 
     def is_deleted(self) -> bool:
         return not self.path.exists() or os.stat(self.path).st_ino != self._inode
@@ -73,6 +78,8 @@ class Index:
         """`compute(self, *arguments)`, remembered until the index changes."""
         key = (compute, arguments)
         if key not in self._cache:
+            if len(self._cache) > _MAX_CACHED:
+                self.forget()
             self._cache[key] = compute(self, *arguments)
         return cast(T, self._cache[key])
 
@@ -112,12 +119,12 @@ class Index:
     def resolve(self, target: str, source: str) -> str | None:
         """What a link opens. A link to a private note is unresolved."""
         path = self.resolver.resolve(target, source)
-        return path if path and self._is_shown(path) else None
+        return path if path and self.names.is_shown(path) else None
 
     def find_note(self, name: str, *, exactly: bool = False) -> str:
         """The visible file named by a path, or as in a link. `exactly` refuses to choose."""
         name = clean_name(name)
-        found = [path for path in self._candidates(name) if self._is_shown(path)]
+        found = [path for path in self._candidates(name) if self.names.is_shown(path)]
         if not found:
             found = self._with_alias(name)
             exactly = True
@@ -131,20 +138,6 @@ class Index:
             hint = f"Did you mean {', '.join(close)}?" if close else "Search for it."
             raise NotFoundError(f"No note has that name. {hint}")
         return found[0]
-
-    def is_private(self, path: str) -> bool:
-        return self._states_of(name_of(path)).get(path) == "private"
-
-    def may_be_private(self, target: str, source: str) -> bool:
-        """Whether a link could once have meant a note that is private now."""
-        path = self.resolver.resolve(target, source)
-        if path and "/" in target:
-            return self.is_private(path)
-        return "private" in self._states_of(linked_name(target)).values()
-
-    @property
-    def project_file_names(self) -> set[str]:
-        return self.cached(_project_file_names)
 
     def _candidates(self, name: str) -> Sequence[str]:
         """As a link from the root would resolve, but a folder's name has to be whole."""
@@ -160,12 +153,6 @@ class Index:
             AND value.atom = ? COLLATE NOCASE ORDER BY 1"""
         return self.column(sql, name)
 
-    def _is_shown(self, path: str) -> bool:
-        return self._states_of(name_of(path)).get(path) in ("visible", "unreadable")
-
-    def _states_of(self, name: str) -> dict[str, str]:
-        return self.cached(_states_of, name)
-
 
 def clean_name(name: str) -> str:
     """A note's name without the brackets, label or Windows slashes that it may come with."""
@@ -173,12 +160,9 @@ def clean_name(name: str) -> str:
     return (name.startswith("[") and target_of(name)) or name.replace("\\", "/")
 
 
-def _states_of(index: Index, name: str) -> dict[str, str]:
-    return dict(index.db.execute("SELECT path, state FROM files WHERE name = ?", (name,)))
-
-
-def _project_file_names(index: Index) -> set[str]:
-    return set(index.column("SELECT name FROM files WHERE role = 'project'"))
+def _files_named(index: Index, name: str) -> NamedFiles:
+    sql = "SELECT path, state, role FROM files WHERE name = ?"
+    return {path: (state, role) for path, state, role in index.db.execute(sql, (name,))}
 
 
 def _connect(path: Path) -> sqlite3.Connection:

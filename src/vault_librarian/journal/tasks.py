@@ -2,10 +2,12 @@
 
 import re
 import textwrap
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
+from operator import attrgetter
 
 from ..errors import NotFoundError
 from ..index.records import Task, in_scope
@@ -16,6 +18,7 @@ from ..markdown.text import Splice, line_end, plural, splice
 from ..vault.draft import Draft
 from .naming import pick
 
+_LINE = attrgetter("line")
 _HAS_BOX = re.compile(r"\[.\](?:\s|$)")
 _QUOTED_TASK = re.compile(rf"[ \t]*>[ \t>]*{BULLET} +\[.\] ")
 _ID_AND_SPACE = re.compile(r"(?:[ \t]+\^[A-Za-z0-9-]+)?[ \t]*$")
@@ -43,10 +46,16 @@ class Ledger:
 
     def without_outdated(self, path: str, line: int, last_line: int, text: str) -> str:
         """Some lines of a note, less the task copies among them that a newer one replaces."""
-        for copy in self.outdated.get(path, ()):
-            if line <= copy.line <= last_line:
-                text = f"\n{text}\n".replace(f"\n{copy.text}\n", "\n", 1).strip("\n")
-        return text
+        copies = self.outdated.get(path, [])
+        first, last = (bisect_left(copies, at, key=_LINE) for at in (line, last_line + 1))
+        if first == last:
+            return text
+        rest, kept = f"\n{text}\n", ""
+        for copy in copies[first:last]:
+            before, found, after = rest.partition(f"\n{copy.text}\n")
+            if found:
+                kept, rest = kept + before, f"\n{after}"
+        return (kept + rest).strip("\n")
 
 
 @dataclass(frozen=True)
@@ -72,6 +81,8 @@ def ledger(index: Index, until: str = "9999", checklists: bool = False) -> Ledge
     for tasks in copies.values():
         for older in tasks[:-1]:
             result.outdated[older.path].append(older)
+    for tasks in result.outdated.values():
+        tasks.sort(key=_LINE)
     for *earlier, task in copies.values():
         text = result.without_outdated(task.path, task.line + 1, task.last_line, task.text)
         if earlier or text != task.text:

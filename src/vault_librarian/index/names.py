@@ -1,0 +1,34 @@
+"""What the names of a vault's files settle: where links lead, and whether that is private."""
+
+from collections.abc import Callable, Mapping
+
+from ..vault.resolver import Resolver, linked_name, name_of
+
+NamedFiles = Mapping[str, tuple[str, str]]  # the state and role of each file with one name, by path
+
+
+class Names:
+    def __init__(self, files_named: Callable[[str], NamedFiles]) -> None:
+        self.files_named = files_named
+        self.resolver = Resolver(lambda name: list(files_named(name)))
+
+    def state_of(self, path: str) -> str | None:
+        return self.files_named(name_of(path)).get(path, (None,))[0]
+
+    def is_shown(self, path: str) -> bool:
+        return self.state_of(path) in ("visible", "unreadable")
+
+    def is_private(self, path: str) -> bool:
+        return self.state_of(path) == "private"
+
+    def may_be_private(self, target: str, source: str) -> bool:
+        """Whether a link could once have meant a note that is private now."""
+        path = self.resolver.resolve(target, source)
+        if path and "/" in target:
+            return self.is_private(path)
+        return any(
+            state == "private" for state, _ in self.files_named(linked_name(target)).values()
+        )
+
+    def is_in_a_project(self, name: str) -> bool:
+        return any(role == "project" for _, role in self.files_named(name).values())
