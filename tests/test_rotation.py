@@ -80,6 +80,10 @@ def test_a_dry_run_reports_what_the_real_one_does(old):
 
 
 def test_a_second_run_changes_no_byte_with_or_without_its_cache(old):
+    old.librarian.save_project("shop")
+    old.write("knowledge/2026-11-02.md", "A namesake, so that links to the day need its path.\n")
+    for day in ("2026-11-02", "2026-12-29"):
+        old.write(f"daily/{day}.md", f"- 2026-11-02: Decided on plan {day} #project/shop\n")
     old.librarian.rotate()
     before = old.snapshot()
     assert str(old.librarian.rotate()) == "Nothing to do."

@@ -1,11 +1,11 @@
 """The generated regions that writes keep current: the index, decision lists, carried-over tasks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 
 from ..errors import LibrarianError
-from ..index.records import project_key
+from ..index.records import Entry, project_key
 from ..index.refresh import previewing
 from ..index.store import Index
 from ..markdown.note import Note
@@ -25,6 +25,11 @@ MAX_MAPPED = 500
 
 def link_to(index: Index, path: str, label: str, anchor: str = "") -> str:
     return f"[[{index.resolver.link_text(path)}{anchor}|{label}]]"
+
+
+def in_steady_order(entries: Iterable[Entry]) -> list[Entry]:
+    """Oldest first, in an order that archiving a day does not change."""
+    return sorted(entries, key=lambda one: (one.date, one.path.rpartition("/")[2], one.line))
 
 
 def carried_over(index: Index) -> str:
@@ -87,7 +92,7 @@ def _regions(draft: Draft, index: Index) -> Iterator[tuple[str, str, str]]:
 def _decision_list(index: Index, project: str, folder: str) -> str:
     return "\n".join(
         decision_line(decision, link_to(index, decision.path, decision.date))
-        for decision in reversed(index.cached(decisions))
+        for decision in reversed(in_steady_order(index.cached(decisions)))
         if project_key(project) in decision.projects.split()
         and decision.path != f"{folder}/{FILES[1]}"
     )

@@ -10,6 +10,7 @@ from ..index.records import Entry, Task
 from ..index.store import Index
 from ..vault.periods import Week
 from .days import template_entries
+from .generated import in_steady_order
 from .tasks import ledger
 
 _MAX_OLDER_TASKS = 5
@@ -40,7 +41,8 @@ def material_of(index: Index, week: Week) -> Material:
     first, last = str(week.start), str(week.end)
     boilerplate = index.cached(template_entries)
     days = "f.role = 'daily' AND f.day BETWEEN ? AND ?"
-    entries = [e for e in index.entries(days, first, last) if e.text.strip() not in boilerplate]
+    entries = in_steady_order(index.entries(days, first, last))
+    entries = [entry for entry in entries if entry.text.strip() not in boilerplate]
     size = index.column(f"SELECT total(size) FROM files f WHERE {days}", first, last)[0]
     still_open = index.cached(_open_in_days)
     older = [task for since, task in still_open if since < first]

@@ -59,8 +59,8 @@ def rotate(
         except (ConflictError, RefusedError, UnreadableError) as error:
             remarks.append(f"{week.label} was skipped. {error}")
     settled.save()
+    keep_current(draft, index)  # before the moves, or it would index every archived day again
     archived = _archive(draft, index, done, remarks)
-    keep_current(draft, index)
 
     lines = list(_report(changed, archived, purged))
     lines = lines or ["Updated the generated lists." if draft.outcome()[0] else "Nothing to do."]

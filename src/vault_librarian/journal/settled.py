@@ -5,9 +5,9 @@ fact, so no edit, undo or crash can make it wrong, and losing it costs only time
 """
 
 import hashlib
+import os
 from contextlib import suppress
 
-from .. import __version__
 from ..errors import LibrarianError
 from ..index.store import Index
 from ..vault import user
@@ -22,7 +22,8 @@ class Settled:
         self._path = user.cache_folder() / f"{user.vault_key(vault.root)}-weeks.txt"
         self._old = set(self._path.read_bytes().split()) if self._path.exists() else set()
         self._new: set[bytes] = set()
-        self._maker = [__version__, repr(vault.settings)]
+        installed_at = os.stat(__file__).st_mtime_ns  # an upgrade may write summaries differently
+        self._maker = [str(installed_at), repr(vault.settings)]
         with suppress(LibrarianError):
             self._maker.append(vault.read(f"{TEMPLATES}/{TEMPLATE}"))
 
