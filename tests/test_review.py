@@ -85,7 +85,7 @@ def test_a_note_that_several_want_is_missing(vault):
 
 def test_days_to_come_in_the_vaults_own_format_are_not_broken_links(vault):
     vault.configure("daily_format: D MMMM YYYY")
-    vault.write("a.md", "[[9 March 2027]] [[2027-W09-summary]]")
+    vault.write("a.md", "[[9 March 2027]] [[2027-W09-summary]] [me](a\\.md)")
     vault.write("templates/note.md", "[[Parent]]")
     assert not vault.librarian.review().findings
 
@@ -121,6 +121,14 @@ def test_the_index_does_not_save_a_note_from_being_an_orphan(vault):
     assert [one.note for one in found(vault, "orphan")] == ["knowledge/Lonely.md"]
 
 
+def test_unlinked_notes_outside_knowledge_are_let_be_where_they_are_the_rule(vault):
+    vault.write("clippings/0.md", "Text")
+    assert len(found(vault, "orphan")) == 1
+    for n in range(1, 9):
+        vault.write(f"clippings/{n}.md", "Text")
+    assert not found(vault, "orphan")
+
+
 def test_of_two_near_duplicates_the_linked_one_is_kept(vault):
     vault.write("knowledge/Gauges.md", PROSE)
     vault.write("knowledge/Relay notes.md", PROSE.replace("ten", "twelve") + " Ask first.")
@@ -131,7 +139,7 @@ def test_of_two_near_duplicates_the_linked_one_is_kept(vault):
 def test_notes_on_one_pattern_are_not_duplicates(vault):
     vault.write("templates/person.md", PROSE.upper())
     for name in ("Ebb", "Flood"):
-        vault.write(f"{name}.md", f"{name} is a phase. {PROSE} Mind the {name}.")
+        vault.write(f"{name}.md", f"{name} is a phase. {PROSE} Mind the {name} at {name} gates.")
         vault.write(f"people/{name} keeper.md", PROSE.upper())
     assert not found(vault, "duplicate")
 

@@ -32,7 +32,7 @@ def conflict_copies(survey: Survey) -> Iterator[Finding]:
             continue
         mends = [call("read_note", note=copy.path), trash(copy.path)]
         if not (original := _original(survey, copy)):
-            message = "It is not counted as memory. Rename it, or delete it."
+            message, mends = "It has no original. Rename it, to count as memory.", mends[:1]
         elif own := _lines(survey, copy.path) - _lines(survey, original):
             message = (
                 f"It has {plural(len(own), 'line')} that {original} lacks. Merge, then delete."

@@ -23,6 +23,7 @@ WANTED_BY = 3  # notes
 
 _PERIOD = re.compile(r"\d{4}(?:-?(?:\d\d(?:-\d\d)?|w\d\d?|q\d))?(?:-summary)?")
 _TEMPLATE_CODE = re.compile(r"<%|\{\{|\$\{")
+_ESCAPE = re.compile(r"\\[.()_]")  # valid Markdown, which Obsidian may well follow
 
 
 def broken_links(survey: Survey) -> Iterator[Finding]:
@@ -69,6 +70,7 @@ def _is_meant_so(index: Index, link: Reference) -> bool:
     return bool(
         _PERIOD.fullmatch(name_of(name))
         or _TEMPLATE_CODE.search(link.raw)
+        or _ESCAPE.search(link.target)
         or ("/" in link.target and is_private(settings, link.target.lstrip("./")))
         or periods.day_of(posixpath.join(settings.daily_folder, name))
         or periods.day_of(link.target)

@@ -15,6 +15,7 @@ from .survey import Survey
 OLD_TASK_DAYS = 30
 STALE_PROJECT_DAYS = 45
 
+_FEW = 5
 _FRONT_PAGES = ("readme", "index", "_index", "home", "license", "claude", "gemini", "agents")
 _PLANNED = re.compile(r"(?:[📅⏳🛫]\ufe0f?|(?:due|scheduled|start)::) ?(\d{4}-\d\d-\d\d)")
 
@@ -48,7 +49,7 @@ def stale_projects(survey: Survey) -> Iterator[Finding]:
 
 
 def orphans(survey: Survey) -> Iterator[Finding]:
-    """Notes with no link in or out and no tag: those of `knowledge/` first, then the longest."""
+    """Notes with no link in or out and no tag, the longest first."""
     index = survey.index
     linking = {link.source for link in survey.all_references}
     tagged = set(index.column("SELECT DISTINCT file FROM tags"))
@@ -60,8 +61,9 @@ def orphans(survey: Survey) -> Iterator[Finding]:
         and name_of(file.path) not in _FRONT_PAGES
         and not (survey.backlinks[file.path] or file.path in linking or file.id in tagged)
     ]
-    found.sort(key=lambda file: (not is_within(file.path, knowledge), -(file.size or 0)))
-    for file in found:
+    if len(found) > _FEW:  # the owner files notes without linking them
+        found = [file for file in found if is_within(file.path, knowledge)]
+    for file in sorted(found, key=lambda file: file.size or 0, reverse=True):
         if file.size:
             message = "No link or tag leads to it. Link it to one of the notes that are like it."
             yield Finding("orphan", file.path, None, message, [call("links", note=file.path)])

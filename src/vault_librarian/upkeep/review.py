@@ -47,8 +47,6 @@ _WEIGHTS: dict[Kind, int] = {
     "orphan": 5,
     "unresolved link": 5,
 }
-# A few of these are slips. Many are the way that the vault is kept, and one example will do.
-_HABITS: tuple[Kind, ...] = ("orphan", "unresolved link")
 
 
 @dataclass(frozen=True)
@@ -85,7 +83,9 @@ def review(index: Index, scope: Project | None) -> Review:
         by_kind[finding.kind].append(finding)
     scored = []
     for kind, found in by_kind.items():
-        weight = 1 if kind in _HABITS and len(found) > _WEIGHTS[kind] else _WEIGHTS[kind]
+        weight = _WEIGHTS[kind]
+        if kind == "unresolved link" and len(found) > weight:
+            weight = 1  # a few are slips, but many are notes to write some day
         scored += [(boost(one) * weight / place, one) for place, one in enumerate(found, 1)]
     scored.sort(key=lambda pair: pair[0], reverse=True)
     ranked = [finding for _, finding in scored]
