@@ -58,8 +58,10 @@ def read(
 def create(
     draft: Draft, index: Index, name: str, text: str, section: str | None, tags: Sequence[str]
 ) -> str:
-    """A bare name goes in the knowledge folder."""
-    vault, path = draft.vault, clean_name(name).removeprefix("./")
+    """A bare name goes in the knowledge folder, and `./Name` in the vault's root."""
+    vault, path = draft.vault, clean_name(name)
+    if not posixpath.basename(path):
+        raise InputError("Give the new note a name.")
     path = path if is_note(path) else f"{path}.md"
     if "/" not in path:
         for twin in index.resolver.files_named(name_of(path)):
@@ -68,6 +70,7 @@ def create(
                     f"{twin} exists. Add to it, or give a whole path for the new note."
                 )
         path = posixpath.join(vault.settings.knowledge_folder, path)
+    path = path.removeprefix("./")
     note = _with_tags(_new_note(vault, stem(path), normalise(text).strip("\n"), section), tags)
     return f"Created {draft.create(path, note)}."
 

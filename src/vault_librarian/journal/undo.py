@@ -90,7 +90,7 @@ def undo(draft: Draft, index: Index, id: str | None) -> str:
     draft.undoes = change
     refusal = f"Cannot undo {change.id}"
     if not all(_is_shown(index, now[source]) for source, _ in change.moves):
-        raise ConflictError(f"{refusal}: a note that it moved is no longer there.")
+        raise ConflictError(f"{refusal}: a note that it moved is gone, or private.")
     changed = [edit for edit in change.edits if not _is_as_left(draft, index, edit, now[edit.path])]
     # A move's edits only followed it. Where a note has changed since, they follow it back.
     following = {now[edit.path] for edit in changed} if change.action == "move" else set()
@@ -136,7 +136,7 @@ def _take_back(draft: Draft, index: Index, edit: Edit, path: str, refusal: str) 
         is_bare = edit.before is None and (revision_of(text) == edit.scaffold or not text.strip())
         draft.restore(path, None if is_bare else text)
     elif edit.typed_hunks:
-        raise ConflictError(f"{refusal}: a note that it changed is no longer there.")
+        raise ConflictError(f"{refusal}: a note that it changed is gone, or private.")
 
 
 def _find(index: Index, id: str | None) -> tuple[Change, dict[str, str]]:

@@ -136,7 +136,9 @@ def _comment_after(value: str) -> str:
 
 def _add_section(saved: str, note: Note, name: str, text: str) -> str:
     levels = [heading.level for heading in note.outline.headings if heading is not note.title]
-    heading = f"{'#' * min(levels, default=2)} {' '.join(name.lstrip('# ').split())}"
+    if not (words := name.lstrip("# ").split()):
+        raise InputError("Give the section a name.")
+    heading = " ".join(["#" * min(levels, default=2), *words])
     return _insert(saved, note, len(note.text.rstrip()), f"{heading}\n\n" + text.strip("\r\n"))
 
 

@@ -64,8 +64,9 @@ def _takes_suffix(lines: list[str]) -> bool:
 
 def _is_contained(text: str) -> bool:
     """Code is kept as it is, so the parser has to agree with us on where it begins and ends."""
-    outline = Note(f"\n{text}\n\n%%probe%%\n\n# probe").outline
-    return len(outline.comments) == 1 and [one.text for one in outline.headings] == ["probe"]
+    probe = Note(f"\n{text}\n- %%probe%% $$probe$$\n\n# probe")
+    comments = [probe.text[start:end] for start, end in probe.outline.comments]
+    return comments == ["%%probe%%"] and [one.text for one in probe.outline.headings] == ["probe"]
 
 
 def _keeping_code(lines: list[str]) -> list[str]:

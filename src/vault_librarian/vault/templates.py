@@ -176,7 +176,7 @@ def _render_jinja(vault: Vault, name: str, source: str, values: Mapping[str, Any
         return range(*bounds)
 
     known = {"now": vault.periods.now(), "locale": vault.periods.locale, "range": timed_range}
-    parts, size = [], 0
+    parts, size = [], -len(values.get("text", ""))  # the limit is on what the template adds
     try:
         for part in _compile(source).generate(known | dict(values)):
             parts.append(part)

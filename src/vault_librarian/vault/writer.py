@@ -51,7 +51,7 @@ def write(vault: Vault, action: str, plan: Plan) -> Receipt:
                 try:
                     change = _commit(draft, action)
                 except disk.OvertakenError:
-                    time.sleep(0.001 * attempt)
+                    time.sleep(0.002 * attempt)
                     continue
                 if change is None:
                     return Receipt(message)
