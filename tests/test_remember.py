@@ -1,0 +1,176 @@
+"""`remember`: the right day and heading, once, and inside its entry."""
+
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from vault_librarian.errors import AmbiguousError, InputError, RefusedError
+from vault_librarian.markdown.items import as_item
+from vault_librarian.markdown.note import Note
+
+TODAY = "daily/2027-01-06.md"
+PIECES = [
+    "\n",
+    "\n",
+    "\n\n",
+    "\r",
+    " ",
+    "    ",
+    "\t",
+    "word",
+    "# ",
+    "## Handoff",
+    "- ",
+    "1. ",
+    "> ",
+]
+PIECES += ["```", "````", "~~~", "`", "%%", "%", "$$", "<!--", "-->", "<pre>", "<div>", "<?", "\\"]
+PIECES += ["---", "===", "[x] ", "|", "<!-- librarian:end carried-over -->"]
+
+
+def under(vault, heading, path=TODAY):
+    return vault.librarian.read_note(path, heading).text.partition("\n")[2].strip()
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join).filter(str.strip))
+def test_no_text_breaks_out_of_its_entry(text):
+    entry = as_item(text, suffix="#project/p", children=[f"Why: {text}"])
+    note = Note(f"## A\n\n- before\n{entry}\n- after [[Link]]\n\n## B\n\n%% mine %%\n")
+    assert [heading.text for heading in note.outline.headings] == ["A", "B"]
+    blocks = [note.text[block.start : block.end] for block in note.outline.blocks]
+    assert blocks == ["- before", entry, "- after [[Link]]", "%% mine %%"]
+    assert [note.text[slice(*span)] for span in note.outline.comments] == ["%% mine %%"]
+    assert [link.target for link in note.links] == ["Link"]
+    assert "project/p" in [tag.name for tag in note.body_tags]
+    assert entry.count("word") == 2 * text.count("word")
+
+
+def test_code_keeps_its_text(vault):
+    vault.librarian.remember("Use `a %% b`:\n```sh\n# note\necho $$\n```")
+    assert under(vault, "Session Notes") == "- Use `a %% b`:\n  ```sh\n  # note\n  echo $$\n  ```"
+
+
+@pytest.mark.parametrize(
+    ("kind", "heading", "entry"),
+    [
+        ("note", "Session Notes", "- Words"),
+        ("decision", "Key Decisions", "- Words"),
+        ("discovery", "Discoveries", "- Words"),
+        ("task", "Action Items", "- [ ] Words"),
+        ("focus", "Focus", "- Words"),
+        ("handoff", "Handoff", "- 10:00 Words"),
+    ],
+)
+def test_each_kind_goes_under_its_heading_once(vault, kind, heading, entry):
+    assert vault.librarian.remember("Words", kind).id
+    assert vault.librarian.remember("Words", kind).id is None
+    assert under(vault, heading) == entry
+
+
+def test_the_persons_own_heading_is_used_or_one_is_made(vault):
+    vault.write(TODAY, "# Day\r\n### TIL\r\n- mine\r\n### Other")
+    vault.run("remember", "Found", "--kind", "discovery")
+    vault.run("remember", "Chosen", "--kind", "decision", "--why", "cheap")
+    assert vault.read(TODAY) == (
+        "# Day\r\n### TIL\r\n- mine\r\n- Found\r\n### Other\r\n\r\n"
+        "### Key Decisions\r\n\r\n- Chosen\r\n  - Why: cheap"
+    )
+
+
+@pytest.mark.parametrize(
+    ("settings", "now", "day", "week"),
+    [
+        ("timezone: America/Los_Angeles", "2027-03-15T01:17:00Z", "2027-03-14", "2027-W10"),
+        ('day_starts: "04:00"', "2027-01-04T01:30:00Z", "2027-01-03", "2026-W53"),
+        ("", "2027-01-01T12:00:00Z", "2027-01-01", "2026-W53"),
+        ("week_locale: en", "2027-01-01T12:00:00Z", "2027-01-01", "2027-W01"),
+    ],
+)
+def test_the_day_is_the_vaults(vault, monkeypatch, settings, now, day, week):
+    vault.configure(settings)
+    monkeypatch.setenv("LIBRARIAN_NOW", now)
+    vault.librarian.remember("On the right day")
+    assert f"|{week}]]" in vault.read(f"daily/{day}.md")
+    assert "On the right day" in vault.context(date=day)
+
+
+@pytest.mark.parametrize(
+    "texts", [("09:00 Deployed", "21:00 Deployed"), (r"Use a\b", "Use ab"), ("Ship it", "Ship")]
+)
+def test_entries_that_are_merely_alike_are_both_kept(vault, texts):
+    assert all(vault.librarian.remember(text).id for text in texts)
+
+
+def test_a_finished_task_can_be_added_again(vault):
+    vault.librarian.remember("- [ ] Water")
+    vault.librarian.finish_task("Water")
+    vault.librarian.remember("Water", "task")
+    assert under(vault, "Action Items") == "- [x] Water ✅ 2027-01-06\n- [ ] Water"
+
+
+def test_the_latest_handoff_leads_the_next_context(vault, monkeypatch):
+    first = "Done: the parser\nNext: the lexer"
+    for text in (first, "Done: nothing", first):
+        assert vault.librarian.remember(text, "handoff").id
+    vault.librarian.remember("Chatter")
+    monkeypatch.setenv("LIBRARIAN_NOW", "2027-01-06T10:05:00Z")
+    assert vault.librarian.remember(first, "handoff").id is None
+    context = vault.context()
+    assert context.index("- Next: the lexer") < context.index("Chatter")
+
+
+@pytest.mark.parametrize(
+    ("old", "marked"),
+    [
+        ("- Use SQLite\n  - Why: x", "- Use SQLite ^ID\n  - Why: x\n  - Superseded by NEW"),
+        ("1. Use SQLite\n   for now", "1. Use SQLite\n   for now ^ID\n   - Superseded by NEW"),
+        ("Use SQLite", "Use SQLite\nSuperseded by NEW ^ID"),
+        ("Use SQLite ^mine", "Use SQLite\nSuperseded by NEW ^mine"),
+    ],
+)
+def test_superseding_links_both_ways(vault, old, marked):
+    vault.write("daily/2027-01-04.md", f"## Decisions\n\n{old}\n")
+    vault.librarian.remember("Use Postgres", supersedes="sqlite")
+    new = under(vault, "Key Decisions")
+    ids = re.fullmatch(
+        r"- Use Postgres \^(\S+)\n  - Supersedes \[\[2027-01-04#\^(\S+)\|2027-01-04]]", new
+    )
+    marked = marked.replace("ID", ids[2]).replace("NEW", f"[[2027-01-06#^{ids[1]}|2027-01-06]]")
+    assert under(vault, "Decisions", "daily/2027-01-04.md") == marked
+    assert "Use SQLite" in vault.librarian.read_note("2027-01-04", f"^{ids[2]}").text
+    assert not re.search(r"(?mi)^(?!.*superseded).*SQLite", vault.context())
+
+
+def test_superseding_keeps_the_project_and_can_be_retried(vault):
+    vault.librarian.save_project("Shop")
+    vault.librarian.remember("Use SQLite", "decision", "Shop")
+    assert vault.librarian.remember("Use Postgres, not SQLite", supersedes="SQLite").id
+    assert vault.librarian.remember("Use Postgres, not SQLite", supersedes="SQLite").id is None
+    assert "- Use Postgres, not SQLite #project/shop ^" in vault.read(TODAY)
+    assert "~~Use SQLite~~" in vault.read("projects/Shop/decisions.md")
+
+
+def test_one_decision_can_supersede_two(vault):
+    vault.write("daily/2027-01-04.md", "## Decisions\n- Use SQLite\n- Use Redis\n")
+    vault.librarian.remember("Only Postgres", "decision")
+    with pytest.raises(AmbiguousError, match="Use Redis"):
+        vault.librarian.remember("Only Postgres", supersedes="Use")
+    for old in ("SQLite", "Redis"):
+        vault.librarian.remember("Only Postgres", supersedes=old)
+    assert vault.read("daily/2027-01-04.md").count("Superseded by") == 2
+    assert vault.read(TODAY).count("Only Postgres") == 1
+
+
+@pytest.mark.parametrize("text", ["", " \n\0", "x" * 20_001, "\ud800"])
+def test_unfit_text_is_refused(vault, text):
+    with pytest.raises(InputError):
+        vault.librarian.remember(text)
+    assert TODAY not in vault.snapshot()
+
+
+def test_a_private_day_is_left_alone(vault):
+    vault.write(TODAY, "---\nprivate: true\n---\n")
+    with pytest.raises(RefusedError, match="Today's note is private"):
+        vault.librarian.remember("Words")
