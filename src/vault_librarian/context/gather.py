@@ -23,7 +23,6 @@ from ..vault.settings import AGENTS
 from .pieces import Cost, Part, Piece
 
 _TIMED = re.compile(r"- \d\d:\d\d ")
-_SKIPPED_LAST = ("archived", "done", "completed", "abandoned", "cancelled")
 
 
 @dataclass
@@ -101,7 +100,6 @@ class Gathered:
             )
         else:
             rows = overview(self.index).projects
-            rows = sorted(rows, key=lambda row: row.project.status.lower() in _SKIPPED_LAST)
             pieces = [Piece(Part.OVERVIEW, "", n, 0, 0, "", str(row)) for n, row in enumerate(rows)]
             self.claims[Part.OVERVIEW] = pieces
 

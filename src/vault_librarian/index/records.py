@@ -1,9 +1,11 @@
 """What the index knows. Dates are ISO text, which sorts as dates do."""
 
+import re
 from typing import Any, Literal, NamedTuple
 
 from ..markdown.kinds import Kind, Status
 from ..markdown.links import LinkKind
+from ..markdown.note import TAG_NAME
 from ..markdown.text import fold
 from ..vault.folder import Role
 
@@ -69,7 +71,7 @@ class Edge(NamedTuple):
 
 def project_key(name: str) -> str:
     """A project's name as it stands in a tag."""
-    return "-".join(fold(name).split())
+    return "-".join(re.findall(TAG_NAME, fold(name).replace("/", " ")))
 
 
 def in_scope(projects: str, project: str | None) -> bool:

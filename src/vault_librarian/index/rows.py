@@ -193,7 +193,7 @@ class _NoteRows:
         if regions[0] == PROSE:
             return entry._replace(kind="note", status=""), "prose"
         sources = targets_in(texts[0])
-        is_gone = sources and not self.names.resolver.files_named(linked_name(sources[-1]))
+        is_gone = sources and not self.names.resolver.resolve(sources[-1], self.file.path)
         return entry, "kept" if is_gone else "copy"
 
     def _is_private(self, target: str) -> bool:

@@ -19,7 +19,7 @@ from ..vault.resolver import name_of
 from .names import NamedFiles, Names
 from .records import Entry, File
 
-VERSION = 5
+VERSION = 6
 _BUSY_SECONDS = 300
 _MAX_CACHED = 200_000
 

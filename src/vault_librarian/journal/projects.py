@@ -194,7 +194,9 @@ def _check_new_name(name: str) -> None:
 def _is_fit(name: str) -> bool:
     """Whether a name works both as a folder and as a tag."""
     key = project_key(name)
-    is_tag = bool(TAG.fullmatch(f"#{key}")) and key[0].isalnum() and "/" not in key
+    is_tag = (
+        bool(TAG.fullmatch("#" + "-".join(name.split()))) and name[0].isalnum() and "/" not in name
+    )
     return is_tag and len(name) <= MAX_NAME and key not in (ALL, "private")
 
 

@@ -15,8 +15,8 @@ from .text import fold, line_end, normalise
 BULLET = r"(?:[-*+]|\d{1,9}[.)])"
 BLOCK_ID = re.compile(r"(?<!\S)\^([A-Za-z0-9-]+)[ \t]*$", re.MULTILINE)
 
-_TAG_NAME = r"[^\s!-,.:-@\[-^`{-~\u2000-\u206f\u2e00-\u2e7f" + MASK + "]+"
-TAG = re.compile(rf"#(?:(?<![^\s*~=>|]#)|(?<=\\[^\w\s]#))(?!\d+(?!{_TAG_NAME}))({_TAG_NAME})")
+TAG_NAME = r"[^\s!-,.:-@\[-^`{-~\u2000-\u206f\u2e00-\u2e7f" + MASK + "]+"
+TAG = re.compile(rf"#(?:(?<![^\s*~=>|]#)|(?<=\\[^\w\s]#))(?!\d+(?!{TAG_NAME}))({TAG_NAME})")
 _CHECKBOX = re.compile(rf"^([ \t>]*+)(?:{BULLET}[ \t]++)++\[([^\n])\](?=\s|\Z)", re.MULTILINE)
 _INDENT = re.compile(r"[ \t>]*")
 

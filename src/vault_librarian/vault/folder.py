@@ -33,7 +33,11 @@ Role = Literal[
     "file",
 ]
 
-_CONFLICT = re.compile(r"\.sync-conflict-|\([^()]*conflict(?:ed)?\b[^()]*\)|[_ -]conflict-\d", re.I)
+_CONFLICT = re.compile(
+    r"\.sync-conflict-|[_ -]conflict-\d{8}"
+    r"|\([^()]*(?:conflicted copy|case conflict|conflict[^()]*\d{4}-\d\d)[^()]*\)",
+    re.I,
+)
 _NUMBERED_COPY = re.compile(r"(.*)(?: \d| ?\(\d\)|-(?:DESKTOP|LAPTOP)-\w+)\.md")
 
 

@@ -1,0 +1,27 @@
+# Each target sets up what it needs in .venv, with Python 3.11 or newer.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test test-clients
+
+# Loads the example as of its last day, with a cache of its own. Nothing outside .venv is touched.
+demo: .venv/installed
+	@LIBRARIAN_HOME=.venv/demo LIBRARIAN_NOW=2027-01-01T18:00:00 \
+		$(BIN)/librarian context --vault vault-example
+
+test: .venv/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest -n auto
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	@touch $@ .venv/installed
