@@ -17,7 +17,6 @@ from ..markdown.note import Note
 from ..markdown.text import plural
 from ..upkeep import schedule
 from ..vault import user
-from ..vault.runs import last_run
 from ..vault.settings import AGENTS, misspelt
 from .known import CLIENTS, Setting
 from .registration import Launch, hook_commands, server_entry
@@ -91,8 +90,8 @@ def _settings(librarian: Librarian) -> Iterator[Verdict]:
     for key, meant in slips.items():
         yield (
             "fault",
-            f"{key} is no setting, and is ignored.",
-            f"In {AGENTS}, rename it to {meant}.",
+            f"{key} is no setting, so it is ignored.",
+            f"In {AGENTS}, write {meant}.",
         )
     if not slips:
         yield "ok", f"{vault.settings.days} days, in {vault.settings.budget:,} tokens.", ""
@@ -121,8 +120,8 @@ def _model(librarian: Librarian) -> Iterator[Verdict]:
 
 
 def _schedule(librarian: Librarian) -> Iterator[Verdict]:
-    status = str(schedule.status(librarian.root))
-    yield "ok", status, ""
+    status = schedule.status(librarian.root)
+    yield "fault" if status.problem else "ok" if status.scheduler else "note", str(status), ""
 
 
 def _client(name: str, root: Path | None) -> Iterator[Verdict]:

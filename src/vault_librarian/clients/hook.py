@@ -48,7 +48,7 @@ def _text(hook: Hook, event: dict[str, Any], vault: str | None, part: int, count
     is_borrowed = hook is not _ANY_CLIENT and caller.file != hook.file
     if is_borrowed and hook_commands(SettingsFile.read(caller.file), caller):
         return ""
-    cwd = Path(event.get("cwd") or next(iter(event.get("workspace_roots", [])), ".")).resolve()
+    cwd = _working_directory(event)
 
     def make() -> list[str]:
         with Librarian(vault) as librarian:
@@ -66,6 +66,13 @@ def _caller(event: dict[str, Any]) -> Hook | None:
     """Editors run Claude Code's hooks as well as their own."""
     hooks = (describe().hook for describe in CLIENTS.values())
     return next((hook for hook in hooks if hook and hook.telltale in event), None)
+
+
+def _working_directory(event: dict[str, Any]) -> Path:
+    match event:
+        case {"cwd": str(folder)} | {"workspace_roots": [str(folder), *_]}:
+            return Path(folder).resolve()
+    return Path.cwd()
 
 
 def _event() -> dict[str, Any]:

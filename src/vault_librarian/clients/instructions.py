@@ -22,7 +22,7 @@ def by_claude_code(agents: Path, cwd: Path) -> bool:
     own = [file for file in own if file.is_file() and file.parent != Path.home() / ".claude"]
     if not own:
         return _is_among(agents, folders, [agents.name])
-    return any(file.samefile(agents) or _imports(file, agents) for file in own)
+    return any(file.samefile(agents) or _imports(file, agents, cwd) for file in own)
 
 
 def by_codex(agents: Path, cwd: Path) -> bool:
@@ -44,9 +44,10 @@ def _is_among(agents: Path, folders: list[Path], names: list[str]) -> bool:
     return any(file.is_file() and file.samefile(agents) for file in files)
 
 
-def _imports(file: Path, agents: Path) -> bool:
+def _imports(file: Path, agents: Path, cwd: Path) -> bool:
+    """An import from above the working directory is skipped until the user approves it."""
     lines = file.read_text("utf-8", "replace").splitlines()
-    return file.parent == agents.parent and f"@{agents.name}" in map(str.rstrip, lines)
+    return file.parent == agents.parent == cwd and f"@{agents.name}" in map(str.rstrip, lines)
 
 
 def _up_to_repository(cwd: Path) -> list[Path]:

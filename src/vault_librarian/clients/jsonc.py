@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-_GAP = re.compile(r"(?:[ \t\r\n]+|//[^\r\n]*|/\*.*?\*/)*", re.S)
+_COMMENT = r"//[^\r\n]*|/\*.*?\*/"
+_GAP = re.compile(rf"(?:[ \t\r\n]+|{_COMMENT})*", re.S)
+_STRING_OR_COMMENT = re.compile(rf'"(?:[^"\\]|\\.)*"|({_COMMENT})', re.S)
 _REST_OF_LINE = re.compile(r",?[ \t]*[\r\n]")
 _CLOSERS = {"{": "}", "[": "]"}
 _DECODER = json.JSONDecoder()
@@ -41,10 +43,11 @@ def is_blank(text: str) -> bool:
 
 def rewrite(text: str, value: Any) -> str:
     """The text, with the fewest changes that make it hold this value."""
-    splices = list(_splices(text, _document(text), value))
-    for start, end, new in reversed(sorted(splices, key=lambda splice: splice[:2])):
-        text = text[:start] + new + text[end:]
-    return text
+    pieces, done = [], 0
+    for start, end, new in sorted(_splices(text, _document(text), value), key=lambda one: one[:2]):
+        pieces += [text[done:start], new]
+        done = end
+    return "".join(pieces) + text[done:]
 
 
 def _document(text: str) -> _Node:
@@ -110,7 +113,7 @@ def _splices(text: str, node: _Node, value: Any) -> Iterator[Splice]:
     yield from cuts
 
 
-def _by_old_position(old: list[Any], new: list[Any]) -> dict[int, Any]:
+def _by_old_position(old: list[Any], new: list[Any]) -> dict[Any, Any]:
     """Pair a list's items with the ones that they were, so that comments stay with them."""
     paired, at = {}, 0
     for done, item in enumerate(new):
@@ -123,10 +126,15 @@ def _by_old_position(old: list[Any], new: list[Any]) -> dict[int, Any]:
 
 
 def _removal(text: str, child: _Child) -> Iterator[Splice]:
-    start = len(text[: child.start].rstrip())
-    if "\n" in text[start : child.start] and not _REST_OF_LINE.match(text, child.node.end):
-        start = child.start  # the line break may be what ends a comment
-    yield start, child.node.end, ""
+    """The comments inside it stay: someone else wrote them."""
+    start, end = len(text[: child.start].rstrip()), child.node.end
+    new_line = _newline(text) + _indent_at(text, child.start)
+    comments = filter(None, _STRING_OR_COMMENT.findall(text, child.start, end))
+    left = "".join(new_line + comment for comment in comments)
+    may_end_in_comment = left or "//" in text[text.rfind("\n", 0, start) + 1 : start]
+    if may_end_in_comment and not _REST_OF_LINE.match(text, end):
+        left += new_line
+    yield start, end, left
     if child.comma:
         yield child.comma, child.comma + 1, ""
 
@@ -150,7 +158,8 @@ def _addition(
 def _is_blank_without(text: str, node: _Node, cuts: list[Splice]) -> bool:
     starts = [node.start + 1, *(end for _, end, _ in cuts)]
     ends = [*(start for start, _, _ in cuts), node.end - 1]
-    return not any(text[start:end].strip() for start, end in zip(starts, ends, strict=True))
+    between = (text[start:end] for start, end in zip(starts, ends, strict=True))
+    return not "".join([*between, *(left for _, _, left in cuts)]).strip()
 
 
 def _dump(text: str, value: Any, indent: str) -> str:

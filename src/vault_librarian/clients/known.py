@@ -29,7 +29,7 @@ class Hook:
 
     file: Path
     event: str = "SessionStart"
-    matchers: tuple[str, ...] = ()  # with none, handlers are listed bare and not in groups
+    matcher: str | None = None  # with none, handlers are listed bare and not in a group
     options: Mapping[str, Any] = field(default_factory=lambda: {"timeout": HOOK_SECONDS})
     preamble: Mapping[str, Any] = field(default_factory=dict)  # what else the file must hold
     cap: Cap | None = None  # on one handler's output, so a context takes several
@@ -62,7 +62,7 @@ def _claude_code() -> Client:
         server_options={"type": "stdio"},
         hook=Hook(
             folder / "settings.json",
-            matchers=(_SOURCES,),
+            matcher=_SOURCES,
             cap=Cap(10_000, "characters"),
             off_switch=Setting(folder / "settings.json", "disableAllHooks", True),
             loads=instructions.by_claude_code,
@@ -81,7 +81,7 @@ def _codex() -> Client:
         "mcp_servers",
         hook=Hook(
             folder / "hooks.json",
-            matchers=(_SOURCES,),
+            matcher=_SOURCES,
             options={"timeout": HOOK_SECONDS, "additionalContextLimit": 0},  # 0 lifts the cap
             needs_trust=True,
             off_switch=Setting(folder / "config.toml", "features.hooks", False),
@@ -100,7 +100,7 @@ def _gemini() -> Client:
         folder / "settings.json",
         hook=Hook(
             folder / "settings.json",
-            matchers=("startup", "clear"),  # exact names, and it has none for compaction
+            matcher="*",  # it drops the context on resuming, and has no event after compaction
             options={"timeout": HOOK_SECONDS * 1000},
             off_switch=Setting(folder / "settings.json", "hooksConfig.enabled", False),
             loads=lambda agents, cwd: instructions.by_gemini(agents, cwd, folder),

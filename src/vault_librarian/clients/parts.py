@@ -29,7 +29,7 @@ def joint_cap(cap: Cap | None, count: int) -> Cap | None:
 
 def split(text: str, cap: Cap | None, count: int) -> list[str]:
     """At most `count` parts. Each is numbered, because they arrive in any order."""
-    parts = []
+    parts: list[str] = []
     while cap and cap.size(text) > cap.limit - _LEAD_ROOM and len(parts) + 1 < count:
         later_room = (cap.limit - _LEAD_ROOM) * (count - len(parts) - 1)
         most = len(cap.fit(text.replace("\n", " "), _LEAD_ROOM))

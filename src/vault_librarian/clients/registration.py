@@ -105,10 +105,10 @@ def hook_commands(file: SettingsFile, hook: Hook) -> list[str]:
 
 def with_hook(file: SettingsFile, hook: Hook, commands: list[str]) -> SettingsFile:
     """Make these our commands. Others' keep their positions, by which Codex records its trust."""
-    if hook_commands(file, hook) == commands * max(len(hook.matchers), 1):
+    if hook_commands(file, hook) == commands:
         return file
     handlers = [{"type": "command", "command": command, **hook.options} for command in commands]
-    ours = [{"matcher": one, "hooks": handlers} for one in hook.matchers if handlers] or handlers
+    ours = [{"matcher": hook.matcher, "hooks": handlers}] if hook.matcher and handlers else handlers
     items = []
     for item in hook_items(file, hook):
         others = [one for one in handlers_in(item) if not is_ours(one)]

@@ -1,7 +1,6 @@
 """A client's settings file, JSON or TOML, as plain values that can be changed in place."""
 
 import tomllib
-from collections.abc import MutableMapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -47,10 +46,16 @@ class SettingsFile:
         """The file with one value set. None removes it, and any table that this leaves empty."""
         if self.at(*keys) == value:
             return self
-        wanted = _with(self.values(), keys, value)
-        body = (_rewrite_toml if self._is_toml else jsonc.rewrite)(self._body, wanted)
+        if self._is_toml:
+            from .toml_tables import with_table
+
+            parent, name = keys
+            body = with_table(self._body, parent, name, value)
+        else:
+            body = jsonc.rewrite(self._body, _with(self.values(), keys, value))
         changed = replace(self, text=_BOM * (self.text or "").startswith(_BOM) + body)
-        if changed.values() != wanted:
+        rest_before, rest_after = (_with(one.values(), keys, None) for one in (self, changed))
+        if changed.at(*keys) != value or rest_after != rest_before:
             raise SettingsError(f"{self.path} is laid out in a way that cannot be edited safely.")
         return changed
 
@@ -75,20 +80,3 @@ def _with(table: dict[str, Any], keys: tuple[str, ...], value: Any) -> dict[str,
     if value is None:
         return {key: one for key, one in table.items() if key != keys[0]}
     return table | {keys[0]: value}
-
-
-def _rewrite_toml(text: str, wanted: dict[str, Any]) -> str:
-    import tomlkit
-
-    def update(table: MutableMapping[str, Any], old: dict[str, Any], new: dict[str, Any]) -> None:
-        for key in old.keys() - new.keys():
-            del table[key]
-        for key, value in new.items():
-            if isinstance(value, dict) and isinstance(old.get(key), dict):
-                update(table[key], old[key], value)
-            elif value != old.get(key):
-                table[key] = value
-
-    document = tomlkit.parse(text)
-    update(document, tomllib.loads(text), wanted)
-    return tomlkit.dumps(document)

@@ -28,7 +28,7 @@ def awaits_trust(client: Client) -> bool:
 
 
 def _hash(group: dict[str, Any], handler: dict[str, Any]) -> str:
-    """What Codex records on trusting a handler. It is only compared: trust is the user's to give."""
+    """What Codex records on trusting a handler. We only compare it: the user gives trust."""
     identity = group | {"event_name": _EVENT, "hooks": [{"async": False} | handler]}
     text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
     return f"sha256:{hashlib.sha256(text.encode()).hexdigest()}"

@@ -48,6 +48,7 @@ def serve_http(
             _application(allowed, read_only),
             log_level="warning",
             server_header=False,
+            ws="none",
             timeout_graceful_shutdown=5,
         )
         uvicorn.Server(config).run([listener])
@@ -117,12 +118,12 @@ def _grant(headers: Headers) -> tokens.Grant | None:
         return None
 
 
-async def _name_session(request: Request, call_next: CallNext) -> Any:
+async def _name_session(ctx: Request, call_next: CallNext) -> Any:
     """Older clients give their name once. As a session id it comes back, and we keep no state."""
-    match request.method, request.params:
+    match ctx.method, ctx.params:
         case "initialize", {"clientInfo": {"name": str(name)}} if name:
-            _scope(request)[_SESSION] = quote(name[:100], errors="replace")
-    return await call_next(request)
+            _scope(ctx)[_SESSION] = quote(name[:100], errors="replace")
+    return await call_next(ctx)
 
 
 def _scope(request: Request) -> Scope:
