@@ -63,9 +63,8 @@ def main():
                 ]
             own_highest = [max(claude, o200k) / budget for budget, claude, o200k, _ in counted]
             own_full = [claude / budget for budget, claude, _, is_full in counted if is_full]
-            print(
-                f"{source.name:<28} highest {max(own_highest):.1%}, median when full {median(own_full or [0]):.1%}"
-            )
+            used = median(own_full or [0])
+            print(f"{source.name:<28} highest {max(own_highest):.1%}, median when full {used:.1%}")
             highest += own_highest
             full += own_full
     print(

@@ -104,6 +104,15 @@ def test_a_change_of_privacy_holds_from_the_next_call(vault):
     assert "uokka" not in everything(vault)
 
 
+def test_an_emptied_agents_file_does_not_open_the_vault(vault):
+    vault.write("diary/Day.md", SECRET)
+    vault.configure("private_folders: [diary]")
+    vault.context()
+    vault.write("AGENTS.md", "")
+    with pytest.raises(SettingsError, match="is empty, and it had privacy settings"):
+        vault.context()
+
+
 @pytest.mark.parametrize(
     ("agents", "message"),
     [

@@ -35,9 +35,8 @@ _SHARES = {
     Part.WEEKS: 0.06,
 }
 _SECOND_ROUND = (
-    *((Part.HANDOFF, 1), (Part.PROJECT, 0.5), (Part.TASKS, 0.4), (Part.DECISIONS, 0.6)),
-    *((Part.PASSAGES, 1), (Part.DAYS, 1), (Part.AGENTS, 1), (Part.PROJECT, 1), (Part.TASKS, 1)),
-    *((Part.DECISIONS, 1), (Part.LINKED, 1), (Part.OVERVIEW, 1), (Part.WEEKS, 1)),
+    *(Part.PASSAGES, Part.DAYS, Part.AGENTS, Part.PROJECT, Part.TASKS),
+    *(Part.DECISIONS, Part.LINKED, Part.OVERVIEW, Part.WEEKS),
 )
 _AGENTS_SHARE = 2 / 3
 _PASSAGES_SHARE = 0.92
@@ -102,6 +101,8 @@ def assemble(
     if not instructions:
         gathered.claims[Part.AGENTS] = []
     notices = list(_notices(index))
+    if days and not gathered.days and not project:
+        notices.append(f"No daily notes with content in {index.vault.settings.daily_folder}/.")
     if query and query.strip():
         from .passages import gather_passages
 
@@ -154,8 +155,15 @@ def _pack(gathered: Gathered, room: int) -> Packing:
     room = packing.room
     for part, share in _SHARES.items():
         fill(part, share * room)
-    for part, share in _SECOND_ROUND:
-        fill(part, share * packing.room)
+    fill(Part.HANDOFF, packing.room)
+    # Tasks and decisions outlast chatter. But a backlog that cannot all fit gets only some more.
+    standing = [*gathered.claims[Part.TASKS], *gathered.claims[Part.DECISIONS]]
+    if packing.has_room_for(standing):
+        packing.fill(standing, packing.room)
+    for part in (Part.PROJECT, Part.TASKS, Part.DECISIONS):
+        fill(part, packing.room / 2)
+    for part in _SECOND_ROUND:
+        fill(part, packing.room)
     return packing
 
 

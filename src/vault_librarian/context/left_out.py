@@ -53,7 +53,8 @@ def _lines(
             entries = Counter(
                 path for path, _ in dict.fromkeys((one.path, one.entry_line) for one in cut)
             )
-            where = _some(list(entries), few) if few else plural(len(entries), "note")
+            paths = sorted(entries, reverse=True) if part is Part.DAYS else list(entries)
+            where = _some(paths, few) if few else plural(len(entries), "note")
             yield f"{plural(entries.total(), 'entry')} of {where}: read_note"
     for part, noun in ((Part.TASKS, "open task"), (Part.DECISIONS, "standing decision")):
         if number := sum(piece.run[0] == piece.run[1] - 1 for piece in missing[part]):

@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import accumulate, groupby
 
 from ..markdown.note import BULLET
 from .pieces import Cost, Part, Piece
@@ -40,6 +40,11 @@ class Packing:
                 return
             elif is_document:
                 cut.add(section)
+
+    def has_room_for(self, pieces: Iterable[Piece]) -> bool:
+        """Not counting their headings."""
+        prices = (self._price(piece) for piece in pieces if not self.holds(piece))
+        return all(total <= self.room for total in accumulate(prices))
 
     def holds(self, piece: Piece) -> bool:
         """Whether these words are in already, under whichever part."""

@@ -5,12 +5,14 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from ..errors import SettingsError
 from ..vault.draft import Draft
 from ..vault.folder import Vault
 from ..vault.resolver import name_of
+from ..vault.settings import AGENTS
 from .records import PLACE_BITS, File, State
 from .stamps import NEVER_READ, UNSURE, is_read, stamps_of
 from .store import Index
@@ -40,6 +42,11 @@ def refresh(
     """Look at the `touched` paths, or else at every file. Notes that fail `only` stay pending."""
     fingerprint = _fingerprint(index.vault)
     is_same_settings = index.meta("settings") == fingerprint
+    settings = index.vault.settings
+    if settings.is_blank and index.meta("restricted"):
+        raise SettingsError(
+            f"{AGENTS} is empty, and it had privacy settings. Restore them, or add any text to it."
+        )
     stamps = stamps_of(index.vault, touched if is_same_settings else None)
     if is_same_settings and stamps == _known(index, touched):
         return
@@ -56,8 +63,9 @@ def refresh(
         # Another process may have indexed a new file while we waited for our turn.
         gone = [path for path in known.keys() - stamps if path not in index.vault.at(path)]
         _Update(index, only=only, progress=progress).apply(changed, gone)
-        values = [("settings", fingerprint), ("generation", os.urandom(8))]
-        index.db.executemany("REPLACE INTO meta VALUES (?, ?)", values)
+        is_restricted = bool(settings.private_folders) or settings.visible_folders is not None
+        meta = {"settings": fingerprint, "restricted": is_restricted, "generation": os.urandom(8)}
+        index.db.executemany("REPLACE INTO meta VALUES (?, ?)", meta.items())
 
 
 @contextmanager
@@ -202,7 +210,8 @@ def _terms(file: File, lines: str) -> Iterator[tuple[int, str]]:
 
 def _fingerprint(vault: Vault) -> str:
     """The settings that rows depend on."""
-    return repr(replace(vault.settings, days=0, budget=0, archive_after_days=0, git_commit=False))
+    idle = ("days", "budget", "archive_after_days", "git_commit", "read_only_folders", "is_blank")
+    return repr([value for name, value in vars(vault.settings).items() if name not in idle])
 
 
 def _known(index: Index, touched: Collection[str] | None) -> dict[str, int]:

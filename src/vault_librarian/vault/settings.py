@@ -45,6 +45,7 @@ class Settings:
     private_folders: tuple[str, ...] = ()
     read_only_folders: tuple[str, ...] = ()
     git_commit: bool = False
+    is_blank: bool = False  # AGENTS.md is empty, as it is half-way through a save
     # These come from Obsidian alone.
     week_start: str | None = None
     daily_template: str | None = None
@@ -70,7 +71,7 @@ def read_settings(root: Path) -> Settings:
                 f"{AGENTS}, line {_line_of('private_folders', text)}: a folder listed in "
                 "private_folders does not exist. If it was renamed or moved, update the list."
             )
-    return Settings(**read_obsidian_settings(root) | own)
+    return Settings(**read_obsidian_settings(root) | own, is_blank=not text.strip("\0\ufeff \r\n"))
 
 
 @lru_cache(maxsize=32)
