@@ -79,9 +79,8 @@ def test_a_result_arrives_whole_and_what_is_remembered_comes_back(kind, connect,
         ("load_context", large),
         ("remember", decision),
     )
-    for context, request in zip(expected, requests[1:3], strict=True):
-        # Codex clears its servers' environment, and with it the fixed clock.
-        assert context.text.partition("Project:")[2] in request
+    assert expected[0].text in requests[1]
+    assert expected[1].text in requests[2]
     assert "Ship on Thursdays." in client.converse(work)[0]
 
 

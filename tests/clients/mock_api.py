@@ -1,7 +1,9 @@
 """A model API on loopback, in three dialects. It records requests, and plays scripted calls."""
 
+import itertools
 import json
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
@@ -13,6 +15,7 @@ class MockApi(ThreadingHTTPServer):
         self.calls = []  # (tool, arguments), played one to a request
         self.on_request = lambda: None
         self.input_tokens = 10
+        self.ids = itertools.count()
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
 
@@ -21,8 +24,11 @@ class Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["content-length"])))
         if "count" in self.path.lower():
             return self.reply("application/json", '{"input_tokens": 10, "totalTokens": 10}')
-        call = None
-        if request.get("tools") or "/responses" in self.path:
+        call, is_codex = None, "/responses" in self.path
+        if is_codex and self.server.calls and "- mcp__vault_librarian:" not in text_of(request):
+            time.sleep(1)  # Codex announces a server once it is up, and no model calls it before
+            call = ("nothing_yet", {})
+        elif is_codex or request.get("tools"):
             self.server.requests.append(request)
             self.server.on_request()
             call = self.server.calls.pop(0) if self.server.calls else None
@@ -30,7 +36,7 @@ class Handler(BaseHTTPRequestHandler):
         events = (
             (f"event: {event['type']}\n" if "type" in event else "")
             + f"data: {json.dumps(event)}\n\n"
-            for event in dialect(request, call, len(self.server.requests), self.server.input_tokens)
+            for event in dialect(request, call, next(self.server.ids), self.server.input_tokens)
         )
         return self.reply("text/event-stream", "".join(events))
 

@@ -89,7 +89,9 @@ class Codex(RealClient):
         )
 
     def arguments(self, prompt, resume):
-        return ["exec", "--skip-git-repo-check", *["resume", "--last"] * resume, prompt]
+        # It clears its servers' environment, and with it the tests' fixed clock.
+        clock = ["-c", 'mcp_servers.vault-librarian.env_vars=["LIBRARIAN_NOW"]']
+        return [*clock, "exec", "--skip-git-repo-check", *["resume", "--last"] * resume, prompt]
 
     def trust(self):
         """As /hooks does: record the hash that Codex itself gives for each hook."""
