@@ -6,7 +6,8 @@ The sizes are vault-example, the large vault, and ten copies of the large vault.
 
     compare     the same work for us and the peers; at ten copies, for us alone
     meaning     one more column in that table, with search by meaning on; not at ten copies
-    operations  every operation through the command line, the server and the library
+    operations  every operation through the command line, the server and the library, on
+                keywords alone; the commands that set things up are left out
 
 Each program works on its own copy of the vault, with its own home. A time is a median unless it
 says otherwise, with the CPU time in brackets. Files are in the system's cache. Needs Linux, and
