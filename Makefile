@@ -16,6 +16,10 @@ test: .venv/installed-dev
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n auto
 
+# Runs the real assistants against a mock model. Needs Linux, unshare and Node 20.
+test-clients: .venv/installed-dev
+	$(BIN)/python tests/clients/run.py
+
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable .

@@ -109,7 +109,6 @@ def test_a_token_reaches_its_own_vault_and_learns_no_paths(vault, other, tmp_pat
     assert other.snapshot() == before
 
 
-@pytest.mark.xfail(reason="repositories.describe resolves a folder on the server")
 def test_a_callers_folder_is_not_looked_up_on_the_server(vault, scratch_home):
     vault.librarian.for_client(None, None).save_project("tides", repo="~/code")
     assert str(scratch_home) not in vault.read("projects/tides/context.md")

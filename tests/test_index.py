@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 import time
 
 import pytest
@@ -11,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vault_librarian import Librarian
+from vault_librarian.index import watcher
 from vault_librarian.index.store import index_path
 from vault_librarian.markdown.regions import render_region
 
@@ -28,7 +30,11 @@ def test_an_edit_that_keeps_size_and_time_is_seen(vault):
     assert (found(vault.librarian, "apple"), found(vault.librarian, "mango")) == ([], ["A.md"])
 
 
-def test_a_watching_librarian_sees_edits_moves_and_deletions(vault):
+@pytest.mark.parametrize("is_portable", [False, True])
+def test_a_watching_librarian_sees_edits_moves_and_deletions(vault, monkeypatch, is_portable):
+    if is_portable:
+        monkeypatch.setattr(watcher, "KernelEvents", watcher.PortableEvents)
+
     def eventually(expected):
         for _ in range(200):
             if found(watching, "apple") == expected:
@@ -116,13 +122,13 @@ def test_an_incremental_index_equals_a_rebuilt_one(tmp_path_factory, steps):
         return librarian.graph(), librarian.live.read(knowledge), len(hits), librarian.tasks()
 
     vault = make_vault(tmp_path_factory.mktemp("index") / "vault")
-    with vault.librarian as librarian:
+    with Librarian(vault.root, watch=sys.platform == "linux") as librarian:
         for path, text in steps:
             if text is None:
                 (vault.root / path).unlink(missing_ok=True)
             else:
                 vault.write(path, text)
-            librarian.stats()
+            librarian.search("apple")
         incremental = answers()
         librarian.live.rebuild()
         assert answers() == incremental

@@ -1,6 +1,7 @@
 """The command line: arguments in, text out."""
 
 import io
+import os
 import sys
 
 from ..errors import LibrarianError
@@ -12,6 +13,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows would use a code page, and add CRs
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+    os.environ.setdefault(
+        "OPENBLAS_NUM_THREADS", "1"
+    )  # our arrays are small, and idle threads spin
     try:
         librarian(prog_name="librarian", windows_expand_args=False)
     except (LibrarianError, OSError) as error:

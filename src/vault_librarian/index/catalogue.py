@@ -1,6 +1,7 @@
 """Every passage of the vault, as arrays to score. A passage's `row` is its place in them."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ Scores = NDArray[np.float32]
 Mask = NDArray[np.bool_]
 
 _LINE_BITS = 24
+_OPAQUE = np.dtype((np.void, RECORD.size))  # copies far faster than a record with fields
 
 
 class Passage(NamedTuple):
@@ -25,31 +27,63 @@ class Passage(NamedTuple):
     run: tuple[int, int]  # which of how many parts of its entry
 
 
+@dataclass(frozen=True)
+class _Shelves:
+    """The `passages` table as of one of its ids. Notes stand in the order they were last read."""
+
+    epoch: bytes
+    last_id: int
+    files: Rows
+    sizes: Scores
+    counts: Rows
+    records: NDArray[np.void]
+
+    def caught_up(self, index: Index) -> "_Shelves":
+        sql = "SELECT id, file, size, records FROM passages WHERE id > ?"
+        if not (rows := index.db.execute(sql, (self.last_id,)).fetchall()):
+            return self
+        ids, files, sizes, blobs = zip(*rows, strict=True)
+        counts = np.fromiter(map(len, blobs), np.intp, len(blobs)) // RECORD.size
+        stays, is_there = ~np.isin(self.files, files), counts > 0
+        return _Shelves(
+            self.epoch,
+            ids[-1],
+            np.append(self.files[stays], np.array(files, np.intp)[is_there]),
+            np.append(self.sizes[stays], np.array(sizes, np.float32)[is_there]),
+            np.append(self.counts[stays], counts[is_there]),
+            np.append(
+                self.records[np.repeat(stays, self.counts)], np.frombuffer(b"".join(blobs), _OPAQUE)
+            ),
+        )
+
+
 class Catalogue:
     def __init__(self, index: Index) -> None:
         self.index = index
         self._entry = lru_cache(maxsize=256)(partial(_entry, index))
-        notes = index.db.execute("SELECT file, size, records FROM passages").fetchall()
-        files, sizes, blobs = zip(*notes, strict=True) if notes else ((), (), ())
-        counts = np.fromiter(map(len, blobs), np.intp, len(blobs)) // RECORD.size
-        self.records: NDArray[Any] = np.frombuffer(b"".join(blobs), RECORD_FIELDS)
-        self.count = len(self.records)
+        shelves = index.kept.get(_Shelves)
+        if shelves is None or shelves.epoch != index.meta("epoch"):
+            kinds = (np.intp, np.float32, np.intp, _OPAQUE)
+            shelves = _Shelves(index.meta("epoch"), 0, *(np.zeros(0, kind) for kind in kinds))
+        shelves = index.kept[_Shelves] = shelves.caught_up(index)
         # By note:
-        self.files = np.array(files, np.intp)
-        self.sizes = np.array(sizes, np.float32)
-        self.ends = np.cumsum(counts)
-        self.starts = self.ends - counts
+        self.files: Rows = shelves.files
+        self.sizes: Scores = shelves.sizes
+        self.ends = np.cumsum(shelves.counts)
+        self.starts = self.ends - shelves.counts
+        self._note_of_file = np.full(self.files.max(initial=0) + 1, -1)
+        self._note_of_file[self.files] = np.arange(len(self.files))
         # By row:
-        self.note = np.repeat(np.arange(len(notes), dtype=np.int32), counts)
-        self._start_of_file = np.zeros(max(files, default=0) + 1, np.intp)
-        self._start_of_file[self.files] = self.starts
+        self.records: NDArray[Any] = shelves.records.view(RECORD_FIELDS)
+        self.count = len(self.records)
+        self.note = np.repeat(np.arange(len(self.files)), shelves.counts)
 
     def holding(self, *alternatives: str) -> Rows:
         """The passages that hold any of these terms."""
         match = " OR ".join(f'"{term}"' for term in alternatives)
         ids = self._numbers("SELECT rowid AS n FROM search WHERE search MATCH ?", match)
         files, places = np.divmod(ids, 1 << PLACE_BITS)
-        return np.asarray(self._start_of_file[files] + places)
+        return np.asarray(self.starts[self._note_of_file[files]] + places)
 
     def in_entries(self, where: str, *parameters: Any) -> Mask:
         """The passages of the entries `e`, in files `f`, that meet a condition."""
@@ -63,8 +97,7 @@ class Catalogue:
 
     def rows_of(self, path: str) -> Rows:
         for file in self.index.column("SELECT id FROM files WHERE path = ?", path):
-            note = int(np.searchsorted(self.files, file))
-            if note < len(self.files) and self.files[note] == file:
+            if file < len(self._note_of_file) and (note := self._note_of_file[file]) >= 0:
                 return np.arange(self.starts[note], self.ends[note])
         return np.arange(0)
 

@@ -36,6 +36,7 @@ class Meaning:
         self.places: Rows = np.zeros(self.catalogue.count, np.intp)
         self.missing: Rows = np.arange(self.catalogue.count)
         self._known = self.vectors.keys[:0]
+        self._mean: Vector
 
     @cached_property
     def encoder(self) -> Encoder:
@@ -54,6 +55,8 @@ class Meaning:
             asked = np.argsort(wanted)  # sorted look-ups stay in the processor's cache
             self.places[asked] = order[np.searchsorted(keys[order], wanted[asked]) % len(keys)]
             self.missing, self._known = np.flatnonzero(keys[self.places] != wanted), keys
+            sample = self.places[wanted % (len(wanted) // 500 + 1) == 0]
+            self._mean = self.vectors.values(sample).sum(axis=0) / max(len(sample), 1)
         return self
 
     def pending(self, limit: int | None = None) -> dict[int, str]:
@@ -77,9 +80,7 @@ class Meaning:
         return cosines
 
     def typical_cosine(self, vector: Vector) -> float:
-        return float(
-            self.vectors.values(self.places[:: len(self.places) // 256 + 1]).mean(axis=0) @ vector
-        )
+        return float(self._mean @ vector)
 
 
 def meaning_of(index: Index) -> tuple[Meaning | None, str | None]:

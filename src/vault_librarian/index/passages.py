@@ -74,7 +74,7 @@ def about_entry(path: str, text: str, day: str) -> Entry:
 def embedded_text(name: str, heading: str, text: str) -> str:
     """A Markdown link's label says what it is about, and its address mostly does not."""
     place = " / ".join(filter(None, [name, heading.rpartition(TRAIL)[2]]))
-    return _LINK_ADDRESS.sub("]", f"{place}: {text}")
+    return f"{place}: {_LINK_ADDRESS.sub(']', text) if '](' in text else text}"
 
 
 def passage_rows(
@@ -103,7 +103,7 @@ def passage_rows(
             size += len(text.encode())
     said = entries[-1].text if entries[-1].line == ABOUT else None
     return {
-        "passages": [(file, size, b"".join(records))],
+        "passages": [(None, file, size, b"".join(records))],
         "wordings": [(file, name, said, "\n".join(terms))],
     }
 

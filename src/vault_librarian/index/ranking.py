@@ -1,7 +1,6 @@
 """Scores every passage for a query. A score is roughly the log odds that it holds the answer."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
@@ -31,8 +30,13 @@ _LINKED = 0.7  # one of the very best passages links to its note
 _FIRST = 0.7
 _NOTE_SIZE = -0.7  # for each e-fold: a long note has more chances to match by luck
 _BY_FLAG = {Flag.ASKS: -1.0, Flag.ABOUT: -1.5, Flag.TEMPLATE: -2.0, Flag.SUPERSEDED: -2.0}
-# What a passage inherits from a match this many places before it, weakest first.
-_SPREAD = {-3: 0.2, 3: 0.35, -2: 0.35, 2: 0.5, -1: 0.55, 1: 0.7, 0: 1.0}
+# What a passage inherits from a match this many places before it.
+_SPREAD = {-3: 0.2, -2: 0.35, -1: 0.55, 0: 1.0, 1: 0.7, 2: 0.5, 3: 0.35}
+_OFFSETS, _SHARES = (
+    np.array(list(_SPREAD))[:, None],
+    np.array(list(_SPREAD.values()), np.float32)[:, None],
+)
+_LONG_AGO = date(2020, 1, 1).toordinal()
 _RESCORED = 300
 _ALIKE = 0.3  # the cosine at which meaning alone makes a match
 
@@ -81,6 +85,12 @@ def rank(index: Index, query: Query, allowed: Mask | None = None) -> Ranking:
     return Ranking(scores, matches, related, notice)
 
 
+def warm_up(index: Index) -> None:
+    """Load what the next query would have to."""
+    index.cached(_prior)
+    meaning_of(index)
+
+
 def _keywords(
     catalogue: Catalogue, query: Query, matches: Mask
 ) -> tuple[Scores, Scores, dict[str, float]]:
@@ -97,10 +107,7 @@ def _keywords(
         matches[rows] = True
         weight = _idf(len(rows), catalogue.count)
         rarity[term] = weight / math.log(catalogue.count + 1)
-        shares = np.zeros(catalogue.count, np.float32)
-        for neighbours, _, share in _around(catalogue, rows):
-            shares[neighbours] = weight * share
-        nearby += shares
+        nearby += _spread(catalogue, rows, np.float32(weight))
         hits = np.bincount(catalogue.note[rows], minlength=len(notes))
         notes += _idf(int(np.count_nonzero(hits)), len(notes)) * hits / (hits + saturation)
     return _scaled(nearby), _scaled(notes)[catalogue.note], rarity
@@ -120,20 +127,17 @@ def _similar(
     cosines = meaning.cosines(rows, vector)
     matches[rows[cosines >= _ALIKE]] = True
     own = _scaled(np.maximum(cosines - meaning.typical_cosine(vector), 0))
-    similar = np.zeros(catalogue.count, np.float32)
-    for neighbours, is_inside, share in _around(catalogue, rows):
-        similar[neighbours] = np.maximum(similar[neighbours], own[is_inside] * share)
-    return similar
+    return _spread(catalogue, rows, own)
 
 
-def _around(catalogue: Catalogue, rows: Rows) -> Iterator[tuple[Rows, Mask, float]]:
-    """For each distance: the neighbours within the same note, which rows have one, their share."""
-    notes = catalogue.note[rows]
-    starts, ends = catalogue.starts[notes], catalogue.ends[notes]
-    for offset, share in _SPREAD.items():
-        shifted = rows + offset
-        is_inside = shifted >= starts if offset < 0 else shifted < ends
-        yield shifted[is_inside], is_inside, share
+def _spread(catalogue: Catalogue, rows: Rows, scores: Scores | np.float32) -> Scores:
+    """For each passage, the best share that it gets of these rows' scores, within its note."""
+    notes, shifted = catalogue.note[rows], rows + _OFFSETS
+    is_inside = (shifted >= catalogue.starts[notes]) & (shifted < catalogue.ends[notes])
+    spread = np.zeros(catalogue.count, np.float32)
+    shares = np.broadcast_to(_SHARES * scores, shifted.shape)
+    np.maximum.at(spread, shifted[is_inside], shares[is_inside])
+    return spread
 
 
 def _linked_from(catalogue: Catalogue, rows: Rows) -> set[str]:
@@ -153,18 +157,27 @@ def _linked_from(catalogue: Catalogue, rows: Rows) -> set[str]:
 
 def _prior(index: Index) -> Scores:
     catalogue = index.cached(Catalogue)
+    records = catalogue.records
     # The floor keeps a stub from gaining by being tiny.
     by_note = _NOTE_SIZE * np.log(np.maximum(catalogue.sizes, 500))
-    prior = by_note.astype(np.float32)[catalogue.note]
+    by_flags = [sum(w for flag, w in _BY_FLAG.items() if flags & flag) for flags in range(16)]
+    prior: Scores = by_note.astype(np.float32)[catalogue.note]
+    prior += np.array(by_flags, np.float32)[records["flags"]]
     prior[catalogue.starts] += _FIRST
-    for flag, weight in _BY_FLAG.items():
-        prior[(catalogue.records["flags"] & flag) > 0] += weight
+    # Ties go to the newer passage, and then by a hash, so that the index's history plays no part.
+    prior += (np.maximum(records["day"], _LONG_AGO) - _LONG_AGO) * np.float32(4e-6)
+    prior += records["key"].astype(np.uint8) * np.float32(5e-7)
     return prior
 
 
-def _years(index: Index) -> list[int]:
+def _years(index: Index) -> range:
     days = index.cached(Catalogue).records["day"]
-    return sorted({date.fromordinal(day).year for day in np.unique(days[days > 0]).tolist()})
+    first, last = days.min(where=days > 0, initial=days.max()), days.max()
+    return (
+        range(date.fromordinal(first).year, date.fromordinal(last).year + 1)[-50:]
+        if last
+        else range(0)
+    )
 
 
 def _idf(matches: int, total: int) -> float:

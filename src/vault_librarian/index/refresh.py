@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from ..errors import SettingsError
@@ -13,7 +14,7 @@ from ..vault.draft import Draft
 from ..vault.folder import Vault
 from ..vault.resolver import name_of
 from ..vault.settings import AGENTS
-from .records import PLACE_BITS, File, State
+from .records import PLACE_BITS, File, Row, State
 from .stamps import NEVER_READ, UNSURE, is_read, stamps_of
 from .store import Index
 
@@ -23,7 +24,8 @@ if TYPE_CHECKING:
 Progress = Callable[[list[Any], str], Iterable[Any]]
 """Wraps a list of jobs, with a label, to show how far they have come."""
 
-_NOTE_TABLES = ("entries", "tasks", "links", "tags", "depends", "passages", "wordings")
+_NOTE_TABLES = ("entries", "tasks", "links", "tags", "depends", "wordings")
+_BATCH = 200
 _SMALL_BACKLOG = 300  # notes that are read at once, even by a caller in a hurry
 _LARGE_BACKLOG = 600  # notes that are worth starting other processes for
 
@@ -47,16 +49,19 @@ def refresh(
         raise SettingsError(
             f"{AGENTS} is empty, and it had privacy settings. Restore them, or add any text to it."
         )
-    stamps = stamps_of(index.vault, touched if is_same_settings else None)
+    stamps = stamps_of(index.vault, touched) if is_same_settings else {}
     if is_same_settings and stamps == _known(index, touched):
         return
     index.db.execute("BEGIN IMMEDIATE")
     with index.db:
         index.forget()
         if index.meta("settings") != fingerprint:
-            for table in ("files", *_NOTE_TABLES):
+            for table in ("files", "passages", *_NOTE_TABLES):
                 index.db.execute(f"DELETE FROM {table}")
             index.db.execute("INSERT INTO search (search) VALUES ('delete-all')")
+            index.db.execute("REPLACE INTO meta VALUES ('epoch', ?)", (os.urandom(8),))
+            is_same_settings = False
+        if not is_same_settings:
             stamps, touched = stamps_of(index.vault, None), None
         known = _known(index, touched)
         changed = [path for path, stamp in stamps.items() if known.get(path) != stamp]
@@ -130,32 +135,40 @@ class _Update:
 
     def _read(self, files: list[File]) -> list[str]:
         """Index these notes, and return those that have turned private or visible."""
-        db, turned = self.index.db, []
         self.index.forget()
         for file in files:
             self._clear(file)
-        for file, (*facts, rows) in zip(
-            self.progress(files, "Reading notes"), self._digests(files), strict=True
-        ):
-            db.execute(
-                """UPDATE files SET state = ?, stamp = ?, date = ?, title = ?, problem = ?,
-                size = ?, properties = ? WHERE id = ?""",
-                (*facts, file.id),
-            )
-            for table, listed in (rows or {}).items():
-                if listed:
-                    db.executemany(
-                        f"INSERT INTO {table} VALUES (?{', ?' * (len(listed[0]) - 1)})", listed
-                    )
-                if table == "wordings":
-                    db.executemany(
-                        "INSERT INTO search (rowid, terms) VALUES (?, ?)",
-                        _terms(file, listed[0][-1]),
-                    )
-            if (facts[0] == "private") != (file.state == "private"):
-                turned.append(file.path)
+        turned = []
+        digests = zip(self.progress(files, "Reading notes"), self._digests(files), strict=True)
+        while batch := list(islice(digests, _BATCH)):
+            self._store(batch)
+            turned += [
+                old.path
+                for old, new in batch
+                if (old.state == "private") != (new.state == "private")
+            ]
         self.index.forget()
         return turned
+
+    def _store(self, batch: list[tuple[File, "Digest"]]) -> None:
+        db, tables = self.index.db, defaultdict[str, list[Row]](list)
+        for _, digest in batch:
+            for table, rows in (digest.rows or {}).items():
+                tables[table] += rows
+        db.executemany(
+            """UPDATE files SET state = ?, stamp = ?, date = ?, title = ?, problem = ?, size = ?,
+            properties = ? WHERE id = ?""",
+            [(*digest[:-1], file.id) for file, digest in batch],
+        )
+        # Not REPLACE: its savepoint would make FTS5 write a segment each time.
+        db.executemany(
+            "DELETE FROM passages WHERE file = ?", [row[1:2] for row in tables["passages"]]
+        )
+        for table, rows in tables.items():
+            if rows:
+                db.executemany(f"INSERT INTO {table} VALUES (?{', ?' * (len(rows[0]) - 1)})", rows)
+        terms = [one for file, *_, lines in tables["wordings"] for one in _terms(file, lines)]
+        db.executemany("INSERT INTO search (rowid, terms) VALUES (?, ?)", terms)
 
     def _digests(self, files: list[File]) -> Iterator["Digest"]:
         if not files:
@@ -187,10 +200,11 @@ class _Update:
         ):
             db.executemany(
                 "INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)",
-                _terms(file, terms),
+                _terms(file.id, terms),
             )
         for table in _NOTE_TABLES:
             db.execute(f"DELETE FROM {table} WHERE file = ?", (file.id,))
+        db.execute("REPLACE INTO passages VALUES (NULL, ?, 0, x'')", (file.id,))
 
     def _dependents(self, paths: list[str]) -> set[str]:
         if not paths:
@@ -204,8 +218,8 @@ class _Update:
         return found
 
 
-def _terms(file: File, lines: str) -> Iterator[tuple[int, str]]:
-    return enumerate(lines.split("\n"), file.id << PLACE_BITS)
+def _terms(file: int, lines: str) -> Iterator[tuple[int, str]]:
+    return enumerate(lines.split("\n"), file << PLACE_BITS)
 
 
 def _fingerprint(vault: Vault) -> str:

@@ -82,7 +82,13 @@ CREATE TABLE IF NOT EXISTS depends (
 ) WITHOUT ROWID;
 
 -- A note's passages as packed records, so that all of them load in one quick scan.
-CREATE TABLE IF NOT EXISTS passages (file INTEGER PRIMARY KEY, size INTEGER, records BLOB);
+-- A changed note gets a higher id, and a deleted one an empty row, so a reader can catch up.
+CREATE TABLE IF NOT EXISTS passages (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    file INTEGER NOT NULL UNIQUE,
+    size INTEGER NOT NULL,
+    records BLOB NOT NULL
+);
 CREATE TABLE IF NOT EXISTS wordings (file INTEGER PRIMARY KEY, name TEXT, about TEXT, terms TEXT);
 
 -- Only which passages hold a term: counts and positions did not improve the ranking.

@@ -19,7 +19,7 @@ from ..vault.resolver import name_of
 from .names import NamedFiles, Names
 from .records import Entry, File
 
-VERSION = 6
+VERSION = 8
 _BUSY_SECONDS = 300
 _MAX_CACHED = 200_000
 
@@ -51,6 +51,7 @@ class Index:
         self.db = _connect(self.path)
         self._inode = os.stat(self.path).st_ino
         self._cache: dict[Hashable, Any] = {}
+        self.kept: dict[type, Any] = {}  # outlives changes, for what can catch up with them
         self._generation: Any = None
         self.names = Names(partial(self.cached, _files_named))
         self.resolver = self.names.resolver
@@ -118,8 +119,9 @@ class Index:
 
     def resolve(self, target: str, source: str) -> str | None:
         """What a link opens. A link to a private note is unresolved."""
-        path = self.resolver.resolve(target, source)
-        return path if path and self.names.is_shown(path) else None
+        if target.startswith("#"):
+            return source
+        return self.cached(_resolve, target, source[: source.rfind("/") + 1])
 
     def find_note(self, name: str, *, exactly: bool = False) -> str:
         """The visible file named by a path, or as in a link. `exactly` refuses to choose."""
@@ -158,6 +160,11 @@ def clean_name(name: str) -> str:
     """A note's name without the brackets, label or Windows slashes that it may come with."""
     name = name.strip().removeprefix("!")
     return (name.startswith("[") and target_of(name)) or name.replace("\\", "/")
+
+
+def _resolve(index: Index, target: str, folder: str) -> str | None:
+    path = index.resolver.resolve(target, folder)
+    return path if path and index.names.is_shown(path) else None
 
 
 def _files_named(index: Index, name: str) -> NamedFiles:

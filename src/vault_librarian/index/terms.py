@@ -1,7 +1,7 @@
 """Turns text into the terms that are indexed and searched for."""
 
-import operator
 import re
+import string
 import unicodedata
 
 import Stemmer
@@ -17,11 +17,16 @@ _STOP_WORDS = frozenset(
     things this those to up us ve very was we were what when where which while who whom whose why
     will with would you your""".split()  # noqa: SIM905
 )
-_STOP_CHARACTERS = str.maketrans("", "", "的了是在我你他她它们这那有和与就都也不一个么什吗呢为以")
-_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
-_WORD = re.compile(
-    rf"([{UNSPACED}]+)|((?:[^\W_{UNSPACED}]+|[\u0900-\u0963\u0966-\u0dff])+)(\+\+|#(?!\w))?"
+_STOP_CHARACTER = re.compile("[ 的了是在我你他她它们这那有和与就都也不一个么什吗呢为以]+")
+_RUN = re.compile(f"([{UNSPACED}]+)[，。、：；（）“”！？]*")
+_PAIR = re.compile("(?=([^ ]{2}))")
+_MARKS = string.punctuation.replace("+", "").replace("#", "")
+_ASCII_WORDS = bytes.maketrans(
+    (string.ascii_uppercase + _MARKS).encode(),
+    (string.ascii_lowercase + " " * len(_MARKS)).encode(),
 )
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_WORD = re.compile(r"((?:[^\W_]+|[\u0900-\u0963\u0966-\u0dff])+)(\+\+|#(?!\w))?")
 _MAY_BE_ACCENTED = re.compile(
     r"[\u3040-\u30ff][\u3099\u309a]|[\xc0-\u0dff\u1100-\u1fff\ufb00-\ufdff\uff10-\uff19\uff21-\uff9f]+"
 )
@@ -30,27 +35,22 @@ _MAX_WORD = 60
 _MAX_REMEMBERED = 50_000
 
 
-class _Spellings(dict[str, str]):
-    """The terms of each run of non-space characters. Most recur, which makes indexing quick."""
+class _Spellings(dict[bytes, str]):
+    """The terms of each word as it is typed. Most recur, which makes indexing quick."""
 
     stem = staticmethod(Stemmer.Stemmer("english", 0).stemWord)
 
-    def __missing__(self, chunk: str) -> str:
-        found: list[str] = []
-        for run, word, sign in _WORD.findall(unaccented(chunk)):
-            if run:
-                found += run.translate(_STOP_CHARACTERS)
-                found += map(operator.add, run, run[1:])
-            elif sign and len(word) == 1:  # C++, F#
-                found.append(word + sign)
-            elif word not in _STOP_WORDS:
-                found.append(self.stem(word[:_MAX_WORD]))
-        joined = " ".join(found)
+    def __missing__(self, typed: bytes) -> str:
         if len(self) > _MAX_REMEMBERED:
             self.clear()
-        if len(chunk) < 24:
-            self[chunk] = joined
-        return joined
+        terms = self[typed] = " ".join(
+            [
+                word + sign if sign and len(word) == 1 else self.stem(word[:_MAX_WORD])  # C++, F#
+                for word, sign in _WORD.findall(unaccented(typed.decode()))
+                if word not in _STOP_WORDS
+            ]
+        )
+        return terms
 
 
 _SPELLINGS = _Spellings()
@@ -58,7 +58,13 @@ _SPELLINGS = _Spellings()
 
 def terms_of(text: str) -> str:
     """Stemmed words without accents or stop words, with spaces between."""
-    return " ".join(map(_SPELLINGS.__getitem__, text.split()))
+    unspaced = ""
+    if not text.isascii() and len(pieces := _RUN.split(unicodedata.normalize("NFC", text))) > 1:
+        text, runs = " ".join(pieces[::2]), " ".join(pieces[1::2])
+        characters = _STOP_CHARACTER.sub("", runs)
+        unspaced = f" {' '.join(characters)} {' '.join(_PAIR.findall(runs))}"
+    words = text.encode().translate(_ASCII_WORDS).split()
+    return " ".join(map(_SPELLINGS.__getitem__, words)) + unspaced
 
 
 def label_term(terms: list[str]) -> str:

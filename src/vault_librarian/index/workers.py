@@ -23,7 +23,7 @@ from .records import File
 from .rows import Digest, digest
 
 _BATCH = 40
-_AHEAD = 4  # batches a worker may be ahead of the database, which bounds memory
+_AHEAD = 6  # batches a worker may be ahead of the database, which bounds memory
 _MAX_WORKERS = 6
 
 

@@ -45,7 +45,8 @@ def describe(repo: str, cwd: Path | None) -> str:
     if not repo or not folder or not os.path.isdir(folder):
         if repo.startswith("."):
             raise InputError(f"There is no folder {repo[:60]!r} here. Give a git URL or full path.")
-        return normalised(repo)
+        is_folder = repo.strip('"').startswith(("/", "~", "file://")) or os.path.isabs(repo)
+        return repo if cwd is None and is_folder else normalised(repo)  # on the caller's machine
     folder = folder.resolve()
     places = (folder, *folder.parents) if repo == "." else (folder,)
     for git in filter(None, map(_git_folder, places)):

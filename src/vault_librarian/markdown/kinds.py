@@ -50,7 +50,9 @@ _NAVIGATION_WORDS = re.compile(
     r"\b(?:yesterday|tomorrow|today|prev(?:ious)?|next|last|this|day|week|month|year)\b|[昨明今]天",
     re.IGNORECASE,
 )
-_WORD = re.compile(r"[^\W_]|[\U0001f300-\U0001faff]")
+_MARK_OR_WORD = re.compile(
+    rf"(?P<mark>{TAG.pattern}|{BLOCK_ID.pattern})|[^\W_]|[\U0001f300-\U0001faff]"
+)
 
 
 @lru_cache(maxsize=4096)
@@ -95,4 +97,4 @@ def is_furniture(text: str, words: str) -> bool:
             return False
         if all(link.startswith("[[") for link in links):
             words = _NAVIGATION_WORDS.sub("", LINK.sub("", words))
-    return not _WORD.search(BLOCK_ID.sub("", TAG.sub("", words)))
+    return all(found["mark"] for found in _MARK_OR_WORD.finditer(words))

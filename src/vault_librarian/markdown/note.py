@@ -18,6 +18,7 @@ BLOCK_ID = re.compile(r"(?<!\S)\^([A-Za-z0-9-]+)[ \t]*$", re.MULTILINE)
 TAG_NAME = r"[^\s!-,.:-@\[-^`{-~\u2000-\u206f\u2e00-\u2e7f" + MASK + "]+"
 TAG = re.compile(rf"#(?:(?<![^\s*~=>|]#)|(?<=\\[^\w\s]#))(?!\d+(?!{TAG_NAME}))({TAG_NAME})")
 _CHECKBOX = re.compile(rf"^([ \t>]*+)(?:{BULLET}[ \t]++)++\[([^\n])\](?=\s|\Z)", re.MULTILINE)
+_BOX = re.compile(r"\[.\]")
 _INDENT = re.compile(r"[ \t>]*")
 
 
@@ -69,6 +70,8 @@ class Note:
 
     @cached_property
     def checkboxes(self) -> list[Checkbox]:
+        if not _BOX.search(self.prose):  # far quicker than trying every line
+            return []
         return [
             Checkbox(box[2], box.start(2), box.start(), self._item_end(box.start()))
             for box in _CHECKBOX.finditer(self.prose)

@@ -38,7 +38,9 @@ class Keeper:
                 continue
             with suppress(LibrarianError, OSError):  # the next call meets the fault, and reports it
                 from ..index.meaning import embed_in_background
+                from ..index.ranking import warm_up
 
                 live = self.open().live
                 live.sweep(_SWEEP_SECONDS)
+                live.read(warm_up)
                 embed_in_background(live, self._called.is_set)

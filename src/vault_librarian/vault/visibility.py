@@ -1,6 +1,7 @@
 """Decides what is private. Everything that reads or writes a note asks here."""
 
 import re
+from functools import lru_cache
 
 from ..markdown.properties import read_properties
 from ..markdown.text import fold, normalise
@@ -25,7 +26,12 @@ def is_private(settings: Settings, path: str, text: str | None = None) -> bool:
 
 
 def is_within(path: str, folders: tuple[str, ...]) -> bool:
-    return any(f"{fold(path)}/".startswith(f"{fold(folder)}/") for folder in folders)
+    return bool(folders) and f"{fold(path)}/".startswith(_prefixes(folders))
+
+
+@lru_cache(maxsize=256)
+def _prefixes(folders: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(f"{fold(folder)}/" for folder in folders)
 
 
 def _is_marked_private(text: str) -> bool:
