@@ -1,5 +1,6 @@
 """The command line: arguments in, text out."""
 
+import gc
 import io
 import os
 import sys
@@ -16,7 +17,10 @@ def main() -> None:
     os.environ.setdefault(
         "OPENBLAS_NUM_THREADS", "1"
     )  # our arrays are small, and idle threads spin
+    gc.set_threshold(20_000)  # start-up makes many objects, and no garbage
     try:
         librarian(prog_name="librarian", windows_expand_args=False)
     except (LibrarianError, OSError) as error:
         sys.exit(f"librarian: {error}")
+    finally:
+        gc.freeze()  # spares the exit a walk over every object

@@ -14,8 +14,7 @@ from ..index.store import Index
 from ..journal.days import days_with_content
 from ..journal.decisions import standing
 from ..journal.projects import FILES, Project, overview
-from ..journal.summaries import OUTSTANDING
-from ..journal.tasks import ledger, unindented
+from ..journal.tasks import OUTSTANDING, ledger, unindented
 from ..markdown.note import Note
 from ..markdown.regions import targets_in
 from ..markdown.text import shorten

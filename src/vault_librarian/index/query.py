@@ -28,6 +28,7 @@ _NAMED_DATE = re.compile(
 _COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "few": 3}
 _UNIT_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
 _AMOUNT = rf"(\d{{1,2}}|{'|'.join(_COUNTS)}) (day|week|month|year)s?"
+_MAY_NAME_A_DATE = re.compile(rf"\d|day|week|month|year|\b(?:{'|'.join(_MONTHS)})")
 _IN_CHINESE = {
     "今天": "today",
     "昨天": "yesterday",
@@ -65,6 +66,8 @@ class Query:
         """Where no year is given, a date stands for that date in each of `years`."""
         text = self.text.lower()
         text += "".join(f" {english}" for word, english in _IN_CHINESE.items() if word in text)
+        if not _MAY_NAME_A_DATE.search(text):
+            return []
         spans = [*_numeric(text, periods), *_by_month(text, years), *_relative(text, periods)]
         named = (year for year in years if re.search(rf"(?<!\d){year}(?!\d)", text))
         return spans or [(date(year, 1, 1), date(year, 12, 31)) for year in named]

@@ -185,7 +185,10 @@ def _connect(path: Path) -> sqlite3.Connection:
                     "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;"
                     f"BEGIN IMMEDIATE; {schema} PRAGMA user_version = {VERSION}; COMMIT"
                 )
-        db.executescript("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4000000")
+        db.executescript(
+            "PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4000000;"
+            "PRAGMA cache_size = -6000"
+        )
     except sqlite3.Error:
         db.close()
         raise

@@ -23,10 +23,11 @@ from .highlights import LENGTH, excerpt, gist, most_telling
 from .material import Material, material_of
 from .prose import Prose, is_current, prose_in, with_caution
 from .quoting import SOURCE, decision_line, quoted, statement
+from .tasks import OUTSTANDING
 
 SUMMARY, TEMPLATE = "summary", "summary.md"
 COMPLETED, DECISIONS, DISCOVERIES = "Completed", "Key Decisions", "Discoveries"
-HIGHLIGHTS, OUTSTANDING = "Highlights", "Outstanding"
+HIGHLIGHTS = "Highlights"
 
 _TITLES = (COMPLETED, DECISIONS, DISCOVERIES, HIGHLIGHTS, OUTSTANDING)
 _MAX_HIGHLIGHTS = 10

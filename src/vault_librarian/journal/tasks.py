@@ -18,6 +18,8 @@ from ..markdown.text import Splice, line_end, plural, splice
 from ..vault.draft import Draft
 from .naming import pick
 
+OUTSTANDING = "Outstanding"  # the heading of open tasks in a weekly summary
+
 _LINE = attrgetter("line")
 _HAS_BOX = re.compile(r"\[.\](?:\s|$)")
 _QUOTED_TASK = re.compile(rf"[ \t]*>[ \t>]*{BULLET} +\[.\] ")
