@@ -203,3 +203,14 @@ def test_a_secret_that_the_person_typed_can_be_removed_and_is_not_shown_again(va
     vault.librarian.edit_note("N", "key", find="token")
     vault.librarian.edit_note("N", "is in the keychain", find=secret)
     assert secret not in str(vault.librarian.history())
+
+
+def test_a_lone_carriage_return_stays_a_line_end():
+    assert Note(edits.append("a\n<div>\r", "# H")).outline.headings
+
+
+def test_a_section_is_found_by_its_parents_however_many_are_named():
+    note = Note("# C# notes\n## A\n### B\n# Other\n## A\n### B\n")
+    assert note.line_at(note.section("C# notes#A#B").heading.start) == 3
+    assert note.line_at(note.section("Other › B").heading.start) == 6
+    assert note.find_sections("A#" * 5000) == []

@@ -116,3 +116,11 @@ def test_no_words_can_escape_their_line_or_hide_its_source(words):
     assert SOURCE.search(line)
     assert targets_in(line)[-1] == "day"
     assert not note.checkboxes
+
+
+@pytest.mark.parametrize("unclosed", ["```\ncode\n", "%%\naside\n", "<!-- aside\n"])
+def test_an_unclosed_block_does_not_swallow_a_new_region(unclosed):
+    text = set_region(set_region(f"Mine\n\n{unclosed}", "list", "- one"), "list", "- two")
+    assert find_region(Note(text), "list").generated == ["- two"]
+    assert text.endswith(unclosed)
+    assert "one" not in text

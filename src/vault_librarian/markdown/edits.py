@@ -34,12 +34,12 @@ def append(saved: str, text: str, section: str | None = None) -> str:
 def add_entry(saved: str, kind: Kind, entry: str) -> str:
     """Put an entry under the heading for its kind, however the note words that heading."""
     note = Note(saved)
-    regions = find_regions(note)
+    generated = {line.start for region in find_regions(note) for line in region.lines}
     sections = [
         section
         for section in note.sections
         if kind_of_heading(section.heading.text) == kind
-        and not any(region.start < section.heading.start < region.end for region in regions)
+        and section.heading.start not in generated
         and "#project/" not in section.heading.text
     ]
     if not sections:

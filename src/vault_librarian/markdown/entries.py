@@ -20,6 +20,7 @@ from .note import Note
 from .outline import Block, Heading
 
 TRAIL = " › "
+MAX_TRAIL = 500  # every entry carries a copy
 
 _DECORATION = " \t*_[]()`:：-–—"
 _TIME = re.compile(r"\d\d?:\d\d(?::\d\d)?")
@@ -52,7 +53,8 @@ def read_entries(note: Note, default: Kind = "note") -> Iterator[ParsedEntry]:
         words = strip_lead(text)
         if is_furniture(text, words):
             continue
-        day, lead = leading_date(bare := words.lstrip(_DECORATION)) or (place.day, bare)
+        bare = words.lstrip(_DECORATION)
+        day, lead = leading_date(bare) or (place.day, bare)
         status: Status = ""
         kind: Kind
         if start in marks:
@@ -62,7 +64,7 @@ def read_entries(note: Note, default: Kind = "note") -> Iterator[ParsedEntry]:
             if time := _TIME.match(lead):
                 lead = lead[time.end() :].lstrip(_DECORATION)
             # Only a checkbox makes a task, and a handoff's "Decided:" line stays in the handoff.
-            by_place = default if place.kind in (None, "task") else place.kind or default
+            by_place = place.kind if place.kind and place.kind != "task" else default
             kind = by_place if by_place == "handoff" else kind_of_lead(lead) or by_place
             if shape == "code":
                 kind = "note"
@@ -85,7 +87,7 @@ def _placed_blocks(note: Note) -> Iterator[tuple[Place, Block]]:
             places.append(
                 Place(
                     (*above.headings, heading),
-                    TRAIL.join(filter(None, [above.trail, name])),
+                    TRAIL.join(filter(None, [above.trail, name]))[:MAX_TRAIL],
                     kind_of_heading(heading.text) or above.kind,
                     dated[0] if dated else above.day,
                 )

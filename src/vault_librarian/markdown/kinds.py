@@ -32,6 +32,7 @@ _LEADS: dict[Kind, re.Pattern[str]] = {
     "decision": re.compile(r"(?:(?:we|i) )?decided\b|decision[*_]*:|决定[:：]", re.IGNORECASE),
     "discovery": re.compile(r"TIL\b|(?i:(?:discovery|learned|lesson)[*_]*:|discovered that\b)"),
 }
+_STATUSES: dict[str, Status] = {" ": "open", "/": "open", "-": "cancelled"}
 LEAD = re.compile(rf"[ \t>]*(?:{BULLET}(?:[ \t]+|$))?(?:\[.\](?:[ \t]+|$))?")
 SUPERSEDED = re.compile(
     rf"\n[ \t>]*(?:{BULLET}[ \t]+)?[*_]*superseded(?: by\b| on\b|[*_]*(?::|$))"
@@ -57,7 +58,8 @@ _MARK_OR_WORD = re.compile(
 
 @lru_cache(maxsize=4096)
 def kind_of_heading(heading: str) -> Kind | None:
-    bare = PROJECT_TAG.sub("", re.sub(r"\(.*\)|['’]", "", heading))
+    without_aside = re.sub(r"^([^(]*+)\(.*\)", r"\1", heading)
+    bare = PROJECT_TAG.sub("", re.sub("['’]", "", without_aside))
     words = " ".join(re.findall(r"[^\W\d_]+", bare)).lower()
     return next((kind for kind, name in _HEADING_WORDS.items() if re.fullmatch(name, words)), None)
 
@@ -71,7 +73,7 @@ def kind_of_lead(words: str) -> Kind | None:
 
 def status_of_mark(mark: str) -> Status:
     """As the Tasks plugin reads a checkbox: in progress is open. Otherwise, as Obsidian does."""
-    return "open" if mark in " /" else "cancelled" if mark == "-" else "done"
+    return _STATUSES.get(mark, "done")
 
 
 def strip_lead(text: str) -> str:

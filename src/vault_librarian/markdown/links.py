@@ -18,6 +18,7 @@ _MARKDOWN_LINK = r"""\[(?P<label>(?:[^\[\]\n]|\[[^\[\]\n]*+\]){0,999}+)\]
     \([ ]*+(?P<url><[^<>\n]*+>|(?:[^\s()]|\([^\s()]*+\)){0,2999}+)
     (?:[ ]++(?:"[^"\n]*+"|'[^'\n]*+'))?[ ]*+\)"""
 LINK = re.compile(f"{WIKILINK}|{_MARKDOWN_LINK}", re.VERBOSE)
+_SURROGATE = re.compile(r"\\ud[89a-f]", re.IGNORECASE)
 
 
 class Link(NamedTuple):
@@ -53,7 +54,7 @@ def property_links(text: str, properties: Properties) -> Iterator[Link]:
     position = 0
     for value in _strings(properties.values):
         if value.startswith("[") and (target := target_of(value)):
-            for raw in (value, value.replace("'", "''")):
+            for raw in dict.fromkeys([value, value.replace("'", "''")]):
                 if (start := text.find(raw, position, properties.end)) >= 0:
                     position = start + len(raw)
                     yield Link(target, raw, "property", start)
@@ -65,6 +66,8 @@ def property_links(text: str, properties: Properties) -> Iterator[Link]:
 def canvas_cards(text: str) -> list[dict[str, Any]]:
     """A canvas's cards: each shows a `file`, or has `text` of its own."""
     canvas = json.loads(text or "{}")
+    if _SURROGATE.search(text):  # half an emoji is valid JSON, but cannot be stored
+        canvas = json.loads(json.dumps(canvas, ensure_ascii=False).encode(errors="replace"))
     cards = canvas.get("nodes") if isinstance(canvas, dict) else None
     return [card for card in cards if isinstance(card, dict)] if isinstance(cards, list) else []
 

@@ -12,6 +12,8 @@ from .outline import MASK, Heading, mask, read_outline
 from .properties import read_properties
 from .text import fold, line_end, normalise
 
+MAX_TASK_DEPTH = 20  # a task repeats its children's text, so depth multiplies the size
+
 BULLET = r"(?:[-*+]|\d{1,9}[.)])"
 BLOCK_ID = re.compile(r"(?<!\S)\^([A-Za-z0-9-]+)[ \t]*$", re.MULTILINE)
 
@@ -19,7 +21,7 @@ TAG_NAME = r"[^\s!-,.:-@\[-^`{-~\u2000-\u206f\u2e00-\u2e7f" + MASK + "]+"
 TAG = re.compile(rf"#(?:(?<![^\s*~=>|]#)|(?<=\\[^\w\s]#))(?!\d+(?!{TAG_NAME}))({TAG_NAME})")
 _CHECKBOX = re.compile(rf"^([ \t>]*+)(?:{BULLET}[ \t]++)++\[([^\n])\](?=\s|\Z)", re.MULTILINE)
 _BOX = re.compile(r"\[.\]")
-_INDENT = re.compile(r"[ \t>]*")
+_FILLED_LINE = re.compile(r"^(?P<indent>[ \t>]*+).+", re.MULTILINE)
 
 
 class Tag(NamedTuple):
@@ -72,10 +74,17 @@ class Note:
     def checkboxes(self) -> list[Checkbox]:
         if not _BOX.search(self.prose):  # far quicker than trying every line
             return []
-        return [
-            Checkbox(box[2], box.start(2), box.start(), self._item_end(box.start()))
-            for box in _CHECKBOX.finditer(self.prose)
-        ]
+        boxes: list[Checkbox] = []
+        parents: list[int] = []  # where the tasks around this one end
+        for box in _CHECKBOX.finditer(self.prose):
+            while parents and parents[-1] < box.start():
+                parents.pop()
+            if len(parents) < MAX_TASK_DEPTH:
+                parents.append(end := self._item_end(box.start(), box[1]))
+            else:
+                end = line_end(self.text, box.start())
+            boxes.append(Checkbox(box[2], box.start(2), box.start(), end))
+        return boxes
 
     @cached_property
     def title(self) -> Heading | None:
@@ -95,17 +104,15 @@ class Note:
 
     def find_sections(self, name: str) -> list[Section]:
         """The sections called `name`, or `Parent#Child`, matched as in a heading link."""
-        found = [one for one in self.sections if _plain(one.heading.text) == _plain(name)]
-        typed = [one for one in found if one.heading.text == name.lstrip("# ").strip()]
-        parent, _, child = name.replace(" › ", "#").strip("# ").rpartition("#")
-        if found or not parent:
-            return typed or found
-        parents = self.find_sections(parent)
-        return [
-            section
-            for section in self.find_sections(child)
-            if any(up.heading.start < section.heading.start < up.end for up in parents)
-        ]
+        if found := self._called(name):
+            return found
+        # A heading may hold a `#` itself, and headings are at most six deep.
+        outer, *inner = name.replace(" › ", "#").strip("# ").rsplit("#", 6)
+        for child in inner:
+            parents = found or self._called(outer)
+            outer += f"#{child}"
+            found = self._called(outer) or _within(parents, self._called(child))
+        return found
 
     def section(self, name: str) -> Section:
         found = self.find_sections(name)
@@ -129,8 +136,8 @@ class Note:
         for found in BLOCK_ID.finditer(self.prose):
             at = bisect_right(blocks, found.start(), key=lambda block: block.start) - 1
             if found[1].lower() == block_id.lower() and at >= 0:
-                stands_alone = blocks[at].start == found.start()  # it names the block above
-                return blocks[max(at - stands_alone, 0)].start, blocks[at].end
+                names_block_above = at > 0 and blocks[at].start == found.start()
+                return blocks[at - 1 if names_block_above else at].start, blocks[at].end
         raise NotFoundError(f"The note has no block ^{block_id}. Read it without a section.")
 
     def without_comments(self, start: int, end: int) -> str:
@@ -151,22 +158,37 @@ class Note:
     def _line_starts(self) -> list[int]:
         return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
 
-    def _item_end(self, start: int) -> int:
+    @cached_property
+    def _sections_by_name(self) -> dict[str, list[Section]]:
+        by_name: dict[str, list[Section]] = {}
+        for section in self.sections:
+            by_name.setdefault(_plain(section.heading.text), []).append(section)
+        return by_name
+
+    def _called(self, name: str) -> list[Section]:
+        """Of headings that differ only in case or punctuation, the one typed exactly wins."""
+        found = self._sections_by_name.get(_plain(name), [])
+        typed = name.lstrip("# ").strip()
+        return [section for section in found if section.heading.text == typed] or found
+
+    def _item_end(self, start: int, indent: str) -> int:
         """Children are the lines indented further. Like Obsidian, looser than CommonMark."""
-        own, end = self._indent(start), line_end(self.text, start)
-        position = end + 1
-        while position < len(self.text):
-            next_end = line_end(self.text, position)
-            if self.text[position:next_end].strip(" \t>"):
-                if self._indent(position) <= own:
-                    break
-                end = next_end
-            position = next_end + 1
+        own, end = len(indent.expandtabs(4)), line_end(self.text, start)
+        for line in _FILLED_LINE.finditer(self.text, end):
+            if len(line["indent"].expandtabs(4)) <= own:
+                break
+            end = line.end()
         return end
 
-    def _indent(self, start: int) -> int:
-        indent = _INDENT.match(self.text, start)
-        return len(indent[0].expandtabs(4)) if indent else 0
+
+def _within(parents: list[Section], sections: list[Section]) -> list[Section]:
+    starts = [section.heading.start for section in sections]
+    inside = {
+        at
+        for parent in parents
+        for at in range(bisect_right(starts, parent.heading.start), bisect_left(starts, parent.end))
+    }
+    return [sections[at] for at in sorted(inside)]
 
 
 def _plain(heading: str) -> str:

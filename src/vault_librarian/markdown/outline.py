@@ -27,8 +27,8 @@ _SHAPES: dict[str, Shape] = {
 _OBSIDIAN_BLOCK = re.compile(
     r"""^[ \t>]*+(?:[-*+][ ])?(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+).*?(?:\n[ \t>]*+(?P=fence)|\Z)
       | `[^`\n]++`
-      | (?P<comment>^[ \t]*+%%.*?(?:%%|\Z) | %%(?:(?!\n\n).)*?%%)
-      | (?P<maths>^[ \t]*+\$\$.*?\$\$ | \$\$(?:(?!\n\n).)*?\$\$)""",
+      | (?P<comment>^[ \t]*+%%.*?(?:%%|\Z) | %%(?:(?!\n\n|%%).)*+%%)
+      | (?P<maths>^[ \t]*+\$\$.*?\$\$ | \$\$(?:(?!\n\n|\$\$).)*+\$\$)""",
     re.MULTILINE | re.DOTALL | re.VERBOSE,
 )
 _HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)

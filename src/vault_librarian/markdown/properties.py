@@ -1,6 +1,7 @@
 """A note's properties, read as YAML 1.2 because Obsidian does. PyYAML's own loaders read 1.1."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -9,9 +10,11 @@ import yaml
 
 MAX_DEPTH = 32
 MAX_ALIASES = 100
-MAX_VALUES = 100_000
+MAX_SIZE = 250_000  # characters, with aliases expanded
 
-_BLOCK = re.compile(r"---[ \t]*\n(?P<yaml>(?:.*\n)*?)---[ \t]*(?:\n|\Z)")
+_TOO_DEEP = f"nested more than {MAX_DEPTH} deep"
+_TOO_LARGE = f"over {MAX_SIZE:,} characters"
+_BLOCK = re.compile(r"---[ \t]*\n(?P<yaml>(?:(?!---[ \t]*+(?:\n|\Z)).*+\n)*+)---[ \t]*(?:\n|\Z)")
 _NUMBER = re.compile(r"[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][-+]?\d+)?", re.ASCII)
 _RADIX = re.compile(r"0o[0-7]+|0x[0-9a-fA-F]+")
 _NOT_IN_YAML = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
@@ -44,6 +47,8 @@ def read_properties(text: str) -> Properties:
     block = _BLOCK.match(text)
     if not block:
         return Properties({})
+    if len(block["yaml"]) > MAX_SIZE:
+        return Properties({}, block.end(), f"line 2: the properties are {_TOO_LARGE}")
     try:
         values = _Reader(block["yaml"]).document()
     except yaml.YAMLError as error:
@@ -72,7 +77,7 @@ def _scalar(text: str) -> Any:
         return _WORDS[text]
     if len(text) > 100:
         return text
-    if _NUMBER.fullmatch(text):
+    if _NUMBER.fullmatch(text) and math.isfinite(float(text)):  # JSON has no infinity
         return int(text) if text.lstrip("+-").isdigit() else float(text)
     return int(text, 0) if _RADIX.fullmatch(text) else text
 
@@ -95,17 +100,18 @@ class _Reader:
 
     def value(self, event: Any, depth: int) -> Any:
         size_before = self.size
-        self.size += 1
         if isinstance(event, yaml.ScalarEvent):
+            self.size += len(event.value)
             value = event.value if event.style or event.tag else _scalar(event.value)
         elif isinstance(event, yaml.AliasEvent):
-            return self.alias(event)
+            return self.alias(event, depth)
         elif depth >= MAX_DEPTH:
-            raise _fault(f"nested more than {MAX_DEPTH} deep", event)
+            raise _fault(_TOO_DEEP, event)
         elif isinstance(event, yaml.SequenceStartEvent):
             value = [self.value(item, depth + 1) for item in self.children()]
         else:
             value = self.mapping(depth + 1)
+        self.size += 1
         if event.anchor:
             self.anchors[event.anchor] = value, self.size - size_before
         return value
@@ -120,19 +126,28 @@ class _Reader:
             values[key] = self.value(next(self.events), depth)
         return values
 
-    def alias(self, event: Any) -> Any:
+    def alias(self, event: Any, depth: int) -> Any:
         if event.anchor not in self.anchors:
             raise _fault("an alias has no anchor", event)
         value, size = self.anchors[event.anchor]
         self.aliases += 1
         self.size += size
-        if self.aliases > MAX_ALIASES or self.size > MAX_VALUES:
-            raise _fault(f"over {MAX_ALIASES} aliases, or {MAX_VALUES:,} values by alias", event)
+        if self.aliases > MAX_ALIASES:
+            raise _fault(f"over {MAX_ALIASES} aliases", event)
+        if self.size > MAX_SIZE:
+            raise _fault(f"aliases expand to {_TOO_LARGE}", event)
+        if depth + _height(value) > MAX_DEPTH:
+            raise _fault(_TOO_DEEP, event)
         return value
 
     def children(self) -> Iterator[Any]:
         while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
             yield event
+
+
+def _height(value: Any) -> int:
+    children = list(value.values()) if isinstance(value, dict) else value
+    return 1 + max(map(_height, children), default=0) if isinstance(children, list) else 0
 
 
 def _fault(problem: str, event: Any) -> yaml.YAMLError:

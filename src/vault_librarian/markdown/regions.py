@@ -16,6 +16,7 @@ from functools import lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
+from .items import is_closed
 from .links import LINK, target_of
 from .note import Note
 from .text import Splice, normalise, splice
@@ -109,8 +110,12 @@ def set_region(saved: str, name: str, generated: str, *, above: str | None = Non
         return saved
     if above and (below := find_region(note, above)):
         return splice(saved, [Splice(below.start, below.start, new + "\n\n")])
+    last = note.outline.blocks[-1].start if note.outline.blocks else None
+    if last is not None and not is_closed(note.text[last:]):  # it would swallow the markers
+        return splice(saved, [Splice(last, last, new + "\n\n")])
     end = len(note.text)
-    gap = "\n" * max(2 - (end - len(note.text.rstrip("\n"))), 0) if end else ""
+    newlines = end - len(note.text.rstrip("\n"))
+    gap = "\n" * (2 - newlines) if end else ""
     return splice(saved, [Splice(end, end, f"{gap}{new}\n")])
 
 
@@ -147,7 +152,8 @@ def _regions(text: str, starts: Container[int] | None = None) -> Iterator[Region
     opened = None
     for marker in _MARKER.finditer(text):
         if marker[1] == "begin":
-            opened = marker if starts is None or marker.start() in starts else opened
+            if starts is None or marker.start() in starts:
+                opened = marker
         elif opened and opened[2] == marker[2]:
             prints = set(re.findall("." * _PRINT_LENGTH, marker[3] or ""))
             lines, start = [], opened.end() + 1
@@ -189,7 +195,9 @@ def _withheld(region: Region, is_private: Callable[[str], bool]) -> set[Line]:
             for line in region.lines
             if line.is_generated or (line.text.strip() and not only_added_to)
         }
-    return withheld | set(_emptied_headings(region, withheld)) if withheld else withheld
+    if withheld:
+        withheld |= set(_emptied_headings(region, withheld))
+    return withheld
 
 
 def _is_from_private(line: Line, is_private: Callable[[str], bool]) -> bool:

@@ -28,6 +28,7 @@ def splice(saved: str, splices: Iterable[Splice]) -> str:
     first_end = re.search(r"\r\n?|\n", saved)
     newline = first_end[0] if first_end else "\n"
     mark = int(saved.startswith(BOM))
+    # Where each CRLF stands in the normalised text, which is one character shorter for it.
     pairs = [pair.start() - mark - n for n, pair in enumerate(re.finditer("\r\n", saved))]
 
     def locate(offset: int) -> int:
@@ -37,7 +38,7 @@ def splice(saved: str, splices: Iterable[Splice]) -> str:
     for start, end, text in sorted(splices):
         parts += [saved[done : locate(start)], normalise(text).replace("\n", newline)]
         done = locate(end)
-    return "".join([*parts, saved[done:]])
+    return _joined([*parts, saved[done:]])
 
 
 def line_end(text: str, offset: int) -> int:
@@ -70,3 +71,12 @@ def plural(count: int, noun: str) -> str:
     if count == 1:
         return f"1 {noun}"
     return f"{count:,} {re.sub('(?<![aeiou])y$', 'ie', noun)}s"
+
+
+def _joined(parts: Iterable[str]) -> str:
+    """A lone CR that comes to stand before an LF must stay a line end of its own."""
+    kept = [""]
+    for part in filter(None, parts):
+        is_fused = kept[-1].endswith("\r") and part.startswith("\n")
+        kept.append("\n" + part if is_fused else part)
+    return "".join(kept)

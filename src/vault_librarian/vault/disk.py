@@ -6,7 +6,8 @@ import shutil
 import signal
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -25,8 +26,7 @@ def replace(path: Path, expected: bytes, new: bytes) -> None:
     Editors ignore our lock and save in place. One may open the file just before we rename ours
     over it, so the old file is held open and checked once more afterwards.
     """
-    temporary = _stage(path, new)
-    try:
+    with _staged(path, new) as temporary, _giving_way():
         with open(temporary, "rb") as ours:  # network file systems refuse every lease
             has_leases = _try_lease(ours) is True
         with open(path, "rb", buffering=0) as old:
@@ -37,12 +37,6 @@ def replace(path: Path, expected: bytes, new: bytes) -> None:
             os.replace(temporary, path)
             sync_folder(path.parent)
             late = expected if old.closed else _settled(old, has_leases)
-    except (FileNotFoundError, PermissionError) as error:
-        if isinstance(error, FileNotFoundError) or sys.platform == "win32":
-            raise OvertakenError from error
-        raise
-    finally:
-        temporary.unlink(missing_ok=True)
     if late != expected:
         replace(path, new, late)  # if they have saved again since, that save is the later one
         raise OvertakenError
@@ -50,24 +44,26 @@ def replace(path: Path, expected: bytes, new: bytes) -> None:
 
 def create(path: Path, content: bytes) -> None:
     make_folder(path.parent)
-    temporary = _stage(path, content)
-    try:
+    with _staged(path, content) as temporary:
         rename(temporary, path)
-    finally:
-        temporary.unlink(missing_ok=True)
     sync_folder(path.parent)
 
 
 def remove(path: Path, expected: bytes) -> None:
-    if not path.exists() or path.read_bytes() != expected:
-        raise OvertakenError
-    path.unlink()
+    with _giving_way():
+        if path.read_bytes() != expected:
+            raise OvertakenError
+        path.unlink()
     sync_folder(path.parent)
 
 
 def rename(source: Path, target: Path) -> None:
     """Move a file, but never over another."""
     make_folder(target.parent)
+    if sys.platform == "win32":  # whose rename refuses to overwrite
+        with _giving_way():
+            os.rename(source, target)
+        return
     try:
         os.link(source, target)
     except OSError:  # the target exists, or this file system has no hard links
@@ -101,6 +97,9 @@ def sync_folder(folder: Path) -> None:
         descriptor = os.open(folder, os.O_RDONLY)
         try:
             os.fsync(descriptor)
+        except OSError as error:
+            if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # as on some shares
+                raise
         finally:
             os.close(descriptor)
 
@@ -111,7 +110,19 @@ def write_durably(file: BinaryIO, content: bytes) -> None:
     os.fsync(file.fileno())
 
 
-def _stage(path: Path, content: bytes) -> Path:
+@contextmanager
+def _giving_way() -> Iterator[None]:
+    """Failures that mean another program is at the file. On Windows, a reader is enough."""
+    try:
+        yield
+    except (FileNotFoundError, FileExistsError, PermissionError) as error:
+        if isinstance(error, PermissionError) and sys.platform != "win32":
+            raise
+        raise OvertakenError from error
+
+
+@contextmanager
+def _staged(path: Path, content: bytes) -> Iterator[Path]:
     temporary = path.with_name(TEMPORARY)
     temporary.unlink(missing_ok=True)
     try:
@@ -119,10 +130,9 @@ def _stage(path: Path, content: bytes) -> Path:
             if path.exists():
                 _copy_attributes(path, temporary)
             write_durably(file, content)
-    except OSError:
+        yield temporary
+    finally:
         temporary.unlink(missing_ok=True)
-        raise
-    return temporary
 
 
 def _copy_attributes(source: Path, target: Path) -> None:

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import stat
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,12 +13,14 @@ from pathlib import Path
 from typing import Literal
 
 from ..errors import NotFoundError, UnreadableError
-from ..markdown.text import fold
+from ..markdown.limits import excess
+from ..markdown.text import fold, normalise
 from .periods import Periods
 from .settings import AGENTS, INDEX, Settings, read_settings
 from .visibility import is_private, is_within
 
 MAX_NOTE_BYTES = 5_000_000
+TOO_LARGE = f"is over the limit of {MAX_NOTE_BYTES // 10**6} MB. Split it"
 TEMPLATES = "templates"
 
 Role = Literal[
@@ -78,25 +81,22 @@ class Vault:
             name = entry.name
             if name[0] == "." or not (name.isprintable() or _is_unicode(name)):
                 continue
-            if entry.is_dir(follow_symlinks=False):
-                yield from self.walk(prefix + name)
-            else:
+            if not entry.is_dir(follow_symlinks=False):
                 yield prefix + name
+            elif not _is_junction(entry):
+                yield from self.walk(prefix + name)
 
     def at(self, path: str) -> Iterator[str]:
         """What `walk` would list at a path: the file itself, a folder's files, or nothing."""
         full = self.root / path
-        # Where letter case does not count, a renamed file still answers to its old name.
-        is_there = os.path.lexists(full) and (
-            sys.platform == "linux" or full.name in os.listdir(full.parent)
-        )
-        if (
-            not is_there
-            or not _is_unicode(path)
-            or os.path.realpath(full.parent) != str(full.parent)
-        ):
+        if not (_is_unicode(path) and os.path.lexists(full) and self._is_spelt_so(path)):
             return
-        yield from self.walk(path) if full.is_dir() and not full.is_symlink() else [path]
+        if os.path.realpath(full.parent) != str(full.parent):
+            return
+        if not full.is_dir() or full.is_symlink():
+            yield path
+        elif not _is_junction(full):
+            yield from self.walk(path)
 
     def hides(self, path: str) -> bool:
         """Whether a file is private by its place, or by the place that it is a link to."""
@@ -118,19 +118,19 @@ class Vault:
         try:
             with open(full, "rb") as file:
                 size = os.fstat(file.fileno()).st_size
-                data = file.read(size + 1 if size <= MAX_NOTE_BYTES else 100_000)
+                data = file.read(min(size, MAX_NOTE_BYTES) + 1)
         except OSError as error:
             raise UnreadableError(f"{path} cannot be read: {error.strerror}.") from error
         try:
-            text, cause = data.decode(), ""
+            text, cause = data.decode(), None
         except UnicodeDecodeError:  # all but its privacy property is lost on us
             text = data.decode("ascii", "ignore").replace("\0", "")
             cause = "is not UTF-8 text. Save it as UTF-8"
         if size > MAX_NOTE_BYTES:
-            cause = f"is over the limit of {MAX_NOTE_BYTES // 10**6} MB. Split it"
+            cause = TOO_LARGE
         if is_private(self.settings, path, text):
             raise missing
-        if cause:
+        if cause := cause or excess(normalise(text)):
             raise UnreadableError(f"{path} {cause}.")
         return text
 
@@ -172,6 +172,13 @@ class Vault:
         name = fold(path).removesuffix(".md")
         return is_within(path, folders) or any(name == fold(f).removesuffix(".md") for f in files)
 
+    def _is_spelt_so(self, path: str) -> bool:
+        """Where letter case does not count, a renamed file or folder answers to its old name."""
+        names = Path(path).parts
+        return sys.platform == "linux" or all(
+            name in os.listdir(self.root.joinpath(*names[:n])) for n, name in enumerate(names)
+        )
+
     @cached_property
     def _ignored(self) -> list[re.Pattern[str]]:
         """Obsidian's excluded files: `/a regex/`, or the start of a path."""
@@ -180,9 +187,16 @@ class Vault:
             is_regex = len(one) > 2 and one[0] == one[-1] == "/"
             try:
                 patterns.append(re.compile(one[1:-1] if is_regex else "^" + re.escape(one), re.I))
-            except re.error:  # Obsidian skips a bad one too
+            except (re.error, OverflowError):  # Obsidian skips a bad one too
                 continue
         return patterns
+
+
+def _is_junction(folder: os.PathLike[str]) -> bool:
+    """Windows's other kind of linked folder, which Python takes for a plain one."""
+    if sys.platform == "win32":
+        return os.lstat(folder).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT
+    return False
 
 
 def _is_unicode(name: str) -> bool:

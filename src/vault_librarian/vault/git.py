@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import unicodedata
 from pathlib import Path
 
 from ..errors import StorageError
@@ -34,7 +35,7 @@ def commit_paths(root: Path, paths: list[str], message: str) -> None:
     changed = _run(
         root, "ls-files", "-zt", "--modified", "--others", "--exclude-standard", "--", *scope
     )
-    wanted = set(paths)
+    wanted = {*paths, *(unicodedata.normalize("NFC", path) for path in paths)}  # as git on macOS
     tags = {line[2:]: line[0] for line in changed.split("\0") if line[2:] in wanted}
     if not tags:
         return

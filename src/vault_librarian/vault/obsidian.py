@@ -21,11 +21,11 @@ def read_obsidian_settings(root: Path) -> dict[str, Any]:
                 return json.loads(file.read().strip() or b"{}")
         except FileNotFoundError:
             return {}
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, RecursionError) as error:
             where = f"{os.path.basename(folder)}/{name}"
             raise SettingsError(f"Cannot read {where}: {error}. Mend or delete it.") from error
 
-    enabled = read("community-plugins.json") or []
+    enabled = _list(read("community-plugins.json"))
 
     def plugin(name: str) -> dict[str, Any]:
         return _mapping(read(f"plugins/{name}/data.json")) if name in enabled else {}
@@ -51,7 +51,7 @@ def read_obsidian_settings(root: Path) -> dict[str, Any]:
     if weekly:
         settings["weekly_folder"] = _path(weekly.get("folder"))
         settings["weekly_format"] = str(weekly.get("format") or PLUGIN_WEEK_FORMAT)
-    if ignored := _mapping(read("app.json")).get("userIgnoreFilters"):
+    if ignored := _list(_mapping(read("app.json")).get("userIgnoreFilters")):
         settings["ignored"] = tuple(map(str, ignored))
     return settings
 
@@ -66,7 +66,7 @@ def _config_folder(root: Path) -> str | None:
 
 def _period(periodic: dict[str, Any], old_name: str, new_name: str) -> dict[str, Any]:
     """One enabled period of the Periodic Notes plugin, in either of its layouts."""
-    sets = [_mapping(one) for one in periodic.get("calendarSets") or []]
+    sets = [_mapping(one) for one in _list(periodic.get("calendarSets"))]
     active = [one for one in sets if one.get("id") == periodic.get("activeCalendarSet")] or sets
     period = _mapping(active[0].get(new_name) if active else periodic.get(old_name))
     return period if period.get("enabled") else {}
@@ -81,6 +81,10 @@ def _calendar_weeks(calendar: dict[str, Any]) -> dict[str, Any]:
 
 def _mapping(value: Any) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
+
+
+def _list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
 
 
 def _path(value: Any) -> str:

@@ -9,11 +9,12 @@ from zoneinfo import ZoneInfo
 
 from ..errors import InputError, SettingsError
 from ..markdown.dates import leading_date
-from .moment import format_moment, parse_moment
+from .moment import counts_iso_weeks, format_moment, names_a_year, parse_moment
 from .settings import SUMMARY_FORMAT, Settings
 from .visibility import is_within
 from .weeks import ISO, Locale
 
+_EARLIEST, _LATEST = 2 * 86_400, 2**34  # as timestamps: 1970 and 2514
 _ISO_DATE = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)")
 
 
@@ -37,9 +38,7 @@ class Periods:
             raise SettingsError(f"The Calendar plugin has an {error}. Set week_locale.") from error
         is_ours = settings.weekly_format == SUMMARY_FORMAT
         is_chosen = bool(settings.week_locale or settings.week_start)
-        is_iso = "W" in re.sub(r"\[.*?\]", "", settings.weekly_format) or (
-            is_ours and not is_chosen
-        )
+        is_iso = counts_iso_weeks(settings.weekly_format) or (is_ours and not is_chosen)
         self.weeks = replace(ISO, language=self.locale.language) if is_iso else self.locale
 
     def now(self) -> datetime:
@@ -54,6 +53,8 @@ class Periods:
         return (self.now() - self.settings.day_starts).date()
 
     def day_at(self, timestamp: float) -> date:
+        """Files from archives can have any time, and Windows converts none before 1970."""
+        timestamp = min(max(timestamp, _EARLIEST), _LATEST)
         return (datetime.fromtimestamp(timestamp, self.zone) - self.settings.day_starts).date()
 
     def week(self, day: date) -> Week:
@@ -65,7 +66,7 @@ class Periods:
             return date(text.year, text.month, text.day)
         word = text.strip().lower()
         if word in ("yesterday", "today"):
-            return self.today() - timedelta(word == "yesterday")
+            return self.today() - timedelta(1 if word == "yesterday" else 0)
         if (found := leading_date(word)) and 1000 < found[0].year < 9000:
             return found[0]
         raise InputError(f"{text[:60]!r} is not a date. Write it as YYYY-MM-DD.")
@@ -73,7 +74,7 @@ class Periods:
     def parse_week(self, text: str) -> Week:
         word = text.strip().lower().removesuffix(" week")
         if word in ("last", "this"):
-            return self.week(self.today() - timedelta(7 * (word == "last")))
+            return self.week(self.today() - timedelta(7 if word == "last" else 0))
         try:
             if label := re.fullmatch(r"([1-8]\d{3})[- ]?w(\d\d?)(?:-summary)?", word):
                 return self.week(self.weeks.start_of_week(int(label[1]), int(label[2])))
@@ -129,6 +130,5 @@ class Periods:
 def _dated_tail(path: str, pattern: str) -> str:
     """The last segments of a path, as many as the format needs to name a year."""
     segments = pattern.split("/")[::-1]
-    has_year = [bool(re.search("[YGgLl]", re.sub(r"\[.*?\]", "", one))) for one in segments]
-    count = has_year.index(True) + 1 if any(has_year) else 1
+    count = next((n for n, segment in enumerate(segments, 1) if names_a_year(segment)), 1)
     return "/".join(path.removesuffix(".md").split("/")[-count:])

@@ -59,6 +59,6 @@ def protection(vault: Vault, path: str, *, trash: bool = False) -> str | None:
         return "that place is private, or outside visible_folders"
     if is_within(path, vault.settings.read_only_folders):
         return f"{path} is in one of the read_only_folders"
-    if os.path.realpath(vault.root / AGENTS) == full:
+    if fold(os.path.realpath(vault.root / AGENTS)) == fold(full):
         return f"{AGENTS} is a link to that note"
     return None

@@ -3,10 +3,11 @@
 import re
 
 from ..errors import InputError, RefusedError
+from ..markdown.limits import excess
 from ..markdown.properties import read_properties
 from ..markdown.secrets import find_secrets
 from ..markdown.text import normalise
-from .folder import MAX_NOTE_BYTES
+from .folder import MAX_NOTE_BYTES, TOO_LARGE
 from .settings import Settings
 
 _TEMPLATER_TAG = re.compile(r"<%.*?(?:%>|\Z)", re.DOTALL)
@@ -18,8 +19,8 @@ def screen(settings: Settings, old: str, new: str) -> str:
         size = len(new.encode())
     except UnicodeEncodeError:
         raise InputError("The text is not valid Unicode. Send it as UTF-8.") from None
-    if size > MAX_NOTE_BYTES:
-        raise InputError(f"A note can be at most {MAX_NOTE_BYTES // 10**6} MB. Split it.")
+    if cause := TOO_LARGE if size > MAX_NOTE_BYTES else excess(normalise(new)):
+        raise InputError(f"Nothing was written: with that text, the note {cause}.")
     known = set(old.split("\n"))
     for what, secret in find_secrets("\n".join(one for one in new.split("\n") if one not in known)):
         if secret not in old:

@@ -14,8 +14,10 @@ from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
 from ..errors import SettingsError
+from ..markdown.limits import excess
 from ..markdown.note import Note
-from ..markdown.text import fold
+from ..markdown.text import fold, normalise
+from .moment import names_a_year
 from .obsidian import read_obsidian_settings
 from .weeks import Locale
 
@@ -77,6 +79,8 @@ def read_settings(root: Path) -> Settings:
 @lru_cache(maxsize=32)
 def parse_settings(text: str) -> dict[str, Any]:
     """The settings that this text of `AGENTS.md` sets."""
+    if cause := excess(normalise(text)):
+        raise SettingsError(f"{AGENTS} {cause}.")
     note = Note(text)
     if note.properties.problem:
         raise SettingsError(f"{AGENTS}, {note.properties.problem}. Mend it to go on.")
@@ -159,7 +163,7 @@ def _time_of_day(value: Any) -> timedelta:
 
 
 def _format(value: Any) -> str:
-    if not isinstance(value, str) or not re.search("[YGgLl]", re.sub(r"\[.*?\]", "", value)):
+    if not isinstance(value, str) or not names_a_year(value):
         raise ValueError(
             f'must be a Moment format with a year, such as "YYYY-MM-DD", not {value!r}'
         )

@@ -1,34 +1,27 @@
 """Renders the notes that the product creates, from packaged, Jinja or Obsidian templates."""
 
 import re
-import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from datetime import date, datetime, timedelta
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import jinja2
-from jinja2.exceptions import SecurityError
-from jinja2.runtime import Context
-from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from ..errors import LibrarianError, NotFoundError, SettingsError
-from ..markdown.properties import write_value
+from ..errors import NotFoundError, SettingsError
 from ..markdown.text import normalise
 from .folder import TEMPLATES, Vault
 from .moment import format_moment
+from .sandbox import run_template
 from .weeks import WEEKDAYS, Locale
-
-MAX_OUTPUT = 1_000_000
-MAX_SECONDS = 2
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the templates inside the package, and a checkout has them at its top.
 _PACKAGED = (_PACKAGE / TEMPLATES, _PACKAGE.parents[1] / TEMPLATES)
 _OBSIDIAN_TAG = re.compile(
-    rf"\{{\{{\s*(?P<name>title|date|time|yesterday|tomorrow|{'|'.join(WEEKDAYS)})\s*"
-    r"(?:(?P<count>[+-]\d{1,3})(?P<unit>[yqmwdhs]))?\s*(?::(?P<format>.+?))?\}\}",
+    rf"\{{\{{\s*(?P<name>title|date|time|yesterday|tomorrow|{'|'.join(WEEKDAYS)})\s*+"
+    r"(?:(?P<count>[+-]\d{1,3})(?P<unit>[yqmwdhs]))?\s*+(?::(?P<format>.{1,200}?))?\}\}",
     re.IGNORECASE,
 )
 # A vault may have a template of this name for purposes of its own, which would drop the content.
@@ -129,62 +122,11 @@ def _expand(vault: Vault, locale: Locale, day: date, title: str, tag: re.Match[s
     return format_moment(moment, (tag["format"] or usual).strip(), locale)
 
 
-class _Sandbox(ImmutableSandboxedEnvironment):
-    """Also stops a template that would run for too long or grow too large."""
-
-    intercepted_binops = frozenset(["*", "**"])
-
-    def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
-        sizes = [
-            len(one) if isinstance(one, str | list | tuple) else abs(one) for one in (left, right)
-        ]
-        if operator == "**" or sizes[0] * sizes[1] > MAX_OUTPUT:
-            raise SecurityError(f"`{operator}` would make something too large")
-        return super().call_binop(context, operator, left, right)
-
-
-class _AsWritten(jinja2.Undefined):
-    """Obsidian leaves a tag that it does not know as it stands, and so do we."""
-
-    def __str__(self) -> str:
-        return f"{{{{{self._undefined_name}}}}}"
-
-
-@lru_cache(maxsize=32)
-def _compile(source: str) -> jinja2.Template:
-    sandbox = _Sandbox(
-        keep_trailing_newline=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        undefined=_AsWritten,
-        comment_start_string="{##",  # `{#id}` is Markdown
-        comment_end_string="##}",
-    )
-    sandbox.filters["yaml"] = write_value
-    sandbox.filters["moment"] = jinja2.pass_context(
-        lambda context, when, pattern: format_moment(when, pattern, context["locale"])
-    )
-    return sandbox.from_string(source)
-
-
 def _render_jinja(vault: Vault, name: str, source: str, values: Mapping[str, Any]) -> str:
-    deadline = time.monotonic() + MAX_SECONDS
-
-    def timed_range(*bounds: int) -> Iterable[int]:
-        if time.monotonic() > deadline or len(range(*bounds)) > 10_000:
-            raise SecurityError(f"it loops past 10,000 rounds or {MAX_SECONDS} s")
-        return range(*bounds)
-
-    known = {"now": vault.periods.now(), "locale": vault.periods.locale, "range": timed_range}
-    parts, size = [], -len(values.get("text", ""))  # the limit is on what the template adds
+    known = {"now": vault.periods.now(), "locale": vault.periods.locale}
     try:
-        for part in _compile(source).generate(known | dict(values)):
-            parts.append(part)
-            if (size := size + len(part)) > MAX_OUTPUT:
-                raise SecurityError(f"its output is over {MAX_OUTPUT:,} characters")
-    except LibrarianError:
-        raise
+        return run_template(source, known | dict(values))
     except Exception as error:  # a template is the user's program, and can raise anything
         line = f", line {error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else ""
-        raise SettingsError(f"The template {name}{line} failed: {error}. Mend it.") from error
-    return "".join(parts)
+        cause = str(error) or type(error).__name__
+        raise SettingsError(f"The template {name}{line} failed: {cause}. Mend it.") from error

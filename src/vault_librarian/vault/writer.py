@@ -61,7 +61,9 @@ def write(vault: Vault, action: str, plan: Plan) -> Receipt:
     except OSError as error:
         cause = error.strerror or error
         raise StorageError(f"Nothing was written. {cause}. Mend that, and try again.") from error
-    raise ConflictError("Nothing was written: another program keeps changing the note. Try again.")
+    raise ConflictError(
+        "Nothing was written: another program keeps changing the note, or holds it open. Try again."
+    )
 
 
 def recover(vault: Vault) -> None:
@@ -119,7 +121,8 @@ def _commit(draft: Draft, action: str) -> Change | None:
     except BaseException:
         _recover(vault)
         raise
-    (root / PENDING).unlink()
+    with suppress(PermissionError):  # a scanner on Windows has it open; the next write removes it
+        (root / PENDING).unlink()
     removed = [path for path, text in texts.items() if text.after is None]
     _prune(vault, [*removed, *draft.origins.values()], draft.undoes.folders if draft.undoes else ())
     return change
