@@ -2,7 +2,8 @@
 
     python benchmarks/recall.py --locomo locomo10.json --vault VAULT QUESTIONS.json [--plot out.svg]
 
-A questions file is a list of {"question", "evidence": [{"text"}]}. Vaults are copied first.
+A questions file is a list of {"question", "evidence": [{"text"}]}. In place of "text",
+evidence may have a "path" and a "span" of that note, with its white space squeezed.
 Recall is the share of a question's evidence that is whole in the reply, averaged over questions.
 """
 
@@ -67,7 +68,13 @@ def labelled_vault(source, questions, scratch):
         shutil.copytree(source, root)
         Librarian.init(root, "all").close()
     listed = json.loads(questions.read_bytes())
-    return root, [(one["question"], [piece["text"] for piece in one["evidence"]]) for one in listed]
+
+    def text_of(piece):
+        if "span" not in piece:
+            return piece["text"]
+        return squeezed((source / piece["path"]).read_text("utf-8"))[slice(*piece["span"])]
+
+    return root, [(one["question"], list(map(text_of, one["evidence"]))) for one in listed]
 
 
 class Chunks:

@@ -153,12 +153,11 @@ class Librarian:
         from .index.filters import Filters
 
         def job(index: Index) -> Results:
-            scope = projects.scope(index.vault, project, self._cwd)
             first, last = (
                 str(index.vault.periods.parse_day(day)) if day else None for day in (since, until)
             )
             filters = Filters(
-                scope.name if scope else None, kind and _kind(kind), tag, folder, where, first, last
+                self._name(project, index), kind and _kind(kind), tag, folder, where, first, last
             )
             return search(index, query, filters, limit, include_content, self._cap)
 
@@ -201,10 +200,8 @@ class Librarian:
             closed: Also list finished and cancelled tasks.
             checklists: Also list checkboxes outside daily and project notes.
         """
-        scope = self._scope(project)
-        return self.live.read(
-            lambda index: tasks.list_tasks(index, scope.name if scope else None, closed, checklists)
-        )
+        name = self._name(project)
+        return self.live.read(lambda index: tasks.list_tasks(index, name, closed, checklists))
 
     def graph(self) -> Graph:
         """List every link, as Obsidian resolves it."""
@@ -269,12 +266,13 @@ class Librarian:
         Args:
             rebuild: Start from nothing.
         """
-        from .index.meaning import embed_pending, status
+        from .index.embedding import embed_now
+        from .index.meaning import status
 
         if rebuild:
             self.live.rebuild()
         try:
-            embed_pending(self.live)
+            embed_now(self.live)
         except StorageError as error:  # offline, most likely, and keywords work without it
             return replace(self.stats(), search=f"Search runs on keywords alone. {error}")
         return replace(self.stats(), search=self.live.read(status))
@@ -312,7 +310,8 @@ class Librarian:
             task: A piece of its text that no other open task has.
             cancelled: It will not be done.
         """
-        return self._write("done", partial(tasks.finish, words=task, cancelled=cancelled))
+        plan = partial(tasks.finish, words=task, cancelled=cancelled, project=self._name(None))
+        return self._write("done", plan)
 
     def write_note(
         self,
@@ -439,6 +438,10 @@ class Librarian:
             return message
 
         return self.live.write(action, whole)
+
+    def _name(self, project: str | None, index: Index | None = None) -> str | None:
+        scope = projects.scope(index.vault if index else self.live.vault(), project, self._cwd)
+        return scope.name if scope else None
 
     def _scope(self, project: str | None) -> projects.Project | None:
         return projects.scope(self.live.vault(), project, self._cwd)

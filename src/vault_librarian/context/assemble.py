@@ -9,7 +9,7 @@ from functools import cache
 from ..errors import InputError
 from ..index.records import File
 from ..index.store import Index
-from ..journal.projects import Project
+from ..journal.projects import Project, tags_without_project
 from ..markdown.note import Note
 from ..vault.folder import Vault
 from ..vault.resolver import linked_name, name_of
@@ -17,7 +17,7 @@ from ..vault.runs import last_run
 from ..vault.settings import AGENTS, MAX_BUDGET, MIN_BUDGET
 from .caps import Cap
 from .gather import Gathered
-from .left_out import left_out
+from .left_out import LeftOut
 from .pack import Packing
 from .pieces import Cost, Part
 from .tokens import count_tokens
@@ -100,26 +100,12 @@ def assemble(
     gathered.gather(days)
     if not instructions:
         gathered.claims[Part.AGENTS] = []
-    notices = list(_notices(index))
-    if days and not gathered.days and not project:
-        notices.append(f"No daily notes with content in {index.vault.settings.daily_folder}/.")
+    notices = list(_notices(gathered, days))
     if query and query.strip():
         from .passages import gather_passages
 
         notices += gather_passages(gathered, query)
-    opening = "\n".join([_date_line(gathered), *notices])
-
-    # The note on what is left out needs room, and how much is known only once something is.
-    # With a query it stays brief, because the caller has said what matters.
-    reserve, most = 0, max(budget // (40 if Part.PASSAGES in gathered.claims else 5), 90)
-    while True:
-        packing = _pack(gathered, budget - cost(opening) - reserve)
-        body = opening + packing.render()
-        wanted = cost(left_out(gathered, packing, most))
-        if cost(body) + wanted <= budget or reserve > budget:
-            break
-        reserve = max(wanted, reserve + cost(body) + wanted - budget)
-    text = body + left_out(gathered, packing, min(budget - cost(body), most))
+    text, packing = _fit(gathered, "\n".join([_date_line(gathered), *notices]))
     return Context(text, count_tokens(text), budget, _spending(gathered, packing))
 
 
@@ -138,6 +124,21 @@ def cost_within(budget: int, cap: Cap | None) -> Cost:
         return max(tokens, math.ceil(cap.size(text) * budget / cap.limit)) if cap else tokens
 
     return cost
+
+
+def _fit(gathered: Gathered, opening: str) -> tuple[str, Packing]:
+    """Pack, render and measure. Only then is it known how much room the left-out note needs."""
+    cost, budget, reserve = gathered.cost, gathered.budget, 0
+    # With a query that note stays brief, because the caller has said what matters.
+    most = max(budget // (40 if Part.PASSAGES in gathered.claims else 5), 90)
+    while True:
+        packing = _pack(gathered, budget - cost(opening) - reserve)
+        body, left_out = opening + packing.render(), LeftOut(gathered, packing)
+        wanted = cost(left_out.within(most))
+        excess = cost(body) + wanted - budget
+        if excess <= 0 or reserve > budget:
+            return body + left_out.within(min(budget - cost(body), most)), packing
+        reserve = max(wanted, reserve + excess)
 
 
 def _pack(gathered: Gathered, room: int) -> Packing:
@@ -171,14 +172,29 @@ def _date_line(gathered: Gathered) -> str:
     periods = gathered.index.vault.periods
     today = periods.today()
     line = f"Today is {today:%A} {today}, in week {periods.week(today).label}."
-    line += f" Project: {gathered.project.name if gathered.project else 'all'}."
+    line += f" Project: {gathered.scope or 'all'}."
     return f"{line} Memory up to {gathered.until}." if gathered.until else line
 
 
-def _notices(index: Index) -> Iterator[str]:
+def _notices(gathered: Gathered, days: int) -> Iterator[str]:
+    index = gathered.index
+    if days and not gathered.days and not gathered.project:
+        yield f"No daily notes with content in {index.vault.settings.daily_folder}/."
+    if gathered.project and (names := _former_names(index, gathered.project)):
+        tags = ", ".join(f"#project/{key}" for key in names[:3])
+        yield f"No entry has this project's tag, and no project has {tags}. Renamed? Call review."
+    if index.meta("partial"):
+        yield "Only the journal is indexed so far. Other notes' decisions load from the next call."
     if (run := last_run(index.vault.root)) and not run.is_ok:
         # The cause stays out of the reply: it is another program's text, and may name anything.
         yield f"The rotation of {run.time[:10]} failed. Tell the user: `librarian schedule status`."
+
+
+def _former_names(index: Index, project: Project) -> list[str]:
+    """What a project may have been called, if no day speaks of it by its present name."""
+    sql = """SELECT 1 FROM entries e JOIN files f ON f.id = e.file
+        WHERE e.projects != '' AND e.projects = ? AND f.role = 'daily' LIMIT 1"""
+    return [] if index.column(sql, project.key) else list(tags_without_project(index))
 
 
 def _spending(gathered: Gathered, packing: Packing) -> list[Spending]:

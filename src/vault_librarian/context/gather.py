@@ -1,6 +1,5 @@
 """Collects everything that could go into a context, each part in order of value."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -11,17 +10,19 @@ from itertools import islice
 from ..errors import LibrarianError
 from ..index.records import Entry, in_scope
 from ..index.store import Index
-from ..journal.days import days_with_content
+from ..journal.days import days_with_content, latest_handoff
 from ..journal.decisions import standing
 from ..journal.projects import FILES, Project, overview
-from ..journal.tasks import OUTSTANDING, ledger, unindented
+from ..journal.tasks import ANY_TIME, OUTSTANDING, Ledger, ledger, unindented
+from ..markdown.entries import TRAIL
+from ..markdown.kinds import kind_of_heading
 from ..markdown.note import Note
 from ..markdown.regions import targets_in
 from ..markdown.text import shorten
 from ..vault.settings import AGENTS
 from .pieces import Cost, Part, Piece
 
-_TIMED = re.compile(r"- \d\d:\d\d ")
+_MOST_CHARACTERS_A_TOKEN = 8
 
 
 @dataclass
@@ -34,7 +35,7 @@ class Gathered:
     cost: Cost
     budget: int
     claims: dict[Part, list[Piece]] = field(default_factory=dict)
-    labels: dict[str, str] = field(default_factory=dict)
+    labels: dict[str, str] = field(default_factory=dict)  # what follows a note's path
     days: list[str] = field(default_factory=list)
     day_pieces: list[Piece] = field(default_factory=list)  # in the order shown
     next_day: str | None = None  # the newest day with content that is not loaded
@@ -42,41 +43,35 @@ class Gathered:
 
     def gather(self, days: int) -> None:
         """An entry is shown in the first part that places it."""
-        self.claims[Part.AGENTS] = self.document(Part.AGENTS, self.index.entries_in(AGENTS))
-        self._gather_project()
-        self.claims[Part.HANDOFF] = self._place(Part.HANDOFF, self._handoff())
-        self._gather_days(days)
-        self._gather_linked()
-        self.claims[Part.TASKS] = list(self._tasks())
-        decisions = [
-            one for one in standing(self.index, self._name) if one.date <= (self.until or "9999")
+        claims = self.claims
+        claims[Part.AGENTS] = self._place(Part.AGENTS, self.index.entries_in(AGENTS))
+        if self.project:
+            claims[Part.PROJECT] = self._project(self.project)
+        else:
+            rows = enumerate(overview(self.index).projects)
+            claims[Part.OVERVIEW] = [Piece(Part.OVERVIEW, "", n, str(row)) for n, row in rows]
+        handoff = latest_handoff(self.index, self.last_day, self.scope)
+        claims[Part.HANDOFF] = [
+            *self._caution(handoff),
+            *self._place(Part.HANDOFF, map(_without_heading, handoff)),
         ]
-        self.claims[Part.DECISIONS] = self._place(Part.DECISIONS, reversed(decisions))
-        self.claims[Part.WEEKS] = self._place(Part.WEEKS, self._weeks())
-
-    def document(self, part: Part, entries: Iterable[Entry]) -> list[Piece]:
-        book = self.index.cached(ledger, self.until or "9999")
-        return self._place(
-            part,
-            (
-                entry._replace(text=text)
-                for entry in entries
-                if (part is Part.AGENTS or in_scope(entry.projects, self._name))
-                and (
-                    text := book.without_outdated(
-                        entry.path, entry.line, entry.last_line, entry.text
-                    )
-                )
-            ),
-        )
+        claims[Part.DAYS] = self._days(days)
+        claims[Part.LINKED] = self._linked()
+        claims[Part.TASKS] = list(self._tasks())
+        claims[Part.DECISIONS] = self._place(Part.DECISIONS, self._decisions())
+        claims[Part.WEEKS] = self._place(Part.WEEKS, self._weeks())
 
     @property
     def last_day(self) -> str:
         return self.until or str(self.index.vault.periods.today())
 
     @property
-    def _name(self) -> str | None:
+    def scope(self) -> str | None:
         return self.project.name if self.project else None
+
+    @property
+    def _ledger(self) -> Ledger:
+        return self.index.cached(ledger, self.until or ANY_TIME)
 
     def _place(self, part: Part, entries: Iterable[Entry]) -> list[Piece]:
         pieces = []
@@ -89,112 +84,93 @@ class Gathered:
             pieces += self._placed[key]
         return pieces
 
-    def _gather_project(self) -> None:
-        if self.project:
-            path = f"{self.project.folder}/{FILES[0]}"
-            facts = f"Status: {self.project.status}. {shorten(self.project.summary, 600)}".strip()
-            lead = [Piece(Part.PROJECT, path, 0, 0, 0, "", facts)] if self.index.file(path) else []
-            self.claims[Part.PROJECT] = lead + self.document(
-                Part.PROJECT, self.index.entries_in(path)
-            )
-        else:
-            rows = overview(self.index).projects
-            pieces = [Piece(Part.OVERVIEW, "", n, 0, 0, "", str(row)) for n, row in enumerate(rows)]
-            self.claims[Part.OVERVIEW] = pieces
+    def _project(self, project: Project) -> list[Piece]:
+        path = f"{project.folder}/{FILES[0]}"
+        if not self.index.file(path):
+            return []
+        facts = f"Status: {project.status}. {shorten(project.summary, 600)}".strip()
+        entries = self._place(Part.PROJECT, self.index.entries_in(path))
+        return [Piece(Part.PROJECT, path, 0, facts), *entries]
 
-    def _handoff(self) -> list[Entry]:
-        """The last one that `remember` wrote, or else the last run of lines typed as one."""
-        where = "e.kind != 'note' AND e.kind = 'handoff' AND e.date <= ? AND e.origin = 'typed'"
-        found = [
-            one
-            for one in self.index.entries(where, self.last_day)
-            if in_scope(one.projects, self._name)
-        ]
-        handoff: list[Entry] = []
-        for entry in reversed(found):
-            is_elsewhere = handoff and (entry.path, entry.section_line) != (
-                handoff[0].path,
-                handoff[0].section_line,
-            )
-            if is_elsewhere or (
-                handoff and (_TIMED.match(entry.text) or _TIMED.match(handoff[0].text))
-            ):
-                break
-            handoff.insert(0, entry)
-        return handoff
+    def _caution(self, handoff: list[Entry]) -> Iterator[Piece]:
+        """A handoff cannot know of a decision that was reversed after it."""
+        for decision in reversed(standing(self.index, self.scope)) if handoff else ():
+            if handoff[0].date < decision.date <= self.last_day and "Supersedes" in decision.text:
+                text = f"(Since this handoff, a decision was superseded, on {decision.date}.)"
+                yield Piece(Part.HANDOFF, handoff[0].path, 0, text)
+                return
 
-    def _gather_days(self, count: int) -> None:
-        found = days_with_content(self.index, self.last_day, self._name)
-        ranked: list[Entry] = []
-        for day, entries in islice(found, count):
+    def _days(self, count: int) -> list[Piece]:
+        found = days_with_content(self.index, self.last_day, self.scope)
+        newest_first: list[Entry] = []
+        for day, entries in islice(found, min(count, self.budget)):
             self.days.append(day)
             self.day_pieces += self._place(Part.DAYS, entries)
-            ranked += reversed(entries)
+            newest_first += reversed(entries)
             for path in {entry.path for entry in entries}:
                 self.labels[path] = _day_label(self.index, path, date.fromisoformat(day))
         self.next_day = next(found, (None,))[0]
-        ranked.sort(key=expendability)
-        self.claims[Part.DAYS] = [
-            one for entry in ranked for one in reversed(self._placed[entry.path, entry.line])
-        ]
+        ranked = sorted(newest_first, key=expendability)
+        return [piece for one in ranked for piece in reversed(self._placed[one.path, one.line])]
 
-    def _tasks(self) -> Iterator[Piece]:
-        for task in reversed(self.index.cached(ledger, self.until or "9999").open(self._name)):
-            key = task.path, task.entry_line
-            placed, text = self._placed.get(key, []), unindented(task.text)
-            if len(placed) == 1 and task.line == task.entry_line:
-                yield placed[0]._replace(text=text)
-            elif placed:
-                yield placed[0]._replace(
-                    position=task.line - task.entry_line, text=text, run=(0, 1)
-                )
-            else:
-                whole = Piece(Part.TASKS, *key, task.line - task.entry_line, 0, "", text)
-                yield from whole.fragments(self.cost, self.budget)
-
-    def _gather_linked(self) -> None:
+    def _linked(self) -> list[Piece]:
         """The notes take turns, so that a long one cannot crowd out the rest."""
         sql = "SELECT target FROM links JOIN files ON id = file WHERE path = ? ORDER BY links.rowid"
-        pieces: dict[Piece, None] = {}
+        depths: dict[Piece, int] = {}
+        lengths = Counter[str]()
         for target in dict.fromkeys(self.index.column(sql, AGENTS)):
-            if (path := self.index.resolve(target, AGENTS)) and path != AGENTS:
-                entries = _within(self.index, path, target.partition("#")[2])
-                pieces |= dict.fromkeys(self.document(Part.LINKED, entries))
-        depth, lengths = {}, Counter[str]()
-        for piece in pieces:
-            depth[piece] = lengths[piece.path]
-            lengths[piece.path] += len(piece.text)
-        self.claims[Part.LINKED] = sorted(pieces, key=depth.__getitem__)
+            path = self.index.resolve(target, AGENTS)
+            if path is None or path == AGENTS:
+                continue
+            entries = _within(self.index, path, target.partition("#")[2])
+            for piece in self._place(Part.LINKED, self._ledger.up_to_date(entries, self.scope)):
+                depths.setdefault(piece, lengths[path])
+                lengths[path] += len(piece.text)
+        return sorted(depths, key=depths.__getitem__)
+
+    def _tasks(self) -> Iterator[Piece]:
+        for task in reversed(self._ledger.open(self.scope)):
+            text, position = unindented(task.text), task.line - task.entry_line
+            placed = self._placed.get((task.path, task.entry_line))
+            if placed and (position or len(placed) == 1):
+                yield placed[0]._replace(text=text, position=position, run=(0, 1))
+            elif placed:  # the task is itself a very long entry
+                yield from placed
+            else:
+                whole = Piece(Part.TASKS, task.path, task.entry_line, text, position)
+                yield from whole.fragments(self.cost, self.budget)
+
+    def _decisions(self) -> Iterator[Entry]:
+        for decision in reversed(standing(self.index, self.scope)):
+            if decision.date <= (self.until or ANY_TIME):
+                yield _without_heading(decision)
 
     def _weeks(self) -> Iterator[Entry]:
-        """Summaries, less the lines that their sources already speak for."""
         before = self.days[-1] if self.days else self.last_day
         weeks = self.index.files("role = 'weekly' AND day < ?", before)
         loaded, size = {piece.path for piece in self.day_pieces}, 0
         for file in sorted(weeks, key=lambda file: file.day or "", reverse=True):
             start = date.fromisoformat(file.day or "")
-            self.labels[file.path] = f" ({start} to {start + timedelta(6)})"
-            if self.until and str(start + timedelta(6)) > self.until:
-                continue
-            if size > 8 * self.budget:  # no budget holds more characters than this
+            end = start + timedelta(6)
+            self.labels[file.path] = f" ({start} to {end})"
+            if size > _MOST_CHARACTERS_A_TOKEN * self.budget:
                 return
-            for entry in self.index.entries_in(file.path):
-                if entry.origin == "copy":
-                    sources = targets_in(entry.text.partition("\n")[0])
-                    is_elsewhere = entry.kind == "decision" or entry.heading.startswith(OUTSTANDING)
-                    if (
-                        is_elsewhere
-                        or not sources
-                        or self.index.resolve(sources[-1], file.path) in loaded
-                    ):
-                        continue
-                # Prose may speak of any project.
-                is_aside = entry.origin == "prose" and (
-                    self.project or entry.text.startswith("*Written from")
-                )
-                if in_scope(entry.projects, self._name) and not is_aside:
-                    size += len(entry.text)
-                    yield entry
+            if str(end) <= (self.until or ANY_TIME):
+                for entry in self.index.entries_in(file.path):
+                    if in_scope(entry.projects, self.scope) and self._adds_to(entry, loaded):
+                        size += len(entry.text)
+                        yield entry
+
+    def _adds_to(self, entry: Entry, loaded: set[str]) -> bool:
+        """Whether a weekly note's entry says what no other part does."""
+        if entry.origin == "prose":  # it may speak of any project
+            return not self.project and not entry.text.startswith("*Written from")
+        if entry.origin != "copy":
+            return True
+        if entry.kind == "decision" or entry.heading.startswith(OUTSTANDING):
+            return False
+        sources = targets_in(entry.text.partition("\n")[0])
+        return bool(sources) and self.index.resolve(sources[-1], entry.path) not in loaded
 
 
 def expendability(entry: Entry) -> int:
@@ -203,6 +179,12 @@ def expendability(entry: Entry) -> int:
     if entry.kind == "decision" or entry.status == "open":
         return 0
     return 1 if entry.kind in ("focus", "discovery", "handoff") else 2
+
+
+def _without_heading(entry: Entry) -> Entry:
+    """Drops what of its headings only repeats the part's own, such as `Decisions`."""
+    kept = (one for one in entry.heading.split(TRAIL) if not kind_of_heading(one))
+    return entry._replace(heading=TRAIL.join(kept))
 
 
 def _day_label(index: Index, path: str, day: date) -> str:

@@ -1,11 +1,13 @@
 """Names what a context leaves out, and the call that fetches it."""
 
 import json
-from collections import Counter
+import re
 from collections.abc import Iterator
 
+from ..index.store import Index
 from ..markdown.entries import TRAIL
 from ..markdown.text import plural, shorten
+from ..vault.resolver import stem
 from ..vault.settings import AGENTS
 from .gather import Gathered
 from .pack import Packing
@@ -14,74 +16,83 @@ from .pieces import Part, Piece
 HEADING = "\n\n# Left out\n"
 # How many sections of AGENTS.md, and how many notes, a line may name: the most that fit.
 _DETAIL = ((200, 5), (200, 2), (200, 1), (200, 0), (20, 0), (12, 0), (8, 0), (5, 0), (2, 0), (0, 0))
+_MOST_PROBLEMS = 3
+_YEAR = re.compile(r"(?<!\d)20\d\d(?!-?W|-?Q)")
 
 
-def left_out(gathered: Gathered, packing: Packing, room: int) -> str:
-    """As much detail as fits."""
-    missing = {
-        part: [piece for piece in pieces if not packing.holds(piece)]
-        for part, pieces in gathered.claims.items()
-    }
-    problems = _problems(gathered)
-    for sections, notes in _DETAIL:
-        lines = [f"- {line}" for line in _lines(gathered, missing, problems, sections, notes)]
-        if not lines:
-            return ""
-        if packing.cost(text := HEADING + "\n".join(lines)) <= room:
-            return text
-    parts = [
-        AGENTS if part is Part.AGENTS else part.name.lower() for part in missing if missing[part]
-    ]
-    return f"{HEADING}Some of: {', '.join(parts or ['days'])}. Use search or a larger budget."
+class LeftOut:
+    def __init__(self, gathered: Gathered, packing: Packing) -> None:
+        self._gathered = gathered
+        self._scope = {"project": gathered.scope} if gathered.scope else {}
+        self._cut: dict[Part, list[Piece]] = {
+            part: [piece for piece in gathered.claims.get(part, []) if not packing.holds(piece)]
+            for part in Part
+        }
+        self._problems = _problems(gathered)
 
+    def within(self, room: int) -> str:
+        """With as much detail as fits."""
+        for sections, notes in _DETAIL:
+            lines = [f"- {line}" for line in (*self._instructions(sections), *self._rest(notes))]
+            if not lines:
+                return ""
+            if self._gathered.cost(text := HEADING + "\n".join(lines)) <= room:
+                return text
+        parts = [part.name.lower() for part, cut in self._cut.items() if cut] or ["days"]
+        listed = ", ".join(parts).replace("agents", AGENTS)
+        return f"{HEADING}Some of: {listed}. Use search or a larger budget."
 
-def _lines(
-    gathered: Gathered, missing: dict[Part, list[Piece]], problems: list[str], count: int, few: int
-) -> Iterator[str]:
-    scope = {"project": gathered.project.name} if gathered.project else {}
-    if cut := missing[Part.AGENTS]:
-        names = list(
-            dict.fromkeys(
-                shorten(piece.heading.rpartition(TRAIL)[2], 60) or "the opening" for piece in cut
-            )
-        )
-        listed = f" ({_some(names, count)})" if count else ""
-        call = _call("read_note", note=AGENTS)
-        yield f"{plural(len(names), 'section')} of {AGENTS}, or their ends{listed}: {call}"
-    for part in (Part.PROJECT, Part.HANDOFF, Part.DAYS, Part.LINKED):
-        if cut := missing.get(part, []):
-            entries = Counter(
-                path for path, _ in dict.fromkeys((one.path, one.entry_line) for one in cut)
-            )
-            paths = sorted(entries, reverse=True) if part is Part.DAYS else list(entries)
-            where = _some(paths, few) if few else plural(len(entries), "note")
-            yield f"{plural(entries.total(), 'entry')} of {where}: read_note"
-    for part, noun in ((Part.TASKS, "open task"), (Part.DECISIONS, "standing decision")):
-        if number := sum(piece.run[0] == piece.run[1] - 1 for piece in missing[part]):
-            yield f"{plural(number, noun)}: {_call('search', kind=noun.split()[1], **scope)}"
-    if cut := missing.get(Part.OVERVIEW, []):
-        yield f"{plural(len(cut), 'project')}: {_call('read_note', note='INDEX')}"
-    if cut := missing[Part.WEEKS]:
-        yield f"Weekly summaries from {cut[0].path} back: read_note"
-    if gathered.next_day and (gathered.days or Part.PASSAGES not in missing):
-        yield f"Earlier days: {_call('load_context', date=gathered.next_day, **scope)}"
-    yield from problems[: min(few, 3)]
-    if len(problems) > min(few, 3):
-        yield f"{plural(len(problems) - min(few, 3), 'more note')} with problems: review"
+    def _instructions(self, most: int) -> Iterator[str]:
+        headings = (piece.heading.rpartition(TRAIL)[2] for piece in self._cut[Part.AGENTS])
+        if names := [shorten(one, 60) or "the opening" for one in dict.fromkeys(headings)]:
+            listed = f" ({_some(names, most)})" if most else ""
+            call = _call("read_note", note=AGENTS)
+            yield f"{plural(len(names), 'section')} of {AGENTS}, or their ends{listed}: {call}"
+
+    def _rest(self, most: int) -> Iterator[str]:
+        gathered, cut = self._gathered, self._cut
+        for part in (Part.PROJECT, Part.HANDOFF, Part.DAYS, Part.LINKED):
+            if entries := {piece.entry for piece in cut[part]}:
+                paths = sorted({path for path, _ in entries}, reverse=part is Part.DAYS)
+                where = _some(paths, most) if most else plural(len(paths), "note")
+                yield f"{plural(len(entries), 'entry')} of {where}: read_note"
+        for part, noun in ((Part.TASKS, "open task"), (Part.DECISIONS, "standing decision")):
+            if wholes := {(one.entry, one.position - one.run[0]) for one in cut[part]}:
+                call = _call("search", kind=noun.split()[1], **self._scope)
+                yield f"{plural(len(wholes), noun)}: {call}"
+        if count := len(cut[Part.OVERVIEW]):
+            yield f"{plural(count, 'project')}: {_call('read_note', note='INDEX')}"
+        if cut[Part.WEEKS]:
+            yield f"Weekly summaries from {cut[Part.WEEKS][0].path} back: read_note"
+        if gathered.next_day and (gathered.days or Part.PASSAGES not in gathered.claims):
+            yield f"Earlier days: {_call('load_context', date=gathered.next_day, **self._scope)}"
+        named = self._problems[: min(most, _MOST_PROBLEMS)]
+        yield from named
+        if more := len(self._problems) - len(named):
+            yield f"{plural(more, 'more note')} with problems: review"
 
 
 def _problems(gathered: Gathered) -> list[str]:
     """Notes that should have been loaded, or might have been, and could not be."""
-    index, first = gathered.index, gathered.next_day or ""
+    index, after = gathered.index, gathered.next_day or ""
     unreadable = index.files("problem IS NOT NULL AND state = 'unreadable'")
-    copies = index.files("role = 'conflict' AND day > ? AND day <= ?", first, gathered.last_day)
+    unreadable.sort(key=lambda file: file.day or "", reverse=True)
+    copies = index.files("role = 'conflict' AND day > ? AND day <= ?", after, gathered.last_day)
     return [
-        *(
-            file.problem or ""
-            for file in sorted(unreadable, key=lambda file: file.day or "", reverse=True)
-        ),
+        *(file.problem or "" for file in unreadable),
         *(f"{file.path}, a sync conflict copy: read_note" for file in copies),
+        *(
+            f"{path}, whose name does not fit daily_format: read_note"
+            for path in index.cached(_undated)
+        ),
     ]
+
+
+def _undated(index: Index) -> list[str]:
+    """Notes in the daily folder with a year in their name, and no date that we can read."""
+    folder = f"{index.vault.settings.daily_folder}/"
+    files = index.files("role = 'note' AND path BETWEEN ? AND ?", folder, f"{folder}\U0010ffff")
+    return [file.path for file in files if _YEAR.search(stem(file.path))]
 
 
 def _some(names: list[str], count: int) -> str:
@@ -90,7 +101,5 @@ def _some(names: list[str], count: int) -> str:
 
 
 def _call(tool: str, **arguments: str) -> str:
-    listed = (
-        f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in arguments.items()
-    )
-    return f"{tool}({', '.join(listed)})"
+    quoted = {name: json.dumps(value, ensure_ascii=False) for name, value in arguments.items()}
+    return f"{tool}({', '.join(f'{name}={value}' for name, value in quoted.items())})"

@@ -48,22 +48,16 @@ class Packing:
 
     def holds(self, piece: Piece) -> bool:
         """Whether these words are in already, under whichever part."""
-        return any(
-            _covers(other, piece) for other in self._taken.get((piece.path, piece.entry_line), ())
-        )
+        return any(_covers(other, piece) for other in self._taken.get(piece.entry, ()))
 
     @property
     def pieces(self) -> list[Piece]:
         """In the order shown: days newest first, and other notes as they were first taken."""
         parts = list(Part)
 
-        def place(piece: Piece) -> tuple[int, int, int, int]:
-            return (
-                parts.index(piece.part),
-                self._order[piece.part, piece.path],
-                piece.entry_line,
-                piece.position,
-            )
+        def place(piece: Piece) -> tuple[int, ...]:
+            note = self._order[piece.part, piece.path]
+            return parts.index(piece.part), note, piece.entry_line, piece.position
 
         return sorted((piece for same in self._taken.values() for piece in same), key=place)
 
@@ -76,9 +70,7 @@ class Packing:
         blocks: list[str] = []
         shown: tuple[object, ...] = ()
         was_item = False
-        for _, group in groupby(
-            self.pieces, lambda piece: (piece.part, piece.path, piece.entry_line)
-        ):
+        for _, group in groupby(self.pieces, lambda piece: (piece.part, piece.entry)):
             pieces = list(group)
             headings = dict(self._headings_of(pieces[0]))
             new = [text for key, text in headings.items() if key not in shown]
@@ -90,8 +82,10 @@ class Packing:
         return "".join(blocks)
 
     def _take(self, piece: Piece, available: float) -> bool:
-        same = self._taken[piece.path, piece.entry_line]
+        same = self._taken[piece.entry]
         within = [other for other in same if _covers(piece, other)]
+        if any(_overlaps(piece, other) for other in same if other not in within):
+            return False
         if within:  # it takes their place
             piece = piece._replace(part=within[0].part)
         headings = {
@@ -110,7 +104,7 @@ class Packing:
 
     def _price(self, piece: Piece) -> int:
         if piece.run[1] > 1:
-            neighbours = self._taken[piece.path, piece.entry_line]
+            neighbours = self._taken[piece.entry]
             is_joined = any(abs(other.position - piece.position) == 1 for other in neighbours)
             return self.cost(f"{piece.text.rstrip()}\n" if is_joined else f"{_joined([piece])}\n\n")
         return self.cost(_joined([piece]) + ("\n" if _ITEM.match(piece.text) else "\n\n"))
@@ -120,7 +114,7 @@ class Packing:
         yield (part,), f"# {part.value}{f' ({path})' if part is Part.AGENTS else ''}\n"
         if path and part is not Part.AGENTS:
             yield (part, path), f"## {path}{self.labels.get(path, '')}\n"
-        if piece.heading and part not in (Part.HANDOFF, Part.DECISIONS):
+        if piece.heading:
             yield (part, path, piece.section_line), f"### {piece.heading}\n"
 
 
@@ -131,6 +125,14 @@ def _covers(piece: Piece, other: Piece) -> bool:
     return piece.text == other.text or " ".join(other.text.split()) in " ".join(piece.text.split())
 
 
+def _overlaps(piece: Piece, other: Piece) -> bool:
+    """Whether two pieces from different cuts of one entry have a line in common."""
+    if piece.run[1] == other.run[1]:
+        return False
+    lines = set(filter(None, map(str.strip, piece.text.split("\n"))))
+    return not lines.isdisjoint(map(str.strip, other.text.split("\n")))
+
+
 def _joined(pieces: list[Piece]) -> str:
     """The pieces of one entry, with a mark wherever some of it is missing."""
     if all(piece.run[1] == 1 for piece in pieces):
@@ -138,11 +140,9 @@ def _joined(pieces: list[Piece]) -> str:
     else:
         text, expected = "", 0
         for piece in pieces:
-            text += (
-                piece.text
-                if piece.run[0] == expected
-                else f"{' ' if text else ''}{GAP} {piece.text}"
-            )
+            if piece.run[0] != expected:
+                text = f"{text} {GAP} " if text else f"{GAP} "
+            text += piece.text
             expected = piece.run[0] + 1
         text = text.rstrip() + ("" if expected == pieces[-1].run[1] else f" {GAP}")
     fences = _FENCE.findall(text) if "```" in text or "~~~" in text else []

@@ -13,7 +13,7 @@ from .recall import recall
 def gather_passages(gathered: Gathered, query: str) -> list[str]:
     """Returns what the reply has to say about how they were found."""
     index, count = gathered.index, min(gathered.budget // 15 + 50, 5000)
-    filters = Filters(gathered.project.name if gathered.project else None, until=gathered.until)
+    filters = Filters(gathered.scope, until=gathered.until)
     found = recall(index, Query.parse(query), filters, count, with_neighbours=True)
     pieces = gathered.claims[Part.PASSAGES] = []
     for _, entry, text, run in islice(found.passages, count):
@@ -21,6 +21,12 @@ def gather_passages(gathered: Gathered, query: str) -> list[str]:
         if entry.line == ABOUT and (not text or index.entries_in(entry.path)):
             continue
         piece = Piece.of(Part.PASSAGES, entry._replace(text=text))
-        pieces.append(piece if run[1] == 1 else piece._replace(position=run[0], text=text, run=run))
+        pieces.append(
+            piece
+            if run[1] == 1
+            else piece._replace(
+                position=run[0], run=run, text=piece.text if entry.status == "superseded" else text
+            )
+        )
     notices = [found.notice, None if pieces else "No passage matches the query."]
     return list(filter(None, notices))

@@ -35,17 +35,21 @@ class Piece(NamedTuple):
     part: Part
     path: str
     entry_line: int
-    position: int  # within the entry
-    section_line: int
-    heading: str
     text: str
+    position: int = 0  # within the entry
+    section_line: int = 0
+    heading: str = ""
     run: tuple[int, int] = (0, 1)  # which of how many fragments it is
 
     @classmethod
     def of(cls, part: Part, entry: Entry) -> "Piece":
         return cls(
-            part, entry.path, entry.line, 0, entry.section_line, entry.heading, as_shown(entry)
+            part, entry.path, entry.line, as_shown(entry), 0, entry.section_line, entry.heading
         )
+
+    @property
+    def entry(self) -> tuple[str, int]:
+        return self.path, self.entry_line
 
     def fragments(self, cost: Cost, budget: int) -> list["Piece"]:
         """Itself, unless it is so large that showing it whole or not at all would be a waste."""
@@ -53,7 +57,7 @@ class Piece(NamedTuple):
             return [self]
         texts = list(_chunks(self.text, cost, budget // 12, 0))
         return [
-            self._replace(position=n, text=text, run=(n, len(texts)))
+            self._replace(position=self.position + n, text=text, run=(n, len(texts)))
             for n, text in enumerate(texts)
         ]
 

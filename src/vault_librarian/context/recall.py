@@ -15,7 +15,7 @@ from ..index.ranking import rank
 from ..index.records import Entry, in_scope, project_key
 from ..index.store import Index
 from ..index.terms import UNSPACED, terms_of
-from ..journal.tasks import ledger
+from ..journal.tasks import ANY_TIME, ledger
 from ..markdown.regions import targets_in
 
 _REPLACED_BY = re.compile(r"(?i)superseded by\W*?(\[.*)")
@@ -56,7 +56,8 @@ def recall(
         if with_neighbours or not (is_exact or query.phrases):
             yield from ranked(ranking.related if with_neighbours else ranking.matches, count)
 
-    return Recall(_distinct(index, _heirs_first(index, found(), filters)), ranking.notice)
+    passages = _heirs_first(index, found(), filters)
+    return Recall(_distinct(index, passages, filters.project), ranking.notice)
 
 
 def _allowed(index: Index, filters: Filters) -> Mask | None:
@@ -122,7 +123,7 @@ def _heirs_first(index: Index, passages: Iterable[Passage], filters: Filters) ->
         is_wanted = (
             heir
             and in_scope(heir.projects, filters.project)
-            and heir.date <= (filters.until or "9999")
+            and heir.date <= (filters.until or ANY_TIME)
         )
         if heir and is_wanted and heir is not passage.entry:
             yield Passage(passage.row, heir, heir.text, (0, 1))
@@ -139,18 +140,18 @@ def _heir_of(index: Index, decision: Entry) -> Entry | None:
     return None
 
 
-def _distinct(index: Index, passages: Iterable[Passage]) -> Iterator[Passage]:
+def _distinct(index: Index, passages: Iterable[Passage], project: str | None) -> Iterator[Passage]:
     """Each text once, and each task only as its newest copy has it."""
     seen: set[tuple[str, str, str]] = set()
     for passage in passages:
         entry = passage.entry
-        if "[" in passage.text and entry.line != ABOUT:
-            text = index.cached(ledger).without_outdated(
-                entry.path, entry.line, entry.last_line, passage.text
+        if ("[" in passage.text or " " in entry.projects) and entry.line != ABOUT:
+            shown = next(
+                index.cached(ledger).up_to_date([entry._replace(text=passage.text)], project), None
             )
-            if not text:
+            if shown is None:
                 continue
-            passage = passage._replace(text=text) if passage.run[1] == 1 else passage
+            passage = passage._replace(text=shown.text)
         # A short line means something else under another heading, or on another day.
         place = f"{entry.path}#{entry.heading}" if len(passage.text) < 40 else ""
         if (key := (passage.text.strip(), entry.projects, place)) not in seen:

@@ -13,7 +13,7 @@ from ..index.records import Entry, in_scope, project_key
 from ..index.store import Index
 from ..index.terms import unaccented
 from ..journal.decisions import as_shown
-from ..journal.tasks import ledger
+from ..journal.tasks import ANY_TIME, ledger
 from ..markdown.entries import TRAIL
 from ..markdown.text import normalise, plural, shorten
 from .caps import Cap
@@ -71,7 +71,7 @@ def search(
         count = limit * (30 if whole_notes else 5) + 20
         found = recall(index, query, filters, count, with_neighbours=False)
         entries = _varied((one.entry._replace(text=one.text) for one in found.passages), count)
-        notice = found.notice
+        notice = " ".join(filter(None, [found.notice, index.cached(_unsearched)])) or None
     else:
         entries = _newest_entries(index, filters) if filters.kind else _newest_notes(index, filters)
     hits: Iterator[Hit] = (_hit(entry, query) for entry in entries)
@@ -86,6 +86,12 @@ def search(
             return Results(filters.project, results, True, notice)
         results.append(hit)
     return Results(filters.project, results, False, notice)
+
+
+def _unsearched(index: Index) -> str | None:
+    files = index.files("problem IS NOT NULL AND state = 'unreadable'")
+    more = f" review lists {len(files) - 1} more." if files[1:] else ""
+    return f"Not searched: {files[0].problem}{more}" if files else None
 
 
 def _varied(entries: Iterable[Entry], count: int) -> Iterator[Entry]:
@@ -103,12 +109,8 @@ def _varied(entries: Iterable[Entry], count: int) -> Iterator[Entry]:
 def _newest_entries(index: Index, filters: Filters) -> Iterator[Entry]:
     """What still holds comes first: open tasks, and standing decisions."""
     sql, *parameters = filters.on_entries(index)
-    book = index.cached(ledger, "9999", True)
-    entries = []
-    for entry in reversed(index.entries(f"e.origin != 'copy' AND {sql}", *parameters)):
-        text = book.without_outdated(entry.path, entry.line, entry.last_line, entry.text)
-        if text and in_scope(entry.projects, filters.project):
-            entries.append(entry._replace(text=text))
+    found = reversed(index.entries(f"e.origin != 'copy' AND {sql}", *parameters))
+    entries = index.cached(ledger, ANY_TIME, True).up_to_date(found, filters.project)
     return iter(sorted(entries, key=lambda entry: entry.status not in ("", "open")))
 
 

@@ -54,7 +54,7 @@ def _tasks(material: Material) -> Iterator[Piece]:
     days = {entry.path for entry in material.entries}
     for task in (*material.completed, *material.outstanding):
         if task.path not in days:
-            yield Piece(Part.WEEK, task.path, task.line, 0, 0, "", unindented(task.text))
+            yield Piece(Part.WEEK, task.path, task.line, unindented(task.text))
 
 
 def _cut_note(count: int) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 from ..errors import InputError
 from ..markdown.kinds import Kind
 from ..markdown.links import unlink
-from ..markdown.properties import Properties
+from ..markdown.properties import Properties, read_properties
 from ..markdown.text import fold
 from ..vault.visibility import is_within
 from .store import Index
@@ -55,6 +55,7 @@ class Filters:
         key, equals, value = (part.strip() for part in (self.where or "").partition("="))
         if self.where and not (key and equals):
             raise InputError("where takes a property and its value, as KEY=VALUE.")
+        wanted = _spellings(value)
         return json.dumps(
             [
                 id
@@ -62,12 +63,17 @@ class Filters:
                     "SELECT id, path, properties FROM files"
                 )
                 if (not folder or is_within(path, (folder,)))
-                and (not key or (properties and _has(json.loads(properties), key, value)))
+                and (not key or (properties and _has(json.loads(properties), key, wanted)))
             ]
         )
 
 
-def _has(properties: dict[str, Any], key: str, value: str) -> bool:
+def _spellings(value: str) -> set[str]:
+    """As typed, and as a property would be read: `1.10` is the number 1.1."""
+    as_yaml = read_properties(f"---\nvalue: {value}\n---").strings("value")
+    return {fold(unlink(one)) for one in (value, *as_yaml)}
+
+
+def _has(properties: dict[str, Any], key: str, wanted: set[str]) -> bool:
     """A list has a value if any of its items does, and a link if its label does."""
-    values = Properties(properties).strings(key.lower())
-    return fold(unlink(value)) in (fold(unlink(one)) for one in values)
+    return any(fold(unlink(one)) in wanted for one in Properties(properties).strings(key.lower()))

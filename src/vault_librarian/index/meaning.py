@@ -1,28 +1,18 @@
 """Search by meaning. Nothing waits for it: with no model or vectors yet, keywords do the work."""
 
-import os
-import time
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
 
-from ..errors import LibrarianError, StorageError
+from ..errors import StorageError
 from ..vault import user
 from .catalogue import Catalogue, Mask, Rows, Scores, best
 from .encoder import Encoder, Model, Vector, load_encoder
-from .live import LiveIndex
 from .store import Index
 from .vectors import Vectors, signs_of
 
 _AT_ONCE = 24  # a search embeds this many new passages itself, so that a fresh note counts in full
-_BATCH = 64
-_RETRY_SECONDS = 600
-
-_failed_at: dict[Model, float] = {}
 
 
 class Meaning:
@@ -123,53 +113,6 @@ def status(index: Index) -> str:
     return (
         f"{model.model} has embedded {meaning.share:.0%} of {meaning.catalogue.count:,} passages."
     )
-
-
-def embed_pending(live: LiveIndex) -> None:
-    """Fetch the model if need be, and embed every passage that lacks a vector, on all cores."""
-    live.read(lambda index: None)
-    if model := Model.configured():
-        _embed(live, model, lambda: False, is_behind=False)
-
-
-def embed_in_background(live: LiveIndex, is_interrupted: Callable[[], bool]) -> None:
-    """The same on one core, unless another process is at it, and only until a call comes in."""
-    from filelock import Timeout
-
-    model = Model.configured()
-    if model and time.monotonic() > _failed_at.get(model, -np.inf) + _RETRY_SECONDS:
-        try:
-            with suppress(Timeout):
-                _embed(live, model, is_interrupted, is_behind=True)
-        except LibrarianError:  # offline, most likely
-            _failed_at[model] = time.monotonic()
-
-
-def _embed(
-    live: LiveIndex, model: Model, is_interrupted: Callable[[], bool], *, is_behind: bool
-) -> None:
-    from filelock import FileLock
-
-    def pending(index: Index) -> dict[int, str]:
-        return index.cached(Meaning, model).catch_up().pending(limit)
-
-    meaning = live.read(lambda index: index.cached(Meaning, model).catch_up())
-    if model.is_here and not len(meaning.missing):
-        return
-    # Calls wait while texts are read, so a server reads few at a time.
-    limit, threads, wait = (500, 1, 0) if is_behind else (None, os.cpu_count(), -1)
-    vectors = meaning.vectors
-    with FileLock(f"{vectors.path}.lock", wait), ThreadPoolExecutor(threads) as pool:
-        model.fetch()
-        encoder = load_encoder(model, model.folder)
-        while not is_interrupted() and (texts := live.read(pending)):
-            keys = list(texts)
-            batches = [keys[at : at + _BATCH] for at in range(0, len(keys), _BATCH)]
-            for batch in live.progress(batches, "Embedding passages"):
-                if is_interrupted():
-                    return
-                embedded = pool.map(encoder.passage, map(texts.__getitem__, batch))
-                vectors.add(zip(batch, embedded, strict=True))
 
 
 @cache

@@ -56,11 +56,15 @@ class Ownership:
                 yield project
 
     def _of_link(self, target: str) -> str | None:
-        if not self._names.is_in_a_project(name := linked_name(target)):
+        typed = target.partition("#")[0].lstrip("./")  # its note may be yet to be written
+        name = linked_name(target)
+        if not (
+            self._names.is_in_a_project(name) or ("/" in typed and self._vault.project_of(typed))
+        ):
             return None
         self.depends.add(name)
-        path = self._names.resolver.resolve(target, self._path)
-        project = path and not self._names.is_private(path) and self._vault.project_of(path)
+        path = self._names.resolver.resolve(target, self._path) or typed
+        project = not self._names.is_private(path) and self._vault.project_of(path)
         return project_key(project) if project else None
 
 

@@ -8,6 +8,7 @@ from hashlib import blake2b
 from typing import Any
 
 from ..markdown.entries import TRAIL
+from ..markdown.kinds import SUPERSEDED
 from ..markdown.properties import as_strings
 from ..vault.resolver import stem
 from .records import Entry, Row
@@ -36,8 +37,9 @@ class Flag:
 def parts_of(entry: Entry) -> list[str]:
     """Texts that join to make the entry. A decision stays whole, with its reason and its fate."""
     text = entry.text
-    is_whole = entry.status == "superseded" or (entry.kind == "decision" and len(text) < 4 * _BYTES)
-    if is_whole or (len(text) <= _BYTES and len(text.encode()) <= _BYTES):
+    if (entry.kind == "decision" and (len(text) < 4 * _BYTES or SUPERSEDED.search(text))) or (
+        len(text) <= _BYTES and len(text.encode()) <= _BYTES
+    ):
         return [text]
     parts, used = [""], 0
     for unit in _units(text, 0):
@@ -57,7 +59,8 @@ def name_and_aliases(path: str, title: str | None, properties: dict[str, Any]) -
         if key.lower() == "aliases"
         for one in as_strings(value)
     )
-    return " ".join(dict.fromkeys([stem(path).replace("_", " "), *aliases, *filter(None, [title])]))
+    names = [stem(path).replace("_", " "), *aliases, *filter(None, [title])]
+    return ", ".join({re.sub(r"[\W_]", "", name.lower()): name for name in names}.values())
 
 
 def about(properties: dict[str, Any], bare_headings: Sequence[str]) -> str:

@@ -7,9 +7,9 @@ from datetime import date
 import numpy as np
 
 from .catalogue import Catalogue, Mask, Rows, Scores, best
-from .meaning import Meaning, meaning_of
+from .meaning import meaning_of
 from .passages import Flag
-from .query import Query
+from .query import Query, Span
 from .store import Index
 from .terms import label_term
 
@@ -49,37 +49,47 @@ class Ranking:
     notice: str | None  # why meaning played less of a part than it might
 
 
+@dataclass(frozen=True)
+class _Keywords:
+    matches: Mask
+    nearby: Scores
+    note: Scores
+    rarity: dict[str, float]  # of each term that the vault has, from 0 to 1
+
+
 def rank(index: Index, query: Query, allowed: Mask | None = None) -> Ranking:
     """`allowed` only guides where meaning is looked at closely. The caller applies it."""
     catalogue = index.cached(Catalogue)
-    matches = np.zeros(catalogue.count, bool)
     if not catalogue.count:
-        return Ranking(np.zeros(0, np.float32), matches, matches, None)
-    nearby, note, rarity = _keywords(catalogue, query, matches)
-    base = index.cached(_prior).copy()
-    if terms := query.terms[:40]:
-        labels = {label_term(terms[at : at + n]) for at in range(len(terms)) for n in (1, 2, 3)}
-        base[catalogue.holding(*labels)] += _LABEL
+        return Ranking(np.zeros(0, np.float32), np.zeros(0, bool), np.zeros(0, bool), None)
+    keywords = _keywords(catalogue, query)
+    base, matches = index.cached(_prior).copy(), keywords.matches
+    base[_labelled(catalogue, query)] += _LABEL
     if spans := query.dates(index.vault.periods, index.cached(_years)):
-        days = catalogue.records["day"]
-        for weight, slack in ((_SOON_AFTER, 7), (_IN_PERIOD, 0)):
-            within = [(days >= a.toordinal()) & (days <= z.toordinal() + slack) for a, z in spans]
-            base[np.any(within, axis=0)] += weight
-        matches |= np.any(within, axis=0)
-    related = matches | (nearby > 0)
+        in_period = _dated(catalogue, spans, 0)
+        base[in_period] += _IN_PERIOD
+        base[_dated(catalogue, spans, 7)] += _SOON_AFTER
+        matches = matches | in_period
+    related = matches | (keywords.nearby > 0)
 
-    scores = base + _KEYWORDS.nearby * nearby + _KEYWORDS.note * note
+    def weighed(weights: Weights) -> Scores:
+        return np.asarray(base + weights.nearby * keywords.nearby + weights.note * keywords.note)
+
+    scores = weighed(_KEYWORDS)
     meaning, notice = meaning_of(index)
     if meaning and query.terms and meaning.encoder.can_read(query.text):
-        similar = _similar(
-            catalogue, meaning, query, rarity, best(scores, _RESCORED, allowed), allowed, matches
-        )
-        similar[meaning.missing] = nearby[
-            meaning.missing
-        ]  # keywords speak for what is not embedded
-        weights = _WITH_MEANING
-        scores = base + weights.nearby * nearby + weights.note * note + weights.similar * similar
-        related |= matches | (similar > 0) & matches.any()
+        vector = meaning.encoder.query(query.text, keywords.rarity)
+        nearest = meaning.nearest(vector, _RESCORED, allowed)
+        rows = np.union1d(nearest, best(scores, _RESCORED, allowed))
+        cosines = meaning.cosines(rows, vector)
+        above_typical = np.maximum(cosines - meaning.typical_cosine(vector), 0)
+        similar = _spread(catalogue, rows, _scaled(above_typical))
+        # Keywords speak for what is not embedded yet.
+        similar[meaning.missing] = keywords.nearby[meaning.missing]
+        scores = weighed(_WITH_MEANING) + _WITH_MEANING.similar * similar
+        matches[rows[cosines >= _ALIKE]] = True
+        if matches.any():
+            related |= matches | (similar > 0)
     for path in _linked_from(catalogue, best(scores, 3, matches)):
         scores[catalogue.rows_of(path)] += _LINKED
     return Ranking(scores, matches, related, notice)
@@ -91,14 +101,10 @@ def warm_up(index: Index) -> None:
     meaning_of(index)
 
 
-def _keywords(
-    catalogue: Catalogue, query: Query, matches: Mask
-) -> tuple[Scores, Scores, dict[str, float]]:
+def _keywords(catalogue: Catalogue, query: Query) -> _Keywords:
     """Each term counts once, by its rarity, at its nearest occurrence."""
-    nearby, notes = (
-        np.zeros(catalogue.count, np.float32),
-        np.zeros(len(catalogue.files), np.float32),
-    )
+    matches, nearby = np.zeros(catalogue.count, bool), np.zeros(catalogue.count, np.float32)
+    notes = np.zeros(len(catalogue.files), np.float32)
     saturation = 0.6 + 0.6 * catalogue.sizes / max(catalogue.sizes.mean(), 1)
     rarity = {}
     for term in dict.fromkeys(query.terms):
@@ -110,24 +116,20 @@ def _keywords(
         nearby += _spread(catalogue, rows, np.float32(weight))
         hits = np.bincount(catalogue.note[rows], minlength=len(notes))
         notes += _idf(int(np.count_nonzero(hits)), len(notes)) * hits / (hits + saturation)
-    return _scaled(nearby), _scaled(notes)[catalogue.note], rarity
+    return _Keywords(matches, _scaled(nearby), _scaled(notes)[catalogue.note], rarity)
 
 
-def _similar(
-    catalogue: Catalogue,
-    meaning: Meaning,
-    query: Query,
-    rarity: dict[str, float],
-    by_keywords: Rows,
-    allowed: Mask | None,
-    matches: Mask,
-) -> Scores:
-    vector = meaning.encoder.query(query.text, rarity)
-    rows = np.union1d(meaning.nearest(vector, _RESCORED, allowed), by_keywords)
-    cosines = meaning.cosines(rows, vector)
-    matches[rows[cosines >= _ALIKE]] = True
-    own = _scaled(np.maximum(cosines - meaning.typical_cosine(vector), 0))
-    return _spread(catalogue, rows, own)
+def _labelled(catalogue: Catalogue, query: Query) -> Rows:
+    terms = query.terms[:40]
+    labels = {label_term(terms[at : at + n]) for at in range(len(terms)) for n in (1, 2, 3)}
+    return catalogue.holding(*labels) if labels else np.arange(0)
+
+
+def _dated(catalogue: Catalogue, spans: list[Span], slack: int) -> Mask:
+    days, within = catalogue.records["day"], np.zeros(catalogue.count, bool)
+    for first, last in set(spans):
+        within |= (days >= first.toordinal()) & (days <= last.toordinal() + slack)
+    return within
 
 
 def _spread(catalogue: Catalogue, rows: Rows, scores: Scores | np.float32) -> Scores:

@@ -14,7 +14,9 @@ from ..vault.draft import Draft
 from ..vault.folder import Vault
 from ..vault.resolver import name_of
 from ..vault.settings import AGENTS
+from .names import NAMED_FILES
 from .records import PLACE_BITS, File, Row, State
+from .renames import identities_of, note_former_names
 from .stamps import NEVER_READ, UNSURE, is_read, stamps_of
 from .store import Index
 
@@ -56,7 +58,7 @@ def refresh(
     with index.db:
         index.forget()
         if index.meta("settings") != fingerprint:
-            for table in ("files", "passages", *_NOTE_TABLES):
+            for table in ("files", "former_names", "passages", *_NOTE_TABLES):
                 index.db.execute(f"DELETE FROM {table}")
             index.db.execute("INSERT INTO search (search) VALUES ('delete-all')")
             index.db.execute("REPLACE INTO meta VALUES ('epoch', ?)", (os.urandom(8),))
@@ -69,7 +71,9 @@ def refresh(
         gone = [path for path in known.keys() - stamps if path not in index.vault.at(path)]
         _Update(index, only=only, progress=progress).apply(changed, gone)
         is_restricted = bool(settings.private_folders) or settings.visible_folders is not None
-        meta = {"settings": fingerprint, "restricted": is_restricted, "generation": os.urandom(8)}
+        is_partial = bool(only and index.column("SELECT 1 FROM files WHERE state = 'pending'"))
+        meta = {"settings": fingerprint, "restricted": is_restricted, "partial": is_partial}
+        meta["generation"] = os.urandom(8)
         index.db.executemany("REPLACE INTO meta VALUES (?, ?)", meta.items())
 
 
@@ -100,11 +104,14 @@ class _Update:
 
     def apply(self, changed: list[str], gone: list[str]) -> None:
         """Names come first, since what a note's links mean depends on them."""
+        departed = identities_of(self.index, gone)
         for file in self._files(gone).values():
             self._clear(file)
+            self.index.db.execute("DELETE FROM former_names WHERE file = ?", (file.id,))
             self.index.db.execute("DELETE FROM files WHERE id = ?", (file.id,))
         known = self._files(changed)
         files = [known.get(path) or self._add(path) for path in changed]
+        note_former_names(self.index, [file for file in files if file.path not in known], departed)
         files = [file for file in files if is_read(self.index.vault, file.path)]
         if self.only and len(files) > _SMALL_BACKLOG:
             files = [file for file in files if file.state != "pending" or self.only(file)]
@@ -157,7 +164,7 @@ class _Update:
                 tables[table] += rows
         db.executemany(
             """UPDATE files SET state = ?, stamp = ?, date = ?, title = ?, problem = ?, size = ?,
-            properties = ? WHERE id = ?""",
+            properties = ?, identity = ? WHERE id = ?""",
             [(*digest[:-1], file.id) for file, digest in batch],
         )
         # Not REPLACE: its savepoint would make FTS5 write a segment each time.
@@ -182,9 +189,7 @@ class _Update:
                 yield digest(vault, self.index.names, file, self.drafted.get(file.path))
             return
         named: dict[str, Any] = defaultdict(dict)
-        for name, path, *facts in self.index.db.execute(
-            "SELECT name, path, state, role FROM files"
-        ):
+        for name, path, *facts in self.index.db.execute(NAMED_FILES):
             named[name][path] = tuple(facts)
         yield from digest_in_parallel(vault, named, files)
 
@@ -209,7 +214,8 @@ class _Update:
     def _dependents(self, paths: list[str]) -> set[str]:
         if not paths:
             return set()
-        names = {name_of(path) for path in paths}
+        sql = f"SELECT name FROM ({NAMED_FILES}) WHERE path IN (SELECT value FROM json_each(?))"
+        names = {*map(name_of, paths), *self.index.column(sql, json.dumps(paths))}
         sql = "SELECT f.path, d.name FROM depends d JOIN files f ON f.id = d.file"
         found = {path for path, name in self.index.db.execute(sql) if name in names}
         sql = "SELECT f.path FROM links l JOIN files f ON f.id = l.file WHERE l.name = ?"

@@ -41,12 +41,13 @@ class Digest(NamedTuple):
     problem: str | None = None
     size: int | None = None
     properties: str | None = None
+    identity: int | None = None
     rows: dict[str, list[Row]] | None = None  # by table
 
 
 def digest(vault: Vault, names: Names, file: File, drafted: str | None = None) -> Digest:
     """Of the file on disk, or of a `drafted` text, which is never searched."""
-    stamp, modified = stamp_before_reading(vault, file.path)
+    stamp, identity, modified = stamp_before_reading(vault, file.path)
     try:
         text = vault.read(file.path) if drafted is None else drafted
         if drafted and is_private(vault.settings, file.path, drafted):
@@ -76,7 +77,8 @@ def digest(vault: Vault, names: Names, file: File, drafted: str | None = None) -
         )
     problem = f"{file.path}, {cause}." if cause and file.role != "template" else None
     properties = _JSON.encode(values) if values else None
-    return Digest("visible", stamp, read.date, read.title, problem, len(text), properties, rows)
+    facts = (read.date, read.title, problem, len(text), properties, identity)
+    return Digest("visible", stamp, *facts, rows)
 
 
 class _NoteRows:

@@ -15,11 +15,19 @@ CREATE TABLE IF NOT EXISTS files (
     title TEXT,
     problem TEXT,
     size INTEGER,
-    properties TEXT
+    properties TEXT,
+    identity INTEGER  -- survives a rename, as the stamp does not
 );
 CREATE INDEX IF NOT EXISTS files_by_name ON files (name);
 CREATE INDEX IF NOT EXISTS files_by_role ON files (role, day);
 CREATE INDEX IF NOT EXISTS files_with_problems ON files (path) WHERE problem IS NOT NULL;
+
+-- A day that is renamed as it is made private must not pass for deleted, and keep its summary.
+CREATE TABLE IF NOT EXISTS former_names (
+    name TEXT NOT NULL,
+    file INTEGER NOT NULL,
+    PRIMARY KEY (name, file)
+) WITHOUT ROWID;
 
 CREATE TABLE IF NOT EXISTS entries (
     id INTEGER PRIMARY KEY,

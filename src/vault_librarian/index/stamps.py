@@ -24,13 +24,24 @@ def stamps_of(vault: Vault, places: Collection[str] | None) -> dict[str, int]:
     }
 
 
-def stamp_before_reading(vault: Vault, path: str) -> tuple[int, float]:
-    """With the file's time. One saved within a tick of its clock may change and keep its stamp."""
+def stamp_before_reading(vault: Vault, path: str) -> tuple[int, int, float]:
+    """With the file's identity and time."""
     stat, now = _stat(f"{vault.root}/{path}"), time.time()
     if stat is None:
-        return _stamp(None), now
+        return _stamp(None), 0, now
+    # A file saved within a tick of its clock may change again and keep its stamp.
     tick = 0.02 if stat.st_mtime_ns % 10**9 else 2
-    return UNSURE if 0 <= now - stat.st_ctime < tick else _stamp(stat), stat.st_mtime
+    stamp = UNSURE if 0 <= now - stat.st_ctime < tick else _stamp(stat)
+    return stamp, _identity(stat), stat.st_mtime
+
+
+def identity_of(vault: Vault, path: str) -> int | None:
+    stat = _stat(f"{vault.root}/{path}")
+    return _identity(stat) if stat else None
+
+
+def _identity(stat: os.stat_result) -> int:
+    return hash((stat.st_mtime_ns, stat.st_size, stat.st_ino))
 
 
 def _stamp(stat: os.stat_result | None) -> int:

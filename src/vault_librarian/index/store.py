@@ -16,10 +16,11 @@ from ..markdown.text import fold
 from ..vault import user
 from ..vault.folder import Vault, has_text
 from ..vault.resolver import name_of
-from .names import NamedFiles, Names
+from .names import NAMED_FILES, NamedFiles, Names
+from .quotes import original_of, source_link
 from .records import Entry, File
 
-VERSION = 8
+VERSION = 10
 _BUSY_SECONDS = 300
 _MAX_CACHED = 200_000
 
@@ -101,10 +102,10 @@ class Index:
 
     def entries(self, where: str, *parameters: Any) -> list[Entry]:
         """Entries `e` of files `f`, oldest first."""
-        columns = ", ".join(f"e.{name}" for name in Entry._fields[1:])
-        sql = f"SELECT f.path, {columns} FROM entries e JOIN files f ON f.id = e.file WHERE {where}"
-        entries = map(Entry._make, self.db.execute(sql, parameters))
-        return sorted(entries, key=lambda entry: (entry.date, entry.path, entry.line))
+        entries, struck = _entries(self, where, *parameters), self.cached(_struck_elsewhere)
+        if not struck:
+            return entries
+        return [one._replace(status="superseded") if one in struck else one for one in entries]
 
     def entries_in(self, path: str) -> list[Entry]:
         return sorted(self.entries("f.path = ?", path), key=lambda entry: entry.line)
@@ -136,7 +137,7 @@ class Index:
             from difflib import get_close_matches
 
             paths = {name_of(file.path): file.path for file in self.files() if has_text(file.path)}
-            close = [paths[one] for one in get_close_matches(name_of(name)[:200], paths, 3, 0.7)]
+            close = [paths[one] for one in get_close_matches(name_of(name)[:200], paths, 3, 0.75)]
             hint = f"Did you mean {', '.join(close)}?" if close else "Search for it."
             raise NotFoundError(f"No note has that name. {hint}")
         return found[0]
@@ -162,14 +163,34 @@ def clean_name(name: str) -> str:
     return (name.startswith("[") and target_of(name)) or name.replace("\\", "/")
 
 
+def _entries(index: Index, where: str, *parameters: Any) -> list[Entry]:
+    columns = ", ".join(f"e.{name}" for name in Entry._fields[1:])
+    sql = f"SELECT f.path, {columns} FROM entries e JOIN files f ON f.id = e.file WHERE {where}"
+    entries = map(Entry._make, index.db.execute(sql, parameters))
+    return sorted(entries, key=lambda entry: (entry.date, entry.path, entry.line))
+
+
+def _struck_elsewhere(index: Index) -> set[Entry]:
+    """Decisions whose line in a decision list or summary has been struck through."""
+    is_decision = "e.kind != 'note' AND e.kind = 'decision'"
+    struck = set()
+    for quote in _entries(
+        index, f"{is_decision} AND e.status = 'superseded' AND e.origin = 'typed'"
+    ):
+        if (link := source_link(quote.text)) and (path := index.resolve(link, quote.path)):
+            decisions = _entries(index, f"{is_decision} AND f.path = ?", path)
+            struck.add(original_of(quote.text, decisions))
+    return set(filter(None, struck))
+
+
 def _resolve(index: Index, target: str, folder: str) -> str | None:
     path = index.resolver.resolve(target, folder)
     return path if path and index.names.is_shown(path) else None
 
 
 def _files_named(index: Index, name: str) -> NamedFiles:
-    sql = "SELECT path, state, role FROM files WHERE name = ?"
-    return {path: (state, role) for path, state, role in index.db.execute(sql, (name,))}
+    rows = index.db.execute(f"SELECT * FROM ({NAMED_FILES}) WHERE name = ?", (name,))
+    return {path: (state, role) for _, path, state, role in rows}
 
 
 def _connect(path: Path) -> sqlite3.Connection:

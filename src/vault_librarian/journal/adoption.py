@@ -2,8 +2,6 @@
 
 import json
 import posixpath
-import re
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
@@ -13,22 +11,16 @@ from ..markdown.edits import set_properties
 from ..markdown.text import fold
 from ..vault import disk, git, user
 from ..vault.folder import Vault, is_note
-from ..vault.moment import parse_moment
 from ..vault.obsidian import read_obsidian_settings
 from ..vault.resolver import name_of, stem
 from ..vault.settings import AGENTS, INDEX, SUMMARY_FORMAT, Settings, parse_settings
 from ..vault.templates import render
 from ..vault.writer import locked
+from .daily_layout import daily_settings
 
 Share = Literal["all", "memory"]
 
 _FOLDERS = ("daily", "weekly", "knowledge", "projects", "archive")
-_DAY_FORMATS = (
-    *("YYYY-MM-DD", "YYYY_MM_DD", "YYYY.MM.DD", "YYYYMMDD", "YYYY-MM-DD dddd", "YYYY-MM-DD-dddd"),
-    *("YYYY-MM-DD ddd", "YYYY年MM月DD日", "DD.MM.YYYY", "DD-MM-YYYY", "MM-DD-YYYY"),
-    *("MMMM D, YYYY", "MMMM Do, YYYY", "MMM Do, YYYY", "D MMMM YYYY"),
-)
-_DATED_FOLDERS = re.compile(r"(?:^|/)\d{4}(?P<month>/\d\d)?$")
 
 
 def needs_choice(root: Path) -> bool:
@@ -62,18 +54,7 @@ def _initialise(vault: Vault, agents: str | None, share: Share | None, with_git:
     root, own = vault.root, parse_settings(agents or "")
     notes = [path for path in vault.walk() if is_note(path) and path != AGENTS]
     is_new = not notes and not own
-    wanted: dict[str, Any] = {
-        key: getattr(Settings, key) for key in ("days", "budget") if key not in own
-    }
-    if share == "memory" and "visible_folders" not in own:
-        wanted |= _own_folders(vault)
-    elif is_new:
-        wanted["archive_after_days"] = 30
-    elif share == "all" and "daily_folder" not in own:
-        wanted |= _daily_notes(vault, notes)
-    if with_git:
-        wanted["git_commit"] = True
-
+    wanted = _wanted_settings(vault, own, notes, share) | ({"git_commit": True} if with_git else {})
     settings = replace(vault.settings, **parse_settings(set_properties("", wanted)))
     vault = Vault(root, settings)
     files = _missing_files(vault, notes, has_agents=agents is not None)
@@ -97,6 +78,20 @@ def _initialise(vault: Vault, agents: str | None, share: Share | None, with_git:
     if share == "all" and "visible_folders" in own:
         done.append(f"To share every folder, remove visible_folders from {AGENTS}.")
     return done
+
+
+def _wanted_settings(
+    vault: Vault, own: dict[str, Any], notes: list[str], share: Share | None
+) -> dict[str, Any]:
+    """`days` and `budget` are written out, so that Obsidian shows where settings go."""
+    shown = {key: getattr(Settings, key) for key in ("days", "budget") if key not in own}
+    if share == "memory" and "visible_folders" not in own:
+        return shown | _own_folders(vault)
+    if not notes and not own:
+        return shown | {"archive_after_days": 30}
+    if share == "all" and "daily_folder" not in own:
+        return shown | daily_settings(vault, notes)
+    return shown
 
 
 def _missing_files(vault: Vault, notes: list[str], *, has_agents: bool) -> dict[str, str]:
@@ -135,47 +130,3 @@ def _own_folders(vault: Vault) -> dict[str, Any]:
         if parent or key in ("daily_folder", "weekly_folder"):
             settings[key] = folder
     return {"visible_folders": visible, **settings}
-
-
-def _daily_notes(vault: Vault, notes: list[str]) -> dict[str, str]:
-    """Settings for where the daily notes really are, if the configured folder has none."""
-    notes = [path for path in notes if not vault.hides(path) and not vault.is_template(path)]
-    if any(map(vault.periods.day_of, notes)):
-        return {}
-    configured = vault.settings.daily_format.rpartition("/")[2]
-    counts: Counter[tuple[str, str]] = Counter()
-    for path in notes:
-        folder = posixpath.dirname(path)
-        for pattern in dict.fromkeys([configured, *_DAY_FORMATS]):
-            if parse_moment(stem(path), pattern, vault.periods.locale):
-                if dated := _DATED_FOLDERS.search(folder):
-                    counts[
-                        folder[: dated.start()], f"YYYY/{'MM/' if dated['month'] else ''}{pattern}"
-                    ] += 1
-                else:
-                    counts[folder, pattern] += 1
-
-    def with_subfolders(choice: tuple[str, str]) -> int:
-        folder, name = choice[0], choice[1].rpartition("/")[2]
-        return sum(
-            count
-            for (other, pattern), count in counts.items()
-            if f"{other}/".startswith(f"{folder}/") and pattern.rpartition("/")[2] == name
-        )
-
-    if not counts:
-        return {}
-    folder, pattern = best = max(
-        counts, key=lambda choice: (with_subfolders(choice), counts[choice])
-    )
-    if (
-        pattern != configured
-        and counts[folder, pattern.replace("DD-MM-", "MM-DD-")] == counts[best]
-        and "DD-MM-" in pattern
-    ):
-        raise InputError(
-            f"The names in {folder or 'the root'} could be day first or month first. Create "
-            f"{AGENTS} with the properties daily_folder and daily_format, then run init again."
-        )
-    found = {"daily_folder": folder or "/"}
-    return found if pattern == vault.settings.daily_format else found | {"daily_format": pattern}

@@ -1,7 +1,9 @@
 """Daily notes: which days have content, and the note for today."""
 
+import re
 from collections.abc import Iterator
 from datetime import date, timedelta
+from itertools import takewhile
 
 from ..errors import LibrarianError
 from ..index.records import Entry, in_scope
@@ -13,6 +15,8 @@ from ..vault.draft import Draft
 from .generated import CARRIED, carried_over, link_to
 from .tasks import ledger
 
+_TIMED = re.compile(r"- \d\d:\d\d ")
+
 
 def days_with_content(
     index: Index, until: str, project: str | None
@@ -22,13 +26,29 @@ def days_with_content(
     book = index.cached(ledger, until)
     sql = "SELECT DISTINCT day FROM files WHERE role = 'daily' AND day <= ? ORDER BY day DESC"
     for day in index.column(sql, until):
-        entries = []
-        for entry in index.entries("f.role = 'daily' AND f.day = ?", day):
-            if in_scope(entry.projects, project) and entry.text.strip() not in boilerplate:
-                text = book.without_outdated(entry.path, entry.line, entry.last_line, entry.text)
-                entries += [entry._replace(text=text)] if text.strip() else []
-        if entries:
+        written = index.entries("f.role = 'daily' AND f.day = ?", day)
+        written = [entry for entry in written if entry.text.strip() not in boilerplate]
+        if entries := list(book.up_to_date(written, project)):
             yield day, sorted(entries, key=lambda entry: (entry.path, entry.line))
+
+
+def latest_handoff(index: Index, until: str, project: str | None) -> list[Entry]:
+    """One that `remember` wrote starts with its time. One typed by hand may be several entries."""
+    where = "e.kind != 'note' AND e.kind = 'handoff' AND e.date <= ? AND e.origin = 'typed'"
+    boilerplate = index.cached(template_entries)
+    found = [
+        entry
+        for entry in index.entries(where, until)
+        if in_scope(entry.projects, project) and entry.text.strip() not in boilerplate
+    ]
+    if not found or _TIMED.match(found[-1].text):
+        return found[-1:]
+
+    def belongs(entry: Entry) -> bool:
+        is_beside = (entry.path, entry.section_line) == (found[-1].path, found[-1].section_line)
+        return is_beside and not _TIMED.match(entry.text)
+
+    return list(takewhile(belongs, reversed(found)))[::-1]
 
 
 def template_entries(index: Index) -> set[str]:

@@ -24,7 +24,15 @@ MAX_MAPPED = 500
 
 
 def link_to(index: Index, path: str, label: str, anchor: str = "") -> str:
-    return f"[[{index.resolver.link_text(path)}{anchor}|{label}]]"
+    return f"[[{link_text(index, path)}{anchor}|{label}]]"
+
+
+def link_text(index: Index, path: str) -> str:
+    """By path where some folders are hidden: a diary there may yet get a note of the same name."""
+    settings = index.vault.settings
+    if settings.private_folders or settings.visible_folders is not None:
+        return path.removesuffix(".md")
+    return index.resolver.link_text(path)
 
 
 def in_steady_order(entries: Iterable[Entry]) -> list[Entry]:

@@ -40,6 +40,11 @@ def move(draft: Draft, index: Index, name: str, to: str) -> str:
         lines.append(f"Updated links in {plural(len(relinked), 'note')}.")
     if retagged:
         lines.append(f"Updated the project's name in {plural(len(retagged), 'note')}.")
+    if folder and not draft.vault.project_of(f"{target}/"):
+        lines.append(
+            "It is no longer a project, so work in its repository is remembered for all projects. "
+            'To end a project and keep its scope, undo this and set its status to "done".'
+        )
     if in_trash(target):
         linking = {edge.source for edge in incoming(index, set(moves), generated=False)}
         if left := sorted(linking - set(moves)):

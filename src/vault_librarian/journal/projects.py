@@ -2,14 +2,14 @@
 
 import os
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from ..errors import InputError, NotFoundError, UnreadableError
-from ..index.records import project_key
+from ..errors import InputError, NotFoundError, RefusedError, UnreadableError
+from ..index.records import Entry, project_key
 from ..index.store import Index
 from ..markdown.edits import set_properties
 from ..markdown.note import TAG
@@ -17,7 +17,7 @@ from ..markdown.properties import read_properties
 from ..markdown.text import normalise, plural, shorten
 from ..vault.draft import Draft
 from ..vault.folder import Vault, is_note
-from ..vault.places import check_name
+from ..vault.places import TRASH, check_name
 from .repositories import identities, matches
 from .tasks import ledger
 
@@ -89,7 +89,9 @@ def list_projects(vault: Vault) -> list[Project]:
             projects.append(as_project(folder, ""))
         except NotFoundError:
             is_private = os.path.lexists(vault.root / context)
-            if not is_private and any(_is_visible_note(vault, one) for one in vault.walk(folder)):
+            if not is_private and not all(
+                _is_hidden(vault, one) for one in filter(is_note, vault.walk(folder))
+            ):
                 projects.append(as_project(folder, ""))
     return projects
 
@@ -150,6 +152,20 @@ def overview(index: Index) -> Overview:
     return Overview(rows)
 
 
+def tags_without_project(index: Index) -> dict[str, list[Entry]]:
+    """Days' entries by the project they name, where it has no folder: not even an archived one."""
+    vault = index.vault
+    if not (projects := _subfolders(vault, vault.settings.projects_folder)):
+        return {}
+    elsewhere = (*_subfolders(vault, vault.settings.archive_folder), *_subfolders(vault, TRASH))
+    known = {project_key(folder.rpartition("/")[2]) for folder in (*projects, *elsewhere)}
+    found = defaultdict(list)
+    for entry in index.entries("e.projects != '' AND f.role = 'daily'"):
+        for key in set(entry.projects.split()) - known:
+            found[key].append(entry)
+    return found
+
+
 def save(draft: Draft, name: str, values: dict[str, str | None]) -> str:
     """Make a project's missing files, and set the given properties of its context."""
     from ..vault.templates import render
@@ -171,6 +187,8 @@ def save(draft: Draft, name: str, values: dict[str, str | None]) -> str:
         "day": vault.periods.today(),
     }
     paths = [f"{folder}/{file}" for file in FILES]
+    if any(os.path.lexists(vault.root / path) and _is_hidden(vault, path) for path in paths):
+        raise RefusedError("That name cannot be used for a project. Choose another.")
     for n, file in enumerate(FILES):
         if draft.read(paths[n]) is None:
             text = render(vault, f"project/{file}", fields)
@@ -224,7 +242,9 @@ def _subfolders(vault: Vault, folder: str) -> list[str]:
     return [f"{folder}/{name}".lstrip("/") for name in sorted(names)]
 
 
-def _is_visible_note(vault: Vault, path: str) -> bool:
-    with suppress(NotFoundError, UnreadableError):
-        return is_note(path) and vault.read(path) is not None
+def _is_hidden(vault: Vault, path: str) -> bool:
+    try:
+        vault.read(path)
+    except (NotFoundError, UnreadableError) as error:
+        return isinstance(error, NotFoundError)
     return False

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from ..errors import InputError, NotFoundError, RefusedError
-from ..index.records import Entry
+from ..errors import ConflictError, InputError, NotFoundError, RefusedError
+from ..index.records import Entry, in_scope
 from ..index.store import Index
 from ..markdown.edits import add_entry
 from ..markdown.entries import ParsedEntry, read_entries
@@ -80,7 +80,8 @@ def _supersede(
         return _item(text, "decision", [project.key] if project else old.projects.split(), why)
 
     saved = draft.read(path) or ""
-    for old in matching([one for one in index.cached(decisions) if one.status], words):
+    reversed_ones = [one for one in index.cached(decisions) if one.status]
+    for old in matching(reversed_ones, words):
         twin = _twin(saved, entry_against(old), "decision")
         if twin and f"#^{block_id_of(twin.text, path)}|" in old.text:
             return f"That already stands in {_place(path, 'decision', old.projects.split())}."
@@ -90,10 +91,20 @@ def _supersede(
         for one in standing(index)
         if _words(one.text, "decision") != _words(entry_against(one), "decision")
     ]
-    near = matching(
-        [one for one in others if project and project.key in one.projects.split()], words
-    )
+    own = [one for one in others if project and project.key in one.projects.split()]
+    shared = [one for one in others if project and not one.projects]
+    near = matching(own, words) or matching(shared, words)
+    if not matching(others, words) and (ended := matching(reversed_ones, words)):
+        raise ConflictError(
+            f"That decision is superseded already, in {ended[-1].path}. Supersede what replaced "
+            "it, which a search for the old one shows first."
+        )
     old = pick(near or others, words, "standing decision")
+    if project and not in_scope(old.projects, project.name):
+        raise RefusedError(
+            f"That decision belongs to {old.projects}, and this one to {project.name}. "
+            "To reverse it, name its project."
+        )
     entry = entry_against(old)
     if not _twin(saved, entry, "decision"):
         draft.edit(path, partial(add_entry, kind="decision", entry=entry))

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from functools import partial
 
 from ..errors import ConflictError, LibrarianError, RefusedError, UnreadableError
+from ..index.names import NAMED_FILES
 from ..index.refresh import Progress, previewing
 from ..index.store import Index
 from ..markdown.regions import purge
@@ -72,7 +73,8 @@ def rotate(
 def purge_private(draft: Draft, index: Index) -> int:
     """Remove generated lines whose source has turned private, and count the notes changed."""
     count = 0
-    where = "id IN (SELECT file FROM depends JOIN files USING (name) WHERE state = 'private')"
+    where = f"""id IN (SELECT file FROM depends
+        WHERE name IN (SELECT name FROM ({NAMED_FILES}) WHERE state = 'private'))"""
     for file in index.files(where):
         is_private = partial(index.may_be_private, source=file.path)
         try:

@@ -12,6 +12,7 @@ from ..errors import LibrarianError
 from ..index.store import Index
 from ..vault import user
 from ..vault.folder import TEMPLATES
+from .generated import link_text
 from .material import Material
 from .summaries import TEMPLATE
 
@@ -41,7 +42,7 @@ class Settled:
 
     def _seal(self, material: Material, saved: str | None) -> bytes:
         """Notes count by their links and not their paths, so that archiving changes nothing."""
-        link = {path: self._index.resolver.link_text(path) for path in material.sources}
+        link = {path: link_text(self._index, path) for path in material.sources}
         tasks = [*material.completed, *material.outstanding]
         parts = [*self._maker, saved or "", f"{material.size} {material.has_more_outstanding}"]
         parts += [f"{link[e.path]}|{e.heading}|{e.projects}|{e.text}" for e in material.entries]

@@ -4,20 +4,22 @@ import re
 import textwrap
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from operator import attrgetter
 
 from ..errors import NotFoundError
-from ..index.records import Task, in_scope
+from ..index.quotes import original_of, source_link
+from ..index.records import Entry, Task, in_scope, project_key
 from ..index.store import Index
-from ..markdown.kinds import headline
+from ..markdown.kinds import PROJECT_TAG, headline
 from ..markdown.note import BULLET, Note
 from ..markdown.text import Splice, line_end, plural, splice
 from ..vault.draft import Draft
-from .naming import pick
+from .naming import matching, pick
 
+ANY_TIME = "9999"  # later than any date
 OUTSTANDING = "Outstanding"  # the heading of open tasks in a weekly summary
 
 _LINE = attrgetter("line")
@@ -46,6 +48,15 @@ class Ledger:
                 found.append(task)
         return found
 
+    def up_to_date(self, entries: Iterable[Entry], project: str | None) -> Iterator[Entry]:
+        """What of the entries is in scope, less the task copies that newer ones replace."""
+        for entry in entries:
+            text = self.without_outdated(entry.path, entry.line, entry.last_line, entry.text)
+            if project and " " in entry.projects:
+                text = _without_other_projects(text, project)
+            if text.strip() and in_scope(entry.projects, project):
+                yield entry if text is entry.text else entry._replace(text=text)
+
     def without_outdated(self, path: str, line: int, last_line: int, text: str) -> str:
         """Some lines of a note, less the task copies among them that a newer one replaces."""
         copies = self.outdated.get(path, [])
@@ -57,7 +68,7 @@ class Ledger:
             before, found, after = rest.partition(f"\n{copy.text}\n")
             if found:
                 kept, rest = kept + before, f"\n{after}"
-        return (kept + rest).strip("\n")
+        return (kept + rest)[1:-1]
 
 
 @dataclass(frozen=True)
@@ -72,12 +83,17 @@ class Tasks:
         return "\n".join(lines)
 
 
-def ledger(index: Index, until: str = "9999", checklists: bool = False) -> Ledger:
+def ledger(index: Index, until: str = ANY_TIME, checklists: bool = False) -> Ledger:
     columns = ", ".join(f"t.{name}" for name in Task._fields[1:])
     sql = f"""SELECT f.path, {columns} FROM tasks t JOIN files f ON f.id = t.file
         WHERE (t.is_live OR ?) AND t.date <= ? ORDER BY t.date, f.path, t.line"""
     copies = defaultdict(list)
+    by_path: dict[str | None, list[Task]] = defaultdict(list)
     for task in map(Task._make, index.db.execute(sql, (checklists, until))):
+        link = source_link(task.text)
+        if original := link and original_of(task.text, by_path[index.resolve(link, task.path)]):
+            task = task._replace(key=original.key, projects=original.projects)
+        by_path[task.path].append(task)
         copies[task.key].append(task)
     result = Ledger([], defaultdict(list), {key: tasks[0].date for key, tasks in copies.items()})
     for tasks in copies.values():
@@ -97,16 +113,19 @@ def ledger(index: Index, until: str = "9999", checklists: bool = False) -> Ledge
 
 
 def list_tasks(index: Index, project: str | None, closed: bool, checklists: bool) -> Tasks:
-    book = index.cached(ledger, "9999", checklists)
+    book = index.cached(ledger, ANY_TIME, checklists)
     if closed:
         return Tasks(project, [task for task in book.current if in_scope(task.projects, project)])
     return Tasks(project, book.open(project))
 
 
-def finish(draft: Draft, index: Index, words: str, cancelled: bool) -> str:
+def finish(draft: Draft, index: Index, words: str, cancelled: bool, project: str | None) -> str:
+    """Where the same words name tasks of several projects, they mean the one in scope."""
     tasks = index.cached(ledger).current
+    still_open = [task for task in tasks if task.status == "open"]
+    near = matching([task for task in still_open if in_scope(task.projects, project)], words)
     try:
-        task = pick([task for task in tasks if task.status == "open"], words, "open task")
+        task = pick(near or still_open, words, "open task")
     except NotFoundError as missing:
         try:
             task = pick([task for task in tasks if task.status != "open"], words, "closed task")
@@ -132,7 +151,8 @@ def finish(draft: Draft, index: Index, words: str, cancelled: bool) -> str:
         return splice(saved, [Splice(box.mark_at, box.mark_at + 1, mark), date])
 
     draft.edit(task.path, tick)
-    return f"{'Cancelled' if cancelled else 'Done'}, in {task.path}: {headline(task.text)}"
+    place = task.path + (f", for {task.projects}" if task.projects else "")
+    return f"{'Cancelled' if cancelled else 'Done'}, in {place}: {headline(task.text)}"
 
 
 def unindented(text: str) -> str:
@@ -140,6 +160,20 @@ def unindented(text: str) -> str:
     if _QUOTED_TASK.match(text):
         text = re.sub(r"(?m)^(?:[ \t]*>)+", "", text)
     return textwrap.dedent(text) if text[:1] in " \t" else text
+
+
+def _without_other_projects(text: str, project: str) -> str:
+    """An entry of several projects, less the children that are tagged only for others."""
+    first, *rest = text.split("\n")
+    kept, dropped_at = [first], None
+    for line in rest:
+        indent = len(line) - len(line.lstrip())
+        if dropped_at is None or (line.strip() and indent <= dropped_at):
+            keys = [project_key(tag.split("/")[1]) for tag in PROJECT_TAG.findall(line)]
+            dropped_at = None if in_scope(" ".join(keys), project) else indent
+        if dropped_at is None:
+            kept.append(line)
+    return "\n".join(kept)
 
 
 def _with_remarks(text: str, earlier: Iterable[Task]) -> str:

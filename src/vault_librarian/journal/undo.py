@@ -112,7 +112,10 @@ def undo(draft: Draft, index: Index, id: str | None) -> str:
         raise ConflictError(f"{refusal}: it changed nothing that can be taken back alone now.")
     if changed:
         keep_current(draft, index)
-    return f"Undid {change.id} ({change.action})."
+    paths = [path for path in dict.fromkeys(now.values()) if _is_shown(index, path)]
+    more = f" and {len(paths) - 1} more" if len(paths) > 1 else ""
+    place = f", in {paths[0]}{more}" if paths else ""
+    return f"Undid {change.id} ({change.action} at {change.time[:16]}){place}."
 
 
 def _is_as_left(draft: Draft, index: Index, edit: Edit, path: str) -> bool:

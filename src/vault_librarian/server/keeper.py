@@ -37,7 +37,7 @@ class Keeper:
             if self._called.wait(_QUIET_SECONDS):
                 continue
             with suppress(LibrarianError, OSError):  # the next call meets the fault, and reports it
-                from ..index.meaning import embed_in_background
+                from ..index.embedding import embed_in_background
                 from ..index.ranking import warm_up
 
                 live = self.open().live

@@ -16,6 +16,7 @@ Kind = Literal[
     "long instructions",
     "rival decisions",
     "recurring lesson",
+    "unknown project",
     "stale project",
     "old task",
     "broken link",

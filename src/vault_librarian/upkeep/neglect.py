@@ -1,12 +1,14 @@
 """Checks for what has been left behind: old tasks, quiet projects and unconnected notes."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from ..journal.projects import FILES, list_projects, overview
+from ..index.records import Task
+from ..journal.projects import FILES, list_projects, overview, tags_without_project
 from ..journal.tasks import ledger
 from ..markdown.kinds import headline
+from ..markdown.text import plural
 from ..vault.resolver import name_of
 from ..vault.visibility import is_within
 from .findings import Finding, call, quote, trash
@@ -25,6 +27,12 @@ def old_tasks(survey: Survey) -> Iterator[Finding]:
     book = survey.index.cached(ledger)
     paused = {one.key for one in list_projects(survey.index.vault) if one.is_paused}
     by_note = defaultdict(list)
+    headlines = Counter(headline(task.text)[:120].lower() for task in book.open())
+
+    def name_for(task: Task) -> str:
+        words = headline(task.text)[:120]
+        return words if headlines[words.lower()] == 1 else f"{task.path}:{task.line} {words}"
+
     for task in sorted(book.open(survey.project), key=lambda task: book.since[task.key]):
         is_planned = any(day >= str(survey.today) for day in _PLANNED.findall(headline(task.text)))
         can_wait = is_planned or paused.intersection(task.projects.split())
@@ -34,7 +42,7 @@ def old_tasks(survey: Survey) -> Iterator[Finding]:
         first, *rest = tasks
         subject = quote(headline(first.text)) + (f" and {len(rest)} more" if rest else "")
         message = f"{subject}, open since {book.since[first.key]}. Tick, or add cancelled=true."
-        mends = [call("finish_task", task=headline(task.text)[:120]) for task in tasks]
+        mends = [call("finish_task", task=name_for(task)) for task in tasks]
         yield Finding("old task", path, first.line, message, mends)
 
 
@@ -46,6 +54,20 @@ def stale_projects(survey: Survey) -> Iterator[Finding]:
             message = f"{project.name} is {project.status}, but has had nothing new since {last}."
             mend = call("save_project", name=project.name, status="paused")
             yield Finding("stale project", f"{project.folder}/{FILES[0]}", None, message, [mend])
+
+
+def unknown_projects(survey: Survey) -> Iterator[Finding]:
+    """As after renaming a project's folder in Obsidian, which leaves its tags behind."""
+    for key, entries in tags_without_project(survey.index).items():
+        last = entries[-1]
+        message = (
+            f"#project/{key} is on {plural(len(entries), 'entry')}, but no project has that name, "
+            "so no project loads them. Add it. If its folder was renamed, move that back, and "
+            "rename it with move_note."
+        )
+        yield Finding(
+            "unknown project", last.path, last.line, message, [call("save_project", name=key)]
+        )
 
 
 def orphans(survey: Survey) -> Iterator[Finding]:

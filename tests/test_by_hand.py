@@ -1,0 +1,101 @@
+"""The person works in the same notes as the assistant, and memory follows what they do."""
+
+import pytest
+
+from vault_librarian import ConflictError, RefusedError
+
+
+@pytest.fixture
+def shop(vault, monkeypatch):
+    """Two projects with a day of work, two days ago."""
+    monkeypatch.setenv("LIBRARIAN_NOW", "2027-01-04T10:00:00Z")
+    for name in ("shop", "api"):
+        vault.librarian.save_project(name)
+        vault.librarian.remember("Update the README", "task", name)
+    vault.librarian.remember("Invoice as PDF", "decision", "shop")
+    vault.librarian.remember("Order the printer", "task", "shop")
+    vault.librarian.remember("Done: billing\nNext: style the PDF", "handoff", "shop")
+    monkeypatch.setenv("LIBRARIAN_NOW", "2027-01-06T10:00:00Z")
+    return vault
+
+
+def change(vault, path, old, new):
+    assert old in vault.read(path)
+    vault.write(path, vault.read(path).replace(old, new))
+
+
+def test_striking_a_listed_decision_reverses_its_source(shop):
+    change(shop, "projects/shop/decisions.md", "Invoice as PDF", "~~Invoice as PDF~~")
+    assert "- (superseded) Invoice as PDF" in shop.context(project="shop")
+    assert "Invoice as PDF" not in shop.context(project="shop", days=0)
+    assert all(hit.status == "superseded" for hit in shop.librarian.search("invoice").results)
+
+
+def test_ticking_a_carried_over_line_finishes_its_task(shop):
+    shop.librarian.today()
+    change(shop, "daily/2027-01-06.md", "- Order the printer", "- [x] Order the printer")
+    assert "printer" not in shop.run("tasks")
+
+
+def test_a_project_renamed_outside_is_pointed_out(shop):
+    (shop.root / "projects/shop").rename(shop.root / "projects/store")
+    assert "no project has #project/shop" in shop.context(project="store")
+    assert "#project/shop is on 4 entries" in shop.run("review")
+
+
+def test_a_diary_with_the_same_day_does_not_hide_a_summary(vault, monkeypatch):
+    vault.configure("visible_folders: [daily, weekly]")
+    vault.write("daily/2026-12-29.md", "- Decided to use cards\n")
+    vault.librarian.summarize_week("last", "A week of payments.")
+    vault.write("Diary/2026-12-29.md", "Mine\n")
+    vault.librarian.rotate()
+    assert "A week of payments." in vault.librarian.read_note("2026-W53-summary").text
+
+
+def test_a_handoff_says_when_a_decision_was_reversed_after_it(shop):
+    assert "Since this handoff" not in shop.context(project="shop")
+    shop.librarian.remember("Invoice as HTML", project="shop", supersedes="as PDF")
+    assert "(Since this handoff, a decision was superseded" in shop.context(project="shop")
+    with pytest.raises(ConflictError, match="superseded already"):
+        shop.librarian.remember("Invoice on paper", project="shop", supersedes="as PDF")
+
+
+def test_one_project_cannot_reverse_anothers_decision(shop):
+    with pytest.raises(RefusedError, match="belongs to shop"):
+        shop.librarian.remember("No invoices", project="api", supersedes="as PDF")
+
+
+def test_a_task_that_two_projects_have_means_the_one_at_hand(shop, tmp_path):
+    (tmp_path / "code").mkdir()
+    shop.librarian.save_project("api", repo=str(tmp_path / "code"))
+    assert "for api" in shop.run("done", "README", cwd=tmp_path / "code")
+    assert "README" in shop.run("tasks", "--project", "shop")
+
+
+@pytest.mark.parametrize("name", ["2026-12-29 therapy", "therapy"])
+def test_a_day_that_is_renamed_as_it_goes_private_is_withheld(vault, name):
+    vault.write("daily/2026-12-29.md", "- Decided to see the quokka\n")
+    vault.librarian.summarize_week("last", "A quokka week.")
+    (vault.root / "private").mkdir()
+    (vault.root / "daily/2026-12-29.md").rename(vault.root / f"private/{name}.md")
+    assert "quokka" not in vault.context() + vault.librarian.load_all()
+    vault.librarian.rotate()
+    assert "quokka" not in vault.read("weekly/2026-W53-summary.md")
+
+
+def test_one_list_for_several_projects_is_scoped_by_line(shop):
+    lines = "- Standup\n  - Paint #project/shop\n  - Cache #project/api\n    - soon\n  - Coffee\n"
+    shop.write("daily/2027-01-05.md", f"{lines}- Draft [[projects/api/unwritten]]\n")
+    for reply in (shop.context(project="shop"), shop.context(project="shop", query="standup")):
+        assert "- Standup\n  - Paint #project/shop\n  - Coffee\n" in reply
+        assert "Draft" not in reply
+
+
+def test_a_day_whose_name_cannot_be_read_is_named(vault):
+    vault.write("daily/5 janvier 2027.md", "- Bonjour\n")
+    assert "daily/5 janvier 2027.md, whose name does not fit daily_format" in vault.context()
+
+
+def test_where_takes_a_number_as_it_was_typed(vault):
+    vault.write("A.md", "---\nv: 1.10\n---\n")
+    assert "A.md" in vault.run("list", "--where", "v=1.10")
