@@ -214,3 +214,7 @@ def test_a_section_is_found_by_its_parents_however_many_are_named():
     assert note.line_at(note.section("C# notes#A#B").heading.start) == 3
     assert note.line_at(note.section("Other › B").heading.start) == 6
     assert note.find_sections("A#" * 5000) == []
+
+
+def test_a_zero_width_space_at_the_start_of_an_edit_is_kept():
+    assert edits.replace_all("a b", "a \ufeffc") == "a \ufeffc"

@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 BOM = "\ufeff"
 
+_LINE_END = re.compile(r"\r\n?|\n")
+
 
 class Splice(NamedTuple):
     start: int
@@ -25,7 +27,7 @@ def normalise(saved: str) -> str:
 
 def splice(saved: str, splices: Iterable[Splice]) -> str:
     """Apply splices that do not overlap. New lines end as the note's first line does."""
-    first_end = re.search(r"\r\n?|\n", saved)
+    first_end = _LINE_END.search(saved)
     newline = first_end[0] if first_end else "\n"
     mark = int(saved.startswith(BOM))
     # Where each CRLF stands in the normalised text, which is one character shorter for it.
@@ -36,7 +38,7 @@ def splice(saved: str, splices: Iterable[Splice]) -> str:
 
     parts, done = [], 0
     for start, end, text in sorted(splices):
-        parts += [saved[done : locate(start)], normalise(text).replace("\n", newline)]
+        parts += [saved[done : locate(start)], _LINE_END.sub(newline, text)]
         done = locate(end)
     return _joined([*parts, saved[done:]])
 
