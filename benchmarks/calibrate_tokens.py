@@ -38,6 +38,7 @@ from vault_librarian.context.tokens import (
 )
 
 MARGIN = 1.055  # on top of the fit, for text unlike any it saw; common words need none
+LETTER_MARGIN = 1.15  # how an unfamiliar word splits is the least predictable
 MARK_MARGIN = 1.09  # punctuation varies most, and code repeats the same few runs of it
 UNDERCOUNT_PENALTY = 600  # how much worse it is to be low than high
 TIGHT_WEIGHT = 20  # how much more an overcount matters in the --tight texts
@@ -330,11 +331,18 @@ def fit(corpora: list[Corpus]) -> None:
 
     bounds = optimize.Bounds(lowest_prices(classes).ravel() / step, 9 / step)
     best = optimize.minimize(loss, prior / step, jac=True, bounds=bounds, options={"maxiter": 1500})
-    margins = [MARK_MARGIN if group in set(string.punctuation) else MARGIN for group in classes]
+    margins = list(map(margin_for, classes))
     price = ties @ (best.x * step) * np.tile(margins, size)
     price = np.ceil(price * UNITS_PER_TOKEN).astype(int)
     discount = word_pairs @ price - word_truth * UNITS_PER_TOKEN
     save(classes, price.reshape(size, size), dict(zip(vocabulary, discount, strict=True)))
+
+
+def margin_for(group: str) -> float:
+    if group in set(string.punctuation):
+        return MARK_MARGIN
+    in_words = sum(unicodedata.category(one)[0] in "LM" and one < "\u2e80" for one in group)
+    return LETTER_MARGIN if 2 * in_words > len(group) else MARGIN
 
 
 def save(classes: list[str], price: np.ndarray, discounts: dict[str, float]) -> None:

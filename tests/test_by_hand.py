@@ -99,3 +99,54 @@ def test_a_day_whose_name_cannot_be_read_is_named(vault):
 def test_where_takes_a_number_as_it_was_typed(vault):
     vault.write("A.md", "---\nv: 1.10\n---\n")
     assert "A.md" in vault.run("list", "--where", "v=1.10")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "---\nstatus: Superseded\n---\n## Decision\nUse Riak\n",
+        "# ADR 2\n## Status\nSuperseded by [[ADR 3]]\n## Decision\nUse Riak\n",
+        "# Decisions\n## 2026-04-01: Storage\n**Status:** Deprecated\n\nUse Riak\n",
+        "## Decisions\n- ~~Use Riak~~ (reversed 2027-01-06)\n",
+        "## Decisions\n- Use Riak #superseded\n",
+        "## Decisions\n- Use Riak [status:: superseded]\n",
+    ],
+)
+def test_a_decision_reversed_by_hand_does_not_stand(vault, text):
+    vault.write("knowledge/Record.md", text)
+    assert "Riak" not in vault.context()
+    assert "(superseded)" in vault.run("search", "riak")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## Decisions & Rationale\n- Use Riak\n",
+        "## Решения\n- Use Riak\n",
+        "**Decisions:**\n- Use Riak\n\nThen lunch.\n- Soup\n",
+        "## Decisions\n- ~~Heroku~~ Use Riak\n",
+        "# ADR 3\n## Status\nAccepted, and ADR 2 is superseded\n## Decision\nUse Riak\n",
+    ],
+)
+def test_a_decision_typed_by_hand_stands(vault, text):
+    vault.write("daily/2026-01-05.md", text)
+    context = vault.context(days=0)
+    assert "Use Riak" in context
+    assert "Soup" not in context
+
+
+def test_a_decision_may_be_a_heading(vault):
+    vault.librarian.save_project("b")
+    text = "# B\n## 2026-03-01: Use Rust\nBecause speed.\n\nAlso safety.\n## Use Kafka\n"
+    vault.write("projects/b/decisions.md", text)
+    assert "### 2026-03-01: Use Rust\nBecause speed." in vault.context()
+    assert "Use Kafka" in vault.run("search", "kafka")
+    vault.librarian.remember("Use Go", supersedes="Use Rust")
+    assert "safety" not in vault.context()
+
+
+@pytest.mark.parametrize("name", ["Trip 05-01-2027", "2027-01-05/Standup"])
+def test_a_date_may_stand_anywhere_in_a_days_path(vault, name):
+    vault.configure("daily_format: DD-MM-YYYY")
+    vault.write(f"daily/{name}.md", "- Found\n")
+    assert "- Found" in vault.context()

@@ -206,7 +206,14 @@ def test_reading_writes_nothing_to_the_vault(vault):
 
 
 @pytest.mark.parametrize(
-    "name", [".sync-conflict-20270105-101010-ABCDEFG", " (conflicted copy 2027-01-05)", " 2"]
+    "name",
+    [
+        ".sync-conflict-20270105-101010-ABCDEFG",
+        " (conflicted copy 2027-01-05)",
+        " 2",
+        " (1)",
+        " (Konflikt-Kopie 2027-01-05)",
+    ],
 )
 def test_a_sync_conflict_copy_is_named_and_not_counted(vault, name):
     vault.write("daily/2027-01-05.md", "- [x] Task\n- Fact\n")

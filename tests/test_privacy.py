@@ -46,6 +46,8 @@ def everything(vault):
         ("", "notes/Hid.md", f"\n---\nprivate: true\n---\n{SECRET}"),
         ("", "notes/Hid.md", f"---\nprivate: true\n{SECRET}"),
         ("", "notes/Hid.md", f"---\nprivate: true\n---\n{SECRET}".encode("utf-16")),
+        ("", "notes/Hid.md", f"---\nprivate: true\n---\n{SECRET}".encode("utf-16-le")),
+        ("", "notes/Hid.md", f"---\n- private: true\n---\n{SECRET}"),
     ],
 )
 def test_a_private_note_is_as_if_it_were_not_there(vault, settings, path, text):

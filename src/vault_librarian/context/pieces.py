@@ -55,7 +55,7 @@ class Piece(NamedTuple):
         """Itself, unless it is so large that showing it whole or not at all would be a waste."""
         if len(self.text) * 4 < budget // 2 or cost(self.text) <= budget // 2:
             return [self]
-        texts = list(_chunks(self.text, cost, budget // 12, 0))
+        texts = [text for text in _chunks(self.text, cost, budget // 12, 0) if text.strip()]
         return [
             self._replace(position=self.position + n, text=text, run=(n, len(texts)))
             for n, text in enumerate(texts)

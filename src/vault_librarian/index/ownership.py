@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import islice
 
 from ..markdown.entries import ParsedEntry
 from ..markdown.links import unlink
@@ -13,6 +14,8 @@ from ..vault.resolver import linked_name
 from .names import Names
 from .records import project_key
 
+MAX_MENTIONS = 50
+
 
 class Ownership:
     def __init__(self, vault: Vault, names: Names, path: str, note: Note) -> None:
@@ -20,7 +23,7 @@ class Ownership:
         self.depends: set[str] = set()  # the names of files that the answers rest on
         folder = vault.project_of(path)
         self._by_folder = {project_key(folder)} if folder else set()
-        self.by_property = set(self._in_properties(note))
+        self.by_property = set(islice(self._in_properties(note), MAX_MENTIONS))
         self._mentions = sorted(self._in_body(note))
 
     def of(self, entry: ParsedEntry, task: Checkbox | None = None) -> str:
@@ -38,7 +41,7 @@ class Ownership:
 
     def _between(self, start: int, end: int) -> set[str]:
         first, last = (bisect_left(self._mentions, (at, "")) for at in (start, end))
-        return {project for _, project in self._mentions[first:last]}
+        return {project for _, project in self._mentions[first : min(last, first + MAX_MENTIONS)]}
 
     def _in_body(self, note: Note) -> Iterator[tuple[int, str]]:
         for tag in note.body_tags:

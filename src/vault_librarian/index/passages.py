@@ -8,7 +8,7 @@ from hashlib import blake2b
 from typing import Any
 
 from ..markdown.entries import TRAIL
-from ..markdown.kinds import SUPERSEDED
+from ..markdown.fates import SUPERSEDED
 from ..markdown.properties import as_strings
 from ..vault.resolver import stem
 from .records import Entry, Row
@@ -44,7 +44,7 @@ def parts_of(entry: Entry) -> list[str]:
     parts, used = [""], 0
     for unit in _units(text, 0):
         size = len(unit.encode())
-        if used + size > _BYTES and parts[-1].strip() and unit.strip():
+        if used + size > _BYTES and unit.strip() and parts[-1].strip():
             parts.append("")
             used = 0
         parts[-1] += unit
@@ -60,7 +60,7 @@ def name_and_aliases(path: str, title: str | None, properties: dict[str, Any]) -
         for one in as_strings(value)
     )
     names = [stem(path).replace("_", " "), *aliases, *filter(None, [title])]
-    return ", ".join({re.sub(r"[\W_]", "", name.lower()): name for name in names}.values())
+    return ", ".join({re.sub(r"[\W_]", "", name.lower()): name for name in names}.values())[:500]
 
 
 def about(properties: dict[str, Any], bare_headings: Sequence[str]) -> str:

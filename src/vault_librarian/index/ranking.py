@@ -21,15 +21,15 @@ class Weights:
     similar: float = 0  # its meaning, or a neighbour's
 
 
-_KEYWORDS = Weights(nearby=6.0, note=1.8)
+_KEYWORDS = Weights(nearby=6.6, note=2.2)
 _WITH_MEANING = Weights(nearby=3.7, note=1.1, similar=5.1)
 _LABEL = 2.0  # it starts with `Label:`, and the query names that label
 _IN_PERIOD = 2.5  # it is dated within a period that the query names
 _SOON_AFTER = 1.8  # or within a week after, since people write of things once they have happened
-_LINKED = 0.7  # one of the very best passages links to its note
+_LINKED = 1.0  # one of the very best passages links to its note
 _FIRST = 0.7
-_NOTE_SIZE = -0.7  # for each e-fold: a long note has more chances to match by luck
-_BY_FLAG = {Flag.ASKS: -1.0, Flag.ABOUT: -1.5, Flag.TEMPLATE: -2.0, Flag.SUPERSEDED: -2.0}
+_NOTE_SIZE = -0.75  # for each e-fold: a long note has more chances to match by luck
+_BY_FLAG = {Flag.ASKS: -0.9, Flag.ABOUT: -1.5, Flag.TEMPLATE: -2.0, Flag.SUPERSEDED: -2.0}
 # What a passage inherits from a match this many places before it.
 _SPREAD = {-3: 0.2, -2: 0.35, -1: 0.55, 0: 1.0, 1: 0.7, 2: 0.5, 3: 0.35}
 _OFFSETS, _SHARES = (

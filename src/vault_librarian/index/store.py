@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from ..errors import AmbiguousError, NotFoundError
+from ..errors import AmbiguousError, NotFoundError, StorageError
 from ..markdown.links import target_of
 from ..markdown.regions import withhold
 from ..markdown.text import fold
@@ -20,7 +20,7 @@ from .names import NAMED_FILES, NamedFiles, Names
 from .quotes import original_of, source_link
 from .records import Entry, File
 
-VERSION = 10
+VERSION = 1
 _BUSY_SECONDS = 300
 _MAX_CACHED = 200_000
 
@@ -32,8 +32,11 @@ def index_path(root: Path) -> Path:
 
 
 def delete_index(root: Path) -> None:
-    for suffix in ("", "-wal", "-shm"):
-        Path(f"{index_path(root)}{suffix}").unlink(missing_ok=True)
+    try:
+        for suffix in ("", "-wal", "-shm"):
+            Path(f"{index_path(root)}{suffix}").unlink(missing_ok=True)
+    except PermissionError as error:  # as on Windows, while any process has it open
+        raise StorageError("Cannot rebuild the index. Stop the servers that use it.") from error
 
 
 def is_damage(error: sqlite3.Error) -> bool:
@@ -201,7 +204,7 @@ def _connect(path: Path) -> sqlite3.Connection:
 
             # SQLite does not wait its turn to switch to WAL, so those who set it up take turns.
             with FileLock(f"{path}.lock"):
-                schema = Path(__file__).with_name("schema.sql").read_text()
+                schema = Path(__file__).with_name("schema.sql").read_text("utf-8")
                 db.executescript(
                     "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;"
                     f"BEGIN IMMEDIATE; {schema} PRAGMA user_version = {VERSION}; COMMIT"

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from ..errors import AmbiguousError, InputError, NotFoundError
 from ..index.records import Entry, Task
+from ..markdown.entries import is_named_by_heading
 from ..markdown.kinds import headline, strip_lead
 from ..markdown.links import unlink
 from ..markdown.text import fold
@@ -24,7 +25,21 @@ def matching(candidates: Sequence[Named], words: str) -> list[Named]:
         or [one for one, first in pairs if wanted in first and _plain(headline(one.text)) == wanted]
         or [one for one, first in pairs if wanted in first or wanted in _plain(unlink(first))]
         or [one for one, _ in pairs if wanted in _plain(one.text)]
+        or _by_heading(candidates, wanted)
     )
+
+
+def _by_heading(candidates: Sequence[Named], wanted: str) -> list[Named]:
+    """A decision may be a heading, and its first paragraph then stands for it."""
+    firsts: dict[tuple[str, int], Named] = {}
+    for one in candidates:
+        if (
+            isinstance(one, Entry)
+            and wanted in _plain(one.heading)
+            and is_named_by_heading(one.text, one.heading)
+        ):
+            firsts.setdefault((one.path, one.section_line), one)
+    return list(firsts.values())
 
 
 def pick(candidates: Sequence[Named], words: str, noun: str) -> Named:

@@ -1,13 +1,15 @@
 """Cuts a note into entries: its top-level list items, each with its children, and paragraphs."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from datetime import date
+from itertools import accumulate
 from typing import NamedTuple
 
 from .dates import leading_date
+from .fates import STATUS_LINE, SUPERSEDED, reversed_spans
 from .kinds import (
-    SUPERSEDED,
     Kind,
     Status,
     is_furniture,
@@ -45,32 +47,73 @@ class ParsedEntry(NamedTuple):
     day: date | None  # if it, or a heading above it, starts with one
 
 
-def read_entries(note: Note, default: Kind = "note") -> Iterator[ParsedEntry]:
+def read_entries(note: Note, default: Kind = "note") -> list[ParsedEntry]:
+    entries = list(_entries(note, default))
+    if not any(entry.kind == "decision" for entry in entries):
+        return entries
+    spans = sorted(reversed_spans(note))
+    starts, ends = [start for start, _ in spans], [*accumulate((end for _, end in spans), max)]
+    # The paragraphs below a heading such as `2026-03-01: Use Rust` are one decision, with one fate.
+    reversed_places = {
+        entry.place
+        for entry in entries
+        if entry.status == "superseded" and is_named_by_heading(entry.text, entry.place.trail)
+    }
+
+    def is_reversed(entry: ParsedEntry) -> bool:
+        before = bisect_right(starts, entry.start)
+        return entry.place in reversed_places or (before > 0 and entry.start < ends[before - 1])
+
+    return [
+        entry._replace(status="superseded")
+        if entry.kind == "decision" and is_reversed(entry)
+        else entry
+        for entry in entries
+    ]
+
+
+def is_named_by_heading(text: str, trail: str) -> bool:
+    """Whether a decision is a paragraph under a heading that is more than a date or a kind."""
+    heading = trail.rpartition(TRAIL)[2]
+    words = dated[1] if (dated := leading_date(heading.lstrip(_DECORATION))) else heading
+    return strip_lead(text) == text and len(words.split()) > 1 and not kind_of_heading(heading)
+
+
+def _entries(note: Note, default: Kind) -> Iterator[ParsedEntry]:
     marks = {box.start: box.mark for box in note.checkboxes}
     has_comments = bool(note.outline.comments)
+    label: tuple[Place, Kind | None] | None = None  # `**Decisions:**` stands for a heading
     for place, (shape, start, end) in _placed_blocks(note):
         text = note.without_comments(start, end) if has_comments else note.text[start:end]
         words = strip_lead(text)
         if is_furniture(text, words):
             continue
+        if shape != "item":
+            is_label = len(text) < 40 and text.endswith((":", "：", "**"))
+            label = (place, kind_of_heading(text)) if is_label else None
+        by_place = (label and label[0] is place and label[1]) or place.kind
         bare = words.lstrip(_DECORATION)
         day, lead = leading_date(bare) or (place.day, bare)
         status: Status = ""
-        kind: Kind
+        kind: Kind = "note"
         if start in marks:
             kind, status = "task", status_of_mark(marks[start])
-        else:
-            lead = lead.lstrip(_DECORATION)
-            if time := _TIME.match(lead):
-                lead = lead[time.end() :].lstrip(_DECORATION)
-            # Only a checkbox makes a task, and a handoff's "Decided:" line stays in the handoff.
-            by_place = place.kind if place.kind and place.kind != "task" else default
-            kind = by_place if by_place == "handoff" else kind_of_lead(lead) or by_place
-            if shape == "code":
-                kind = "note"
-            elif kind == "decision" and SUPERSEDED.search(text):
-                status = "superseded"
+        elif shape != "code" and not (label and label[1] and shape != "item"):
+            # Only a checkbox makes a task.
+            kind = _kind(lead, by_place if by_place and by_place != "task" else default)
+        if kind == "decision" and STATUS_LINE.match(text) and "\n" not in text:
+            kind = "note"
+        if kind == "decision" and SUPERSEDED.search(text):
+            status = "superseded"
         yield ParsedEntry(text, start, end, place, kind, status, day)
+
+
+def _kind(lead: str, by_place: Kind) -> Kind:
+    """A handoff's `Decided:` line stays in the handoff."""
+    lead = lead.lstrip(_DECORATION)
+    if time := _TIME.match(lead):
+        lead = lead[time.end() :].lstrip(_DECORATION)
+    return by_place if by_place == "handoff" else kind_of_lead(lead) or by_place
 
 
 def _placed_blocks(note: Note) -> Iterator[tuple[Place, Block]]:

@@ -20,10 +20,13 @@ HEADINGS: dict[Kind, str] = {
 }
 _HEADING_WORDS: dict[Kind, str] = {
     "focus": "(?:todays |main |daily |current )?focus",
-    "decision": "(?:key |major |design |technical |architecture |todays )?decisions?(?: made| log)?"
-    "|decided|决定|决策|決定事項|entscheidungen|décisions|decisiones",
+    "decision": "(?:key |major |design |technical |architecture |todays )?decisions?"
+    "(?: made| taken| log| today| (?:and )?(?:rationale|reasons|reasoning|outcomes?|why))?"
+    "|(?:what (?:we|i) )?decided|(?:关键|重要)?(?:决定|决策)|決定事項|결정(?: 사항)?|решения"
+    "|entscheidungen|beschlüsse|décisions|decisiones|decisões|decisioni|besluiten|decyzje",
     "discovery": "(?:key )?(?:discover(?:y|ies)|learnings?|insights|findings)|til|gotchas"
-    "|lessons(?: learn(?:ed|t))?|(?:today|things|what) i learn(?:ed|t)|发现|收获",
+    "|lessons(?: learn(?:ed|t))?|(?:today|things|what) i learn(?:ed|t)|发现|收获"
+    "|erkenntnisse|découvertes|descubrimientos|открытия",
     "task": "action items?|tasks?|to ?dos?|next actions|待办|任务",
     "note": "(?:session )?notes|log",
     "handoff": "(?:session )?hand ?(?:offs?|over)",
@@ -34,12 +37,6 @@ _LEADS: dict[Kind, re.Pattern[str]] = {
 }
 _STATUSES: dict[str, Status] = {" ": "open", "/": "open", "-": "cancelled"}
 LEAD = re.compile(rf"[ \t>]*(?:{BULLET}(?:[ \t]+|$))?(?:\[.\](?:[ \t]+|$))?")
-SUPERSEDED = re.compile(
-    rf"\n[ \t>]*(?:{BULLET}[ \t]+)?[*_]*superseded(?: by\b| on\b|[*_]*(?::|$))"
-    r"|\A[^\n]*?(?:[(\[]|[-–—;.] )[*_]*superseded(?: by\b| on\b|[*_]*(?:[)\]:]|\.?$))"
-    rf"|\A[ \t]*(?:{BULLET}[ \t]+)?(?:~~[^~\n]+~~(?:[ \t]+[#^]\S+)*[ \t]*$|[*_]*superseded[*_]*:)",
-    re.IGNORECASE | re.MULTILINE,
-)
 FINISHED_ON = re.compile(
     r"(?:[✅❌]\ufe0f?|[\[(](?:completion|cancelled)::) ?(\d{4}-\d\d-\d\d)[\])]?"
 )

@@ -37,11 +37,11 @@ Role = Literal[
 ]
 
 _CONFLICT = re.compile(
-    r"\.sync-conflict-|[_ -]conflict-\d{8}"
-    r"|\([^()]*(?:conflicted copy|case conflict|conflict[^()]*\d{4}-\d\d)[^()]*\)",
+    r"\.sync-conflict-|[_ -]conflict-\d{8}|(?:\.conflict| \(conflict\))\.md$|\([^()]*"
+    r"(?:conflicted copy|case conflict|(?:[ck]onfli[ck]?t|冲突|競合)[^()]*\d{4}-\d\d)[^()]*\)",
     re.I,
 )
-_NUMBERED_COPY = re.compile(r"(.*)(?: \d| ?\(\d\)|-(?:DESKTOP|LAPTOP)-\w+)\.md")
+_NUMBERED_COPY = re.compile(r"(.*?)(?: \d| ?\(\d\)| copy|-(?:DESKTOP|LAPTOP)-\w+)\.md")
 
 
 def revision_of(text: str) -> str:
@@ -123,7 +123,9 @@ class Vault:
             raise UnreadableError(f"{path} cannot be read: {error.strerror}.") from error
         try:
             text, cause = data.decode(), None
-        except UnicodeDecodeError:  # all but its privacy property is lost on us
+            if data[:200].count(0) > min(size, 200) // 4:
+                raise UnicodeError("UTF-16 without a byte-order mark")
+        except UnicodeError:  # all but its privacy property is lost on us
             text = data.decode("ascii", "ignore").replace("\0", "")
             cause = "is not UTF-8 text. Save it as UTF-8"
         if size > MAX_NOTE_BYTES:

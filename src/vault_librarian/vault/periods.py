@@ -112,12 +112,15 @@ class Periods:
         if folder and not is_within(path, (folder,)):
             return None
         name = _dated_tail(path, pattern)
-        day = parse_moment(name, _dated_tail(pattern, pattern), self.locale, prefix=True)
-        if day is None and folder:
-            iso = _ISO_DATE.search(name)
-            found = leading_date(iso[0] if iso else name)
-            return found[0] if found else None
-        return day
+        pattern = _dated_tail(pattern, pattern)
+        if (day := parse_moment(name, pattern, self.locale, prefix=True)) or not folder:
+            return day
+        for word in re.finditer(r"(?<=[ _(])\w", name):  # `Trip 05-01-2027`
+            if day := parse_moment(name[word.start() :], pattern, self.locale, prefix=True):
+                return day
+        in_folder = path[len(folder) :]  # `2027-01-05/Standup`
+        found = leading_date([name, *_ISO_DATE.findall(in_folder)][-1])
+        return found[0] if found else None
 
     def week_of(self, path: str) -> Week | None:
         folder, pattern = self.settings.weekly_folder, self.settings.weekly_format

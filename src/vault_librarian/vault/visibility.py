@@ -9,7 +9,7 @@ from .settings import AGENTS, Settings
 
 # Looser than YAML on purpose: a block that is broken, unclosed or a few lines down still counts.
 _HEAD = re.compile(r"\s*-{3,}.*\n(?P<lines>(?:(?!---[ \t]*$).*\n?)*+)", re.MULTILINE)
-_PRIVATE_KEY = re.compile(r"""(?im)(?:^|[{,])[ \t]*["']?private["']?[ \t]*[:：=](.*)""")
+_PRIVATE_KEY = re.compile(r"""(?im)(?:^|[{,])[ \t-]*["']?private["']?[ \t]*[:：=](.*)""")
 _FALSE = re.compile(r"""(?i)\s*["']?(?:false|no|off|0)["']?\s*(?:#.*)?""")
 
 

@@ -2,8 +2,10 @@
 
 import os
 import plistlib
+import sys
 from pathlib import Path
 
+from ...errors import InputError
 from .job import HOUR, Job, Scheduler
 
 
@@ -37,4 +39,6 @@ def _plist(job: Job) -> Path:
 
 
 def _domain() -> str:
+    if sys.platform == "win32":
+        raise InputError("launchd is for macOS. Leave --scheduler out.")
     return f"gui/{os.getuid()}"
