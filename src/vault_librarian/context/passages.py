@@ -16,7 +16,11 @@ def gather_passages(gathered: Gathered, query: str) -> list[str]:
     filters = Filters(gathered.scope, until=gathered.until)
     found = recall(index, Query.parse(query), filters, count, with_neighbours=True)
     pieces = gathered.claims[Part.PASSAGES] = []
+    wanted = 2 * gathered.budget  # enough that smaller ones can fill what larger ones leave
     for _, entry, text, run in islice(found.passages, count):
+        if wanted < 0:
+            break
+        wanted -= gathered.cost(f"{text}\n")
         # Properties are left out, unless they are all that the note has.
         if entry.line == ABOUT and (not text or index.entries_in(entry.path)):
             continue
