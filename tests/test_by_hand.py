@@ -1,8 +1,10 @@
 """The person works in the same notes as the assistant, and memory follows what they do."""
 
+import subprocess
+
 import pytest
 
-from vault_librarian import ConflictError, RefusedError
+from vault_librarian import ConflictError, Librarian, RefusedError
 
 
 @pytest.fixture
@@ -150,3 +152,53 @@ def test_a_date_may_stand_anywhere_in_a_days_path(vault, name):
     vault.configure("daily_format: DD-MM-YYYY")
     vault.write(f"daily/{name}.md", "- Found\n")
     assert "- Found" in vault.context()
+
+
+@pytest.mark.parametrize("then", ["rebuild", "settings", "rename"])
+def test_a_renamed_private_day_stays_withheld(vault, then):
+    vault.write("daily/2026-12-29.md", "- Decided to see the quokka\n")
+    vault.librarian.summarize_week("last", "A quokka week.")
+    vault.write("Health/notes.md", "")
+    (vault.root / "daily/2026-12-29.md").rename(vault.root / "Health/one.md")
+    vault.configure("private_folders: [Health]")
+    assert "quokka" not in vault.librarian.load_all()
+    if then == "rebuild":
+        vault.librarian.index(rebuild=True)
+    elif then == "settings":
+        vault.configure("private_folders: [Health]\ntimezone: Europe/Paris")
+    else:
+        (vault.root / "Health/one.md").rename(vault.root / "Health/two.md")
+    assert "quokka" not in vault.librarian.load_all()
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_history_does_not_quote_a_private_day_whose_path_is_used_again(vault, by_hand):
+    vault.librarian.remember("Saw the quokka", "discovery")
+    (vault.root / "private").mkdir()
+    (vault.root / "daily/2027-01-06.md").rename(vault.root / "private/2027-01-06.md")
+    if by_hand:
+        vault.write("daily/2027-01-06.md", "- Fresh start\n")
+    vault.librarian.remember("Something else")
+    assert "quokka" not in vault.run("history") + vault.run("review")
+
+
+def test_a_watcher_sees_a_linked_note_turn_private(vault):
+    vault.write("a/Real.md", "quokka")
+    (vault.root / "Link.md").symlink_to(vault.root / "a/Real.md")
+    with Librarian(vault.root, watch=True) as watching:
+        assert watching.search("quokka").results
+        vault.write("a/Real.md", "---\nprivate: true\n---\nquokka")
+        assert not watching.search("quokka").results
+
+
+def test_a_staged_version_of_a_note_is_not_committed_over(vault):
+    def git(*words):
+        return subprocess.check_output(["git", *words], cwd=vault.root, text=True)
+
+    vault.run("init", "--git")
+    vault.librarian.write_note("N", "one", create=True)
+    vault.write("knowledge/N.md", "staged\n")
+    git("add", "knowledge/N.md")
+    vault.write("knowledge/N.md", "working\n")
+    assert "has staged changes" in vault.run("append", "N", "two")
+    assert git("show", ":knowledge/N.md") == "staged\n"

@@ -105,7 +105,7 @@ def _keywords(catalogue: Catalogue, query: Query) -> _Keywords:
     """Each term counts once, by its rarity, at its nearest occurrence."""
     matches, nearby = np.zeros(catalogue.count, bool), np.zeros(catalogue.count, np.float32)
     notes = np.zeros(len(catalogue.files), np.float32)
-    saturation = 0.6 + 0.6 * catalogue.sizes / max(catalogue.sizes.mean(), 1)
+    saturation = 0.6 + 0.6 * catalogue.sizes / max(float(catalogue.sizes.mean()), 1)
     rarity = {}
     for term in dict.fromkeys(query.terms):
         if not len(rows := catalogue.holding(term)):
@@ -187,4 +187,4 @@ def _idf(matches: int, total: int) -> float:
 
 
 def _scaled(scores: Scores) -> Scores:
-    return scores / np.float32(max(scores.max(initial=0), 1e-9))
+    return np.asarray(scores / max(float(scores.max(initial=0)), 1e-9), np.float32)

@@ -16,8 +16,8 @@ from ..vault.resolver import name_of
 from ..vault.settings import AGENTS
 from .names import NAMED_FILES
 from .records import PLACE_BITS, File, Row, State
-from .renames import identities_of, note_former_names
-from .stamps import NEVER_READ, UNSURE, is_read, stamps_of
+from .renames import Renames
+from .stamps import NEVER_READ, UNSURE, is_read, stamps_of, stat_of
 from .store import Index
 
 if TYPE_CHECKING:
@@ -51,25 +51,26 @@ def refresh(
         raise SettingsError(
             f"{AGENTS} is empty, and it had privacy settings. Restore them, or add any text to it."
         )
+    if touched is not None:
+        touched = {*touched, *index.column("SELECT path FROM files WHERE is_linked")}
     stamps = stamps_of(index.vault, touched) if is_same_settings else {}
     if is_same_settings and stamps == _known(index, touched):
         return
     index.db.execute("BEGIN IMMEDIATE")
     with index.db:
         index.forget()
-        if index.meta("settings") != fingerprint:
-            for table in ("files", "former_names", "passages", *_NOTE_TABLES):
-                index.db.execute(f"DELETE FROM {table}")
-            index.db.execute("INSERT INTO search (search) VALUES ('delete-all')")
-            index.db.execute("REPLACE INTO meta VALUES ('epoch', ?)", (os.urandom(8),))
-            is_same_settings = False
-        if not is_same_settings:
+        is_out_of_date = index.meta("settings") != fingerprint
+        if is_out_of_date or not is_same_settings:
             stamps, touched = stamps_of(index.vault, None), None
         known = _known(index, touched)
-        changed = [path for path, stamp in stamps.items() if known.get(path) != stamp]
         # Another process may have indexed a new file while we waited for our turn.
         gone = [path for path in known.keys() - stamps if path not in index.vault.at(path)]
-        _Update(index, only=only, progress=progress).apply(changed, gone)
+        renames = Renames(index, gone)
+        if is_out_of_date:
+            _empty(index)
+            known = {}
+        changed = [path for path, stamp in stamps.items() if known.get(path) != stamp]
+        _Update(index, renames, only=only, progress=progress).apply(changed, gone)
         is_restricted = bool(settings.private_folders) or settings.visible_folders is not None
         is_partial = bool(only and index.column("SELECT 1 FROM files WHERE state = 'pending'"))
         meta = {"settings": fingerprint, "restricted": is_restricted, "partial": is_partial}
@@ -87,7 +88,7 @@ def previewing(index: Index, draft: Draft) -> Iterator[None]:
     index.db.rollback()
     index.db.execute("BEGIN IMMEDIATE")
     try:
-        _Update(index, texts).apply(list(texts), gone)
+        _Update(index, Renames(index, []), texts).apply(list(texts), gone)
         yield
     finally:
         index.db.rollback()
@@ -98,20 +99,20 @@ def previewing(index: Index, draft: Draft) -> Iterator[None]:
 @dataclass
 class _Update:
     index: Index
+    renames: Renames
     drafted: Mapping[str, str] = field(default_factory=dict)
     only: Callable[[File], bool] | None = None
     progress: Progress = quietly
 
     def apply(self, changed: list[str], gone: list[str]) -> None:
         """Names come first, since what a note's links mean depends on them."""
-        departed = identities_of(self.index, gone)
         for file in self._files(gone).values():
             self._clear(file)
             self.index.db.execute("DELETE FROM former_names WHERE file = ?", (file.id,))
             self.index.db.execute("DELETE FROM files WHERE id = ?", (file.id,))
         known = self._files(changed)
         files = [known.get(path) or self._add(path) for path in changed]
-        note_former_names(self.index, [file for file in files if file.path not in known], departed)
+        self.renames.note([file for file in files if file.path not in known])
         files = [file for file in files if is_read(self.index.vault, file.path)]
         if self.only and len(files) > _SMALL_BACKLOG:
             files = [file for file in files if file.state != "pending" or self.only(file)]
@@ -134,9 +135,11 @@ class _Update:
         )
         role, first_day = vault.role_of(path)
         day = str(first_day) if first_day else None
+        stat = stat_of(vault, path) if state == "private" else None  # to follow it if it is renamed
+        stamp = UNSURE if state == "pending" else NEVER_READ
         added = self.index.db.execute(
-            "INSERT INTO files (path, name, state, stamp, role, day) VALUES (?, ?, ?, ?, ?, ?)",
-            (path, name_of(path), state, UNSURE if state == "pending" else NEVER_READ, role, day),
+            "INSERT INTO files (path, name, state, stamp, role, day, inode) VALUES (?,?,?,?,?,?,?)",
+            (path, name_of(path), state, stamp, role, day, stat and str(stat.st_ino)),
         )
         return File(added.lastrowid or 0, path, state, role, day, None, None, None, None)
 
@@ -163,9 +166,9 @@ class _Update:
             for table, rows in (digest.rows or {}).items():
                 tables[table] += rows
         db.executemany(
-            """UPDATE files SET state = ?, stamp = ?, date = ?, title = ?, problem = ?, size = ?,
-            properties = ?, identity = ? WHERE id = ?""",
-            [(*digest[:-1], file.id) for file, digest in batch],
+            """UPDATE files SET state = ?, stamp = ?, inode = ?, bytes = ?, is_linked = ?,
+            date = ?, title = ?, problem = ?, size = ?, properties = ? WHERE id = ?""",
+            [(one.state, *one.on_disk, *one[2:-1], file.id) for file, one in batch],
         )
         # Not REPLACE: its savepoint would make FTS5 write a segment each time.
         db.executemany(
@@ -222,6 +225,13 @@ class _Update:
         for name in {name_of(path) for path in paths if self.index.vault.project_of(path)}:
             found.update(self.index.column(sql, name))
         return found
+
+
+def _empty(index: Index) -> None:
+    for table in ("files", "former_names", "passages", *_NOTE_TABLES):
+        index.db.execute(f"DELETE FROM {table}")
+    index.db.execute("INSERT INTO search (search) VALUES ('delete-all')")
+    index.db.execute("REPLACE INTO meta VALUES ('epoch', ?)", (os.urandom(8),))
 
 
 def _terms(file: int, lines: str) -> Iterator[tuple[int, str]]:

@@ -23,7 +23,7 @@ from .names import Names
 from .ownership import Ownership
 from .passages import Flag, about, about_entry, name_and_aliases, passage_rows
 from .records import Entry, File, Origin, Row, State
-from .stamps import stamp_before_reading
+from .stamps import OnDisk, before_reading
 
 _DATE_PROPERTIES = ("updated", "modified", "date modified", "created", "date created", "date")
 _JSON = json.JSONEncoder(ensure_ascii=False)
@@ -35,32 +35,31 @@ class Digest(NamedTuple):
     """All that the index keeps of one file."""
 
     state: State
-    stamp: int
+    on_disk: OnDisk
     date: str | None = None
     title: str | None = None
     problem: str | None = None
     size: int | None = None
     properties: str | None = None
-    identity: int | None = None
     rows: dict[str, list[Row]] | None = None  # by table
 
 
 def digest(vault: Vault, names: Names, file: File, drafted: str | None = None) -> Digest:
     """Of the file on disk, or of a `drafted` text, which is never searched."""
-    stamp, identity, modified = stamp_before_reading(vault, file.path)
+    on_disk, modified = before_reading(vault, file.path)
     try:
         text = vault.read(file.path) if drafted is None else drafted
         if drafted and is_private(vault.settings, file.path, drafted):
-            return Digest("private", stamp)
+            return Digest("private", on_disk)
         if not is_note(file.path):
-            return Digest("visible", stamp, rows={"links": list(_canvas_links(file, text))})
+            return Digest("visible", on_disk, rows={"links": list(_canvas_links(file, text))})
         read = _NoteRows(vault, names, file, text, vault.periods.day_at(modified))
     except NotFoundError:
-        return Digest("private", stamp)
+        return Digest("private", on_disk)
     except UnreadableError as error:
-        return Digest("unreadable", stamp, problem=str(error))
+        return Digest("unreadable", on_disk, problem=str(error))
     except (ValueError, RecursionError) as error:
-        return Digest("unreadable", stamp, problem=f"{file.path} cannot be parsed: {error}.")
+        return Digest("unreadable", on_disk, problem=f"{file.path} cannot be parsed: {error}.")
 
     rows = {
         "entries": [(None, file.id, *entry[1:]) for entry in read.entries],
@@ -77,8 +76,8 @@ def digest(vault: Vault, names: Names, file: File, drafted: str | None = None) -
         )
     problem = f"{file.path}, {cause}." if cause and file.role != "template" else None
     properties = _JSON.encode(values) if values else None
-    facts = (read.date, read.title, problem, len(text), properties, identity)
-    return Digest("visible", stamp, *facts, rows)
+    facts = (read.date, read.title, problem, len(text), properties)
+    return Digest("visible", on_disk, *facts, rows)
 
 
 class _NoteRows:

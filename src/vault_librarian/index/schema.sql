@@ -16,13 +16,16 @@ CREATE TABLE IF NOT EXISTS files (
     problem TEXT,
     size INTEGER,
     properties TEXT,
-    identity INTEGER  -- survives a rename, as the stamp does not
+    inode TEXT,
+    bytes INTEGER,
+    is_linked INTEGER
 );
+CREATE INDEX IF NOT EXISTS linked_files ON files (path) WHERE is_linked;
 CREATE INDEX IF NOT EXISTS files_by_name ON files (name);
 CREATE INDEX IF NOT EXISTS files_by_role ON files (role, day);
 CREATE INDEX IF NOT EXISTS files_with_problems ON files (path) WHERE problem IS NOT NULL;
 
--- A day that is renamed as it is made private must not pass for deleted, and keep its summary.
+-- See `renames`.
 CREATE TABLE IF NOT EXISTS former_names (
     name TEXT NOT NULL,
     file INTEGER NOT NULL,

@@ -47,5 +47,5 @@ def _by_words(catalogue: Catalogue, path: str) -> Scores:
         scores[notes] += weight
         total += weight
     # A long note shares words with everything.
-    length = np.maximum(catalogue.sizes / max(4 * catalogue.sizes.mean(), 1), 1)
+    length = np.maximum(catalogue.sizes / max(4 * float(catalogue.sizes.mean()), 1), 1)
     return np.asarray(scores / total / np.sqrt(length), np.float32)

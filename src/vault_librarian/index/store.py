@@ -5,6 +5,7 @@ import os
 import sqlite3
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -16,6 +17,7 @@ from ..markdown.text import fold
 from ..vault import user
 from ..vault.folder import Vault, has_text
 from ..vault.resolver import name_of
+from ..vault.visibility import is_private
 from .names import NAMED_FILES, NamedFiles, Names
 from .quotes import original_of, source_link
 from .records import Entry, File
@@ -127,6 +129,15 @@ class Index:
             return source
         return self.cached(_resolve, target, source[: source.rfind("/") + 1])
 
+    def may_have_gone_private(self, path: str) -> bool:
+        """Whether a day may be in a private note now. Obsidian readily makes its path anew."""
+        # Outside `visible_folders`, the person's own diary has the same names as our days.
+        settings = replace(self.vault.settings, visible_folders=None)
+        return bool(self.vault.periods.day_of(path)) and any(
+            state == "private" and (is_private(settings, other) or not self.vault.hides(other))
+            for other, (state, _) in self.names.files_named(name_of(path)).items()
+        )
+
     def find_note(self, name: str, *, exactly: bool = False) -> str:
         """The visible file named by a path, or as in a link. `exactly` refuses to choose."""
         name = clean_name(name)
@@ -197,7 +208,7 @@ def _files_named(index: Index, name: str) -> NamedFiles:
 
 
 def _connect(path: Path) -> sqlite3.Connection:
-    db = sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    db = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
     try:
         if db.execute("PRAGMA user_version").fetchone()[0] != VERSION:
             from filelock import FileLock

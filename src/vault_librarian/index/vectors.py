@@ -86,7 +86,7 @@ class Vectors:
         self._values, self.signs = values, signs
 
     def _connect(self) -> sqlite3.Connection:
-        db = sqlite3.connect(self.path, 60)
+        db = sqlite3.connect(self.path, timeout=60)
         try:
             db.execute("CREATE TABLE IF NOT EXISTS vectors (key INTEGER UNIQUE, vector BLOB)")
         except sqlite3.Error:

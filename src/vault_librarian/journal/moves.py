@@ -10,6 +10,7 @@ from ..index.store import Index, clean_name
 from ..markdown.text import fold, plural
 from ..vault.draft import Draft
 from ..vault.places import TRASH, in_trash
+from ..vault.resolver import name_of
 from .projects import list_projects
 from .relinking import Relinking
 from .retagging import retag
@@ -40,6 +41,8 @@ def move(draft: Draft, index: Index, name: str, to: str) -> str:
         lines.append(f"Updated links in {plural(len(relinked), 'note')}.")
     if retagged:
         lines.append(f"Updated the project's name in {plural(len(retagged), 'note')}.")
+    if not in_trash(target) and name_of(source) != name_of(target):
+        lines.append("Private notes are never read, so any link in one keeps the old name.")
     if folder and not draft.vault.project_of(f"{target}/"):
         lines.append(
             "It is no longer a project, so work in its repository is remembered for all projects. "

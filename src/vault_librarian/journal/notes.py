@@ -15,6 +15,7 @@ from ..markdown.text import normalise
 from ..vault.draft import Draft
 from ..vault.folder import Vault, has_text, is_note, revision_of
 from ..vault.resolver import name_of, stem
+from ..vault.visibility import is_private
 
 _PARTIAL = "-part"
 
@@ -128,6 +129,8 @@ def edit(
         else:
             draft.edit(path, partial(edits.replace_all, text=text))
     draft.edit(path, partial(edits.set_properties, values=properties or {}))
+    if is_private(draft.vault.settings, path, draft.read(path)):
+        return f"{path} is private now. Only its owner can undo that, by removing the property."
     return f"Edited {path}." if draft.read(path) != saved else f"{path} already reads that way."
 
 

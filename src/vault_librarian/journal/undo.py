@@ -19,6 +19,7 @@ from .generated import keep_current
 from .relinking import Relinking
 from .retagging import retag
 
+_VANISHED = ""
 _DIFF_LINES = 40
 _PATHS = 8
 
@@ -66,7 +67,11 @@ def past_writes(index: Index, name: str | None, limit: int) -> History:
     def writes() -> Iterator[PastWrite]:
         for change, now in with_present_paths(index):
             shown = {
-                old for old, new in now.items() if is_wanted(old, new) and _is_shown(index, new)
+                old
+                for old, new in now.items()
+                if is_wanted(old, new)
+                and _is_shown(index, new)
+                and not index.may_have_gone_private(old)
             }
             if shown:
                 diffs = {edit.path: _diff(edit) for edit in change.edits if edit.path in shown}
@@ -80,9 +85,15 @@ def with_present_paths(index: Index) -> Iterator[tuple[Change, dict[str, str]]]:
     """Each change, newest first, and where our moves have since taken the notes it touched."""
     present: dict[str, str] = {}
     for change in history.changes(index.vault.root):
+        for edit in change.edits:
+            if edit.after is None:  # we removed it ourselves, so it did not vanish
+                present.pop(edit.path, None)
         present |= {source: present.get(target, target) for source, target in change.moves}
         paths = [*(edit.path for edit in change.edits), *(source for source, _ in change.moves)]
         yield change, {path: present.get(path, path) for path in paths}
+        for edit in change.edits:
+            if edit.before is None and not change.undoes:
+                present[edit.path] = _VANISHED  # earlier writes went to another note at this path
 
 
 def undo(draft: Draft, index: Index, id: str | None) -> str:

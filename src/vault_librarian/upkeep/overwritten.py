@@ -35,6 +35,8 @@ def lost_writes(survey: Survey) -> Iterator[Finding]:
         file = survey.index.file(path)
         if not file or file.state != "visible":  # one that has vanished may be private now
             continue
+        if survey.index.may_have_gone_private(path):
+            continue
         saved = survey.index.read(path)
         present = set(_said(saved.split("\n")))
         theirs = present.difference(*(write.lines for write in writes))

@@ -39,6 +39,9 @@ def commit_paths(root: Path, paths: list[str], message: str) -> None:
     tags = {line[2:]: line[0] for line in changed.split("\0") if line[2:] in wanted}
     if not tags:
         return
+    staged = _run(root, "diff", "--cached", "--name-only", "--relative", "-z", "--", *scope)
+    if both := sorted(tags.keys() & set(staged.split("\0"))):
+        raise StorageError(f"{both[0]} has staged changes, which a commit would replace.")
     listed = ("--pathspec-from-file=-", "--pathspec-file-nul")
     has_author = _run(root, "config", "--default=", "user.email").strip()
     author = [] if has_author else ["-c", "user.name=Vault Librarian", "-c", "user.email="]
