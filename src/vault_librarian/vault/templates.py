@@ -128,5 +128,5 @@ def _render_jinja(vault: Vault, name: str, source: str, values: Mapping[str, Any
         return run_template(source, known | dict(values))
     except Exception as error:  # a template is the user's program, and can raise anything
         line = f", line {error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else ""
-        cause = str(error) or type(error).__name__
+        cause = str(error).rstrip(".") or type(error).__name__
         raise SettingsError(f"The template {name}{line} failed: {cause}. Mend it.") from error
