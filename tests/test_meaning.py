@@ -6,7 +6,8 @@ import pytest
 from filelock import FileLock
 
 from vault_librarian import Librarian
-from vault_librarian.index.encoder import Encoder, Model
+from vault_librarian.index.encoder import Encoder
+from vault_librarian.index.model import Model
 from vault_librarian.vault import user
 
 

@@ -266,11 +266,16 @@ class Librarian:
         Args:
             rebuild: Start from nothing.
         """
-        from .index.embedding import embed_now
-        from .index.meaning import status
+        from .index.model import Model
 
         if rebuild:
             self.live.rebuild()
+        if not Model.configured():
+            return self.stats()
+
+        from .index.embedding import embed_now
+        from .index.meaning import status
+
         try:
             embed_now(self.live)
         except StorageError as error:  # offline, most likely, and keywords work without it

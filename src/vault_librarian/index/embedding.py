@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from filelock import FileLock, Timeout
 
 from ..errors import LibrarianError
-from .encoder import Model, load_encoder
+from .encoder import load_encoder
 from .live import LiveIndex
 from .meaning import Meaning
+from .model import Model
 from .store import Index
 
 _BATCH = 64

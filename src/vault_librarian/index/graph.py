@@ -79,6 +79,7 @@ class Links:
 
 
 def whole_graph(index: Index, *, generated: bool = True) -> Graph:
+    index.cached(Index.all_names)  # one query, in place of one for each name
     notes = [file.path for file in index.files("role != 'ignored'") if has_text(file.path)]
     return Graph(notes, edges(index, "1" if generated else "NOT l.is_generated"))
 

@@ -8,7 +8,8 @@ import numpy as np
 from ..errors import StorageError
 from ..vault import user
 from .catalogue import Catalogue, Mask, Rows, Scores, best
-from .encoder import Encoder, Model, Vector, load_encoder
+from .encoder import Encoder, Vector, load_encoder
+from .model import Model
 from .store import Index
 from .vectors import Vectors, signs_of
 

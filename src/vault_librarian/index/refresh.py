@@ -191,10 +191,7 @@ class _Update:
             for file in files:
                 yield digest(vault, self.index.names, file, self.drafted.get(file.path))
             return
-        named: dict[str, Any] = defaultdict(dict)
-        for name, path, *facts in self.index.db.execute(NAMED_FILES):
-            named[name][path] = tuple(facts)
-        yield from digest_in_parallel(vault, named, files)
+        yield from digest_in_parallel(vault, self.index.all_names(), files)
 
     def _clear(self, file: File) -> None:
         db = self.index.db

@@ -3,6 +3,7 @@
 import json
 import os
 import sqlite3
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -89,6 +90,14 @@ class Index:
                 self.forget()
             self._cache[key] = compute(self, *arguments)
         return cast(T, self._cache[key])
+
+    def all_names(self) -> dict[str, NamedFiles]:
+        """Every name's files, from one query. Later look-ups need none."""
+        named: dict[str, Any] = defaultdict(dict)
+        for name, path, state, role in self.db.execute(NAMED_FILES):
+            named[name][path] = state, role
+        self._cache |= {(_files_named, (name,)): files for name, files in named.items()}
+        return named
 
     def forget(self) -> None:
         self._cache.clear()

@@ -19,7 +19,8 @@ _STOP_WORDS = frozenset(
 )
 _STOP_CHARACTER = re.compile("[ 的了是在我你他她它们这那有和与就都也不一个么什吗呢为以]+")
 _RUN = re.compile(f"([{UNSPACED}]+)[，。、：；（）“”！？]*")
-_PAIR = re.compile("(?=([^ ]{2}))")
+_PAIR = re.compile("[^ ][^ ]")  # found twice, the second time one character along
+_FIRST_OF_RUN = re.compile(" [^ ]")
 _MARKS = string.punctuation.replace("+", "").replace("#", "")
 _ASCII_WORDS = bytes.maketrans(
     (string.ascii_uppercase + _MARKS).encode(),
@@ -61,8 +62,9 @@ def terms_of(text: str) -> str:
     unspaced = ""
     if not text.isascii() and len(pieces := _RUN.split(unicodedata.normalize("NFC", text))) > 1:
         text, runs = " ".join(pieces[::2]), " ".join(pieces[1::2])
-        characters = _STOP_CHARACTER.sub("", runs)
-        unspaced = f" {' '.join(characters)} {' '.join(_PAIR.findall(runs))}"
+        characters = dict.fromkeys(_STOP_CHARACTER.sub("", runs))
+        pairs = _PAIR.findall(runs) + _PAIR.findall(_FIRST_OF_RUN.sub(" ", f" {runs}"))
+        unspaced = f" {' '.join(characters)} {' '.join(pairs)}"
     words = text.encode().translate(_ASCII_WORDS).split()
     return " ".join(map(_SPELLINGS.__getitem__, words)) + unspaced
 

@@ -22,7 +22,7 @@ from .names import NamedFiles, Names
 from .records import File
 from .rows import Digest, digest
 
-_BATCH = 40
+_BATCH = 50
 _AHEAD = 6  # batches a worker may be ahead of the database, which bounds memory
 _MAX_WORKERS = 6
 
@@ -82,5 +82,6 @@ def _work(jobs: IO[bytes], answers: IO[bytes]) -> None:
 
 if __name__ == "__main__":
     with suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
-        _work(sys.stdin.buffer, sys.stdout.buffer)
+        # Not sys.stdout, which may be unbuffered and would then drop what a signal cuts short.
+        _work(os.fdopen(0, "rb"), os.fdopen(1, "wb"))
     os._exit(0)  # its parent has finished or gone, and there is nothing to tidy

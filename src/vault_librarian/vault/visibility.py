@@ -17,10 +17,9 @@ def is_private(settings: Settings, path: str, text: str | None = None) -> bool:
     """Whether a path is private by its place or, given the note's text, by its properties."""
     if path == AGENTS:
         return False
-    folded = fold(path)
-    if "/private/" in f"/{folded}" or is_within(folded, settings.private_folders):
+    if "/private/" in f"/{path.lower()}" or is_within(path, settings.private_folders):
         return True
-    if settings.visible_folders is not None and not is_within(folded, settings.visible_folders):
+    if settings.visible_folders is not None and not is_within(path, settings.visible_folders):
         return True
     return text is not None and _is_marked_private(normalise(text))
 
