@@ -438,7 +438,7 @@ class Librarian:
 
         def whole(draft: Draft, index: Callable[[], Index]) -> str:
             message = plan(draft, index())
-            if any(draft.outcome()) or draft.origins:
+            if draft.origins or any(draft.outcome()):
                 keep_current(draft, index())
             return message
 

@@ -17,7 +17,7 @@ from ..journal.tasks import ANY_TIME, OUTSTANDING, Ledger, ledger, unindented
 from ..markdown.entries import TRAIL
 from ..markdown.kinds import kind_of_heading
 from ..markdown.note import Note
-from ..markdown.regions import targets_in
+from ..markdown.regions import SOURCES, targets_in
 from ..markdown.text import shorten
 from ..vault.settings import AGENTS
 from .pieces import Cost, Part, Piece
@@ -71,7 +71,7 @@ class Gathered:
 
     @property
     def _ledger(self) -> Ledger:
-        return self.index.cached(ledger, self.until or ANY_TIME)
+        return ledger(self.index, self.until or ANY_TIME)
 
     def _place(self, part: Part, entries: Iterable[Entry]) -> list[Piece]:
         pieces = []
@@ -164,7 +164,7 @@ class Gathered:
     def _adds_to(self, entry: Entry, loaded: set[str]) -> bool:
         """Whether a weekly note's entry says what no other part does."""
         if entry.origin == "prose":  # it may speak of any project
-            return not self.project and not entry.text.startswith("*Written from")
+            return not self.project and not entry.text.startswith(SOURCES)
         if entry.origin != "copy":
             return True
         if entry.kind == "decision" or entry.heading.startswith(OUTSTANDING):

@@ -1,6 +1,5 @@
 """Names what a context leaves out, and the call that fetches it."""
 
-import json
 import re
 from collections.abc import Iterator
 
@@ -9,6 +8,7 @@ from ..markdown.entries import TRAIL
 from ..markdown.text import plural, shorten
 from ..vault.resolver import stem
 from ..vault.settings import AGENTS
+from .calls import call
 from .gather import Gathered
 from .pack import Packing
 from .pieces import Part, Piece
@@ -23,7 +23,6 @@ _YEAR = re.compile(r"(?<!\d)20\d\d(?!-?W|-?Q)")
 class LeftOut:
     def __init__(self, gathered: Gathered, packing: Packing) -> None:
         self._gathered = gathered
-        self._scope = {"project": gathered.scope} if gathered.scope else {}
         self._cut: dict[Part, list[Piece]] = {
             part: [piece for piece in gathered.claims.get(part, []) if not packing.holds(piece)]
             for part in Part
@@ -46,8 +45,8 @@ class LeftOut:
         headings = (piece.heading.rpartition(TRAIL)[2] for piece in self._cut[Part.AGENTS])
         if names := [shorten(one, 60) or "the opening" for one in dict.fromkeys(headings)]:
             listed = f" ({_some(names, most)})" if most else ""
-            call = _call("read_note", note=AGENTS)
-            yield f"{plural(len(names), 'section')} of {AGENTS}, or their ends{listed}: {call}"
+            fetch = call("read_note", note=AGENTS)
+            yield f"{plural(len(names), 'section')} of {AGENTS}, or their ends{listed}: {fetch}"
 
     def _rest(self, most: int) -> Iterator[str]:
         gathered, cut = self._gathered, self._cut
@@ -58,14 +57,15 @@ class LeftOut:
                 yield f"{plural(len(entries), 'entry')} of {where}: read_note"
         for part, noun in ((Part.TASKS, "open task"), (Part.DECISIONS, "standing decision")):
             if wholes := {(one.entry, one.position - one.run[0]) for one in cut[part]}:
-                call = _call("search", kind=noun.split()[1], **self._scope)
-                yield f"{plural(len(wholes), noun)}: {call}"
+                fetch = call("search", kind=noun.split()[1], project=gathered.scope)
+                yield f"{plural(len(wholes), noun)}: {fetch}"
         if count := len(cut[Part.OVERVIEW]):
-            yield f"{plural(count, 'project')}: {_call('read_note', note='INDEX')}"
+            yield f"{plural(count, 'project')}: {call('read_note', note='INDEX')}"
         if cut[Part.WEEKS]:
             yield f"Weekly summaries from {cut[Part.WEEKS][0].path} back: read_note"
         if gathered.next_day and (gathered.days or Part.PASSAGES not in gathered.claims):
-            yield f"Earlier days: {_call('load_context', date=gathered.next_day, **self._scope)}"
+            fetch = call("load_context", date=gathered.next_day, project=gathered.scope)
+            yield f"Earlier days: {fetch}"
         named = self._problems[: min(most, _MOST_PROBLEMS)]
         yield from named
         if more := len(self._problems) - len(named):
@@ -98,8 +98,3 @@ def _undated(index: Index) -> list[str]:
 def _some(names: list[str], count: int) -> str:
     more = f" and {len(names) - count} more" if len(names) > count else ""
     return "; ".join(names[:count]) + more
-
-
-def _call(tool: str, **arguments: str) -> str:
-    quoted = {name: json.dumps(value, ensure_ascii=False) for name, value in arguments.items()}
-    return f"{tool}({', '.join(f'{name}={value}' for name, value in quoted.items())})"

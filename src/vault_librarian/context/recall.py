@@ -147,7 +147,7 @@ def _distinct(index: Index, passages: Iterable[Passage], project: str | None) ->
         entry = passage.entry
         if ("[" in passage.text or " " in entry.projects) and entry.line != ABOUT:
             shown = next(
-                index.cached(ledger).up_to_date([entry._replace(text=passage.text)], project), None
+                ledger(index).up_to_date([entry._replace(text=passage.text)], project), None
             )
             if shown is None:
                 continue

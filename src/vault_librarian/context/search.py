@@ -110,7 +110,7 @@ def _newest_entries(index: Index, filters: Filters) -> Iterator[Entry]:
     """What still holds comes first: open tasks, and standing decisions."""
     sql, *parameters = filters.on_entries(index)
     found = reversed(index.entries(f"e.origin != 'copy' AND {sql}", *parameters))
-    entries = index.cached(ledger, ANY_TIME, True).up_to_date(found, filters.project)
+    entries = ledger(index, ANY_TIME, True).up_to_date(found, filters.project)
     return iter(sorted(entries, key=lambda entry: entry.status not in ("", "open")))
 
 

@@ -198,15 +198,10 @@ class _Update:
         if file.state == "pending":
             return
         # A contentless FTS5 table has to be told which terms it held. A preview is never searched.
-        for terms in (
-            []
-            if self.drafted
-            else self.index.column("SELECT terms FROM wordings WHERE file = ?", file.id)
-        ):
-            db.executemany(
-                "INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)",
-                _terms(file.id, terms),
-            )
+        if not self.drafted:
+            delete = "INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)"
+            for terms in self.index.column("SELECT terms FROM wordings WHERE file = ?", file.id):
+                db.executemany(delete, _terms(file.id, terms))
         for table in _NOTE_TABLES:
             db.execute(f"DELETE FROM {table} WHERE file = ?", (file.id,))
         db.execute("REPLACE INTO passages VALUES (NULL, ?, 0, x'')", (file.id,))

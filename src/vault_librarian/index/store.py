@@ -27,6 +27,10 @@ VERSION = 1
 _BUSY_SECONDS = 300
 _MAX_CACHED = 200_000
 
+# Each file `f` with each `value` among its aliases.
+ALIASES = """files f, json_tree(f.properties) value
+    WHERE f.properties LIKE '%"aliases"%' AND value.fullkey LIKE '$.aliases%'"""
+
 T = TypeVar("T")
 
 
@@ -174,9 +178,7 @@ class Index:
         return [path for path in found if f"/{fold(path)}".endswith((wanted, f"{wanted}.md"))]
 
     def _with_alias(self, name: str) -> list[str]:
-        sql = """SELECT DISTINCT f.path FROM files f, json_tree(f.properties) value
-            WHERE f.properties LIKE '%"aliases"%' AND value.fullkey LIKE '$.aliases%'
-            AND value.atom = ? COLLATE NOCASE ORDER BY 1"""
+        sql = f"SELECT DISTINCT f.path FROM {ALIASES} AND value.atom = ? COLLATE NOCASE ORDER BY 1"
         return self.column(sql, name)
 
 

@@ -23,7 +23,7 @@ def days_with_content(
 ) -> Iterator[tuple[str, list[Entry]]]:
     """Each day and its entries, newest first. What a template put there is not content."""
     boilerplate = index.cached(template_entries)
-    book = index.cached(ledger, until)
+    book = ledger(index, until)
     sql = "SELECT DISTINCT day FROM files WHERE role = 'daily' AND day <= ? ORDER BY day DESC"
     for day in index.column(sql, until):
         written = index.entries("f.role = 'daily' AND f.day = ?", day)

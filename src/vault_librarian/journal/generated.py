@@ -42,7 +42,7 @@ def in_steady_order(entries: Iterable[Entry]) -> list[Entry]:
 
 def carried_over(index: Index) -> str:
     today = index.vault.periods.today()
-    tasks = [task for task in index.cached(ledger).open() if task.date < str(today)]
+    tasks = [task for task in ledger(index).open() if task.date < str(today)]
     lines = [
         f"- {quoted(statement(task.text), 120)} ({link_to(index, task.path, task.date)})"
         for task in tasks[-MAX_CARRIED:]

@@ -55,7 +55,7 @@ def material_of(index: Index, week: Week) -> Material:
 def completed_by_week(index: Index) -> dict[Week, list[Task]]:
     """A task counts in the week it was finished, which outside a daily note it has to state."""
     by_day, days = defaultdict(list), index.cached(_daily_paths)
-    for task in index.cached(ledger).current:
+    for task in ledger(index).current:
         if task.status == "done" and (task.finished or task.path in days):
             by_day[task.finished or task.date].append(task)
     weeks: dict[Week, list[Task]] = defaultdict(list)
@@ -71,7 +71,7 @@ def _daily_paths(index: Index) -> set[str]:
 
 def _open_in_days(index: Index) -> list[tuple[str, Task]]:
     """Each with the day it first appeared. Tasks elsewhere have no date to put them in a week."""
-    book, days = index.cached(ledger), index.cached(_daily_paths)
+    book, days = ledger(index), index.cached(_daily_paths)
     boilerplate = index.cached(template_entries)
     return [
         (book.since[task.key], task)

@@ -140,9 +140,7 @@ def overview(index: Index) -> Overview:
         ) WHERE date <= ? GROUP BY projects"""
     for keys, day in index.db.execute(sql, (str(index.vault.periods.today()),)):
         last |= {key: max(day, last.get(key, "")) for key in keys.split()}
-    open_tasks = Counter(
-        key for task in index.cached(ledger).open() for key in task.projects.split()
-    )
+    open_tasks = Counter(key for task in ledger(index).open() for key in task.projects.split())
     rows = []
     for project in list_projects(index.vault):
         context = index.file(f"{project.folder}/{FILES[0]}")

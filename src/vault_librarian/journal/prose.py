@@ -7,18 +7,17 @@ from ..errors import InputError
 from ..index.store import Index
 from ..markdown.items import as_text
 from ..markdown.note import BULLET, Note
-from ..markdown.regions import PROSE, find_region, generated_text, targets_in
+from ..markdown.regions import PROSE, SOURCES, find_region, generated_text, targets_in
 from ..vault.folder import revision_of
 from .generated import link_to
 from .material import Material
 
 MAX_PROSE = 20_000
 
-_SOURCES = "*Written from "
 _CAUTION = "(May name a decision since superseded.) "
 _ENTRY_START = re.compile(
     rf"(?m)(?:^{BULLET} |(?:\A|(?<=\n\n))(?!{BULLET} ))"
-    rf"(?=\S)(?!```|~~~|\||{re.escape(_SOURCES)}|{re.escape(_CAUTION)})"
+    rf"(?=\S)(?!```|~~~|\||{re.escape(SOURCES)}|{re.escape(_CAUTION)})"
 )
 
 
@@ -34,7 +33,7 @@ class Prose:
     def render(self, index: Index) -> str:
         """With a link to every source, by which it is withheld if one turns private."""
         sources = ", ".join(link_to(index, *source) for source in self.material.sources.items())
-        footer = f"{_SOURCES}{sources or 'this note'}.* {_mark(self.material)}"
+        footer = f"{SOURCES}{sources or 'this note'}.* {_mark(self.material)}"
         return f"{as_text(self.words)}\n\n{footer}"
 
 
@@ -49,7 +48,7 @@ def is_current(prose: str, material: Material) -> bool:
 
 def has_outlived_a_day(index: Index, prose: str, path: str) -> bool:
     """If so, new prose would know less than this does."""
-    footer = prose.rpartition(_SOURCES)[2]
+    footer = prose.rpartition(SOURCES)[2]
     return any(not index.resolver.resolve(target, path) for target in targets_in(footer))
 
 

@@ -65,7 +65,7 @@ def stats_of(index: Index) -> Stats:
         last_day=max(days, default=None),
         weekly_notes=sum(file.role == "weekly" for file in notes),
         projects=len(list_projects(index.vault)),
-        open_tasks=len(index.cached(ledger).open()),
+        open_tasks=len(ledger(index).open()),
         standing_decisions=len(standing(index)),
         links=len(links),
         unresolved_links=sum(link.target is None for link in links),

@@ -84,6 +84,10 @@ class Tasks:
 
 
 def ledger(index: Index, until: str = ANY_TIME, checklists: bool = False) -> Ledger:
+    return index.cached(_read_ledger, until, checklists)
+
+
+def _read_ledger(index: Index, until: str, checklists: bool) -> Ledger:
     columns = ", ".join(f"t.{name}" for name in Task._fields[1:])
     sql = f"""SELECT f.path, {columns} FROM tasks t JOIN files f ON f.id = t.file
         WHERE (t.is_live OR ?) AND t.date <= ? ORDER BY t.date, f.path, t.line"""
@@ -113,7 +117,7 @@ def ledger(index: Index, until: str = ANY_TIME, checklists: bool = False) -> Led
 
 
 def list_tasks(index: Index, project: str | None, closed: bool, checklists: bool) -> Tasks:
-    book = index.cached(ledger, ANY_TIME, checklists)
+    book = ledger(index, ANY_TIME, checklists)
     if closed:
         return Tasks(project, [task for task in book.current if in_scope(task.projects, project)])
     return Tasks(project, book.open(project))
@@ -121,7 +125,7 @@ def list_tasks(index: Index, project: str | None, closed: bool, checklists: bool
 
 def finish(draft: Draft, index: Index, words: str, cancelled: bool, project: str | None) -> str:
     """Where the same words name tasks of several projects, they mean the one in scope."""
-    tasks = index.cached(ledger).current
+    tasks = ledger(index).current
     still_open = [task for task in tasks if task.status == "open"]
     near = matching([task for task in still_open if in_scope(task.projects, project)], words)
     try:

@@ -24,6 +24,7 @@ from .text import Splice, normalise, splice
 MARKER = "<!-- librarian:"
 PROSE = "prose"  # written from every note that it links to, so it stands or falls whole
 
+SOURCES = "*Written from "  # starts the line that links a week's prose to its days
 _WITHHELD = "withheld"  # prose that the person edited, from notes that have since turned private
 _MARKER = re.compile(rf"^{MARKER}(begin|end) ([a-z-]+) (?:([a-z2-7]*) )?-->[ \t]*$", re.MULTILINE)
 _LABELLED_TARGET = re.compile(r"\[\[[^\[\]|]*\|")

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from ..context.calls import call
 from ..context.tokens import count_tokens
 from ..index.records import File
 from ..markdown.text import plural
 from ..vault.settings import AGENTS
-from .findings import Finding, call, trash
+from .findings import Finding, trash
 from .survey import Survey
 
 _CROWDING = 0.5  # of the budget

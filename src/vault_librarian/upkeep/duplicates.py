@@ -5,9 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import combinations, pairwise
 
+from ..context.calls import call
 from ..journal.projects import FILES
 from ..vault.resolver import stem
-from .findings import Finding, call, trash
+from .findings import Finding, trash
 from .survey import Survey
 
 ALIKE = 0.8  # the share of two notes' word pairs that both have

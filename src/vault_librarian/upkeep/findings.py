@@ -1,9 +1,9 @@
 """What a check reports: something amiss, and the calls that mend it."""
 
-import json
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
+from ..context.calls import Call, call
 from ..markdown.text import Splice, shorten
 
 _CONTEXT = 10  # characters
@@ -29,28 +29,12 @@ Kind = Literal[
 
 
 @dataclass(frozen=True)
-class Call:
-    """A tool, or the method of `Librarian` with the same name."""
-
-    tool: str
-    arguments: dict[str, Any]
-
-    def __str__(self) -> str:
-        arguments = (f"{k}={json.dumps(v, ensure_ascii=False)}" for k, v in self.arguments.items())
-        return f"{self.tool}({', '.join(arguments)})"
-
-
-@dataclass(frozen=True)
 class Finding:
     kind: Kind
     note: str
     line: int | None
     message: str
     mends: list[Call]
-
-
-def call(tool: str, **arguments: Any) -> Call:
-    return Call(tool, {name: value for name, value in arguments.items() if value is not None})
 
 
 def trash(path: str) -> Call:

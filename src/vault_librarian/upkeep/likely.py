@@ -5,14 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
+from ..index.store import ALIASES
 from ..markdown.text import fold
 from ..vault.resolver import name_of
 from .survey import Survey
 
 _TYPO_LENGTH = 6  # a shorter name with one letter changed is another word
-_ALIASES = """SELECT f.path, value.atom FROM files f, json_tree(f.properties) value
-    WHERE f.properties LIKE '%"aliases"%' AND value.fullkey LIKE '$.aliases%'
-    AND value.type = 'text'"""
+_ALIASES = f"SELECT f.path, value.atom FROM {ALIASES} AND value.type = 'text'"
 _MARKS = re.compile(r"[^\w+]|_")
 _ABBREVIATED = re.compile(r"(?P<full>(?P<initial>\w).+)\((?P<short>(?P=initial)\w{1,5})\)")
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 
+from ..context.calls import Call, call
 from ..index.graph import is_attachment
 from ..index.store import Index
 from ..markdown.links import Link, retarget
@@ -15,7 +16,7 @@ from ..vault.folder import is_note
 from ..vault.places import protection
 from ..vault.resolver import name_of, stem
 from ..vault.visibility import is_private
-from .findings import Call, Finding, Kind, call, edit
+from .findings import Finding, Kind, edit
 from .likely import Names
 from .survey import Reference, Survey
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from ..context.calls import call
 from ..index.records import Task
 from ..journal.projects import FILES, list_projects, overview, tags_without_project
 from ..journal.tasks import ledger
@@ -11,7 +12,7 @@ from ..markdown.kinds import headline
 from ..markdown.text import plural
 from ..vault.resolver import name_of
 from ..vault.visibility import is_within
-from .findings import Finding, call, quote, trash
+from .findings import Finding, quote, trash
 from .survey import Survey
 
 OLD_TASK_DAYS = 30
@@ -24,7 +25,7 @@ _PLANNED = re.compile(r"(?:[📅⏳🛫]\ufe0f?|(?:due|scheduled|start)::) ?(\d{
 
 def old_tasks(survey: Survey) -> Iterator[Finding]:
     """By note, oldest first. One that is planned for later, or of a paused project, can wait."""
-    book = survey.index.cached(ledger)
+    book = ledger(survey.index)
     paused = {one.key for one in list_projects(survey.index.vault) if one.is_paused}
     by_note = defaultdict(list)
     headlines = Counter(headline(task.text)[:120].lower() for task in book.open())

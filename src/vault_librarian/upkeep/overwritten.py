@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import NamedTuple
 
+from ..context.calls import Call, call
 from ..index.records import in_scope
 from ..journal.undo import with_present_paths
 from ..markdown.kinds import PROJECT_TAG, headline
@@ -14,7 +15,7 @@ from ..markdown.patches import Hunk
 from ..markdown.text import Splice, normalise
 from ..vault.folder import revision_of
 from ..vault.history import Change, Edit
-from .findings import Call, Finding, call, edit, quote
+from .findings import Finding, edit, quote
 from .survey import Survey
 
 # A line that the person deleted looks just the same, so a finding has to lapse.

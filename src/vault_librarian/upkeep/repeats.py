@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from Stemmer import Stemmer
 
+from ..context.calls import call
 from ..index.records import Entry, in_scope
 from ..journal.decisions import mark_superseded, standing
 from ..journal.generated import link_to
@@ -15,7 +16,7 @@ from ..markdown.links import unlink
 from ..markdown.note import Note
 from ..markdown.text import Splice, fold, plural
 from ..vault.visibility import is_within
-from .findings import Finding, call, edit, quote
+from .findings import Finding, edit, quote
 from .survey import Survey
 
 ALIKE = 0.5  # Dice's coefficient of two entries' words
