@@ -22,7 +22,8 @@ from .index.refresh import Progress, quietly
 from .memory import projects, tasks
 from .memory.scope import ensure_project, save_project, scope
 from .model.caps import Cap
-from .model.kinds import Kind, as_choice, as_kind
+from .model.headings import as_kind
+from .model.kinds import Kind, as_choice
 from .session import Session
 from .vault.draft import Draft
 from .vault.writer import Receipt

@@ -19,7 +19,7 @@ from ..memory.priority import Backlog, backlog, by_worth
 from ..memory.projects import FILES, Project, overview
 from ..memory.tasks import Ledger, for_project, ledger
 from ..model.entry import ABOUT, ANY_TIME, Entry, Excerpt, Task, in_scope
-from ..model.kinds import kind_of_heading
+from ..model.headings import kind_of_heading
 from ..model.parser import TRAIL
 from ..vault.settings import AGENTS
 from . import conversations

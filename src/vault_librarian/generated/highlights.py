@@ -16,7 +16,8 @@ from ..markdown.links import LINK
 from ..markdown.note import BLOCK_ID
 from ..markdown.text import shorten
 from ..model.entry import Entry
-from ..model.kinds import PROJECT_TAG, kind_of_heading, strip_lead
+from ..model.headings import kind_of_heading
+from ..model.kinds import PROJECT_TAG, strip_lead
 from ..model.parser import TRAIL
 from ..model.words import keywords_of
 from .quoting import unlinked

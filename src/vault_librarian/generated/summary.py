@@ -10,7 +10,7 @@ from ..errors import LibrarianError
 from ..index.database import memoized
 from ..index.queries import Index
 from ..model.entry import Entry, Task
-from ..model.kinds import kind_of_heading
+from ..model.headings import kind_of_heading
 from ..model.marks import statement
 from ..model.parser import TRAIL
 from ..periods.locales import WEEKDAYS

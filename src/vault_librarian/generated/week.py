@@ -12,7 +12,7 @@ from ..index.queries import Index, Talk
 from ..memory.daily import content_of_days, is_boilerplate
 from ..memory.tasks import ledger
 from ..model.entry import ANY_TIME, Entry, Task
-from ..model.kinds import kind_of_heading
+from ..model.headings import kind_of_heading
 from ..model.parser import TRAIL
 from ..vault.periods import Week, is_in_calendar
 from .lists import closed_on, in_steady_order, steady_order

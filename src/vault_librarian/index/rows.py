@@ -17,7 +17,8 @@ from ..markdown.properties import as_strings
 from ..markdown.resolver import Resolver, linked_name, name_of, stem
 from ..markdown.text import fold, normalise, shared_start
 from ..model.entry import ABOUT, TURN, Entry
-from ..model.kinds import PINNED, finished_on, headline, kind_of_heading, status_of_box
+from ..model.headings import kind_of_heading
+from ..model.kinds import PINNED, finished_on, headline, status_of_box
 from ..model.marks import marks_in
 from ..model.ownership import Ownership
 from ..model.parser import read_entries

@@ -15,7 +15,8 @@ from ..markdown.escaping import as_item
 from ..markdown.note import BULLET, Note
 from ..markdown.text import normalise
 from ..model.entry import Entry
-from ..model.kinds import HEADINGS, Kind, as_kind, kind_of_heading
+from ..model.headings import HEADINGS, as_kind, kind_of_heading
+from ..model.kinds import Kind
 from ..model.parser import read_entries
 from ..model.superseded import as_standing
 from ..periods.dates import leading_date

@@ -17,18 +17,8 @@ from ..markdown.note import BLOCK_ID, parse
 from ..markdown.text import fold
 from ..model.calls import Call, call
 from ..model.entry import Entry, in_scope, tagged_projects
-from ..model.kinds import (
-    HEADINGS,
-    LASTING,
-    PINNED,
-    PLANNED,
-    PROJECT_TAG,
-    Kind,
-    due_on,
-    headline,
-    kind_of_heading,
-    strip_lead,
-)
+from ..model.headings import HEADINGS, kind_of_heading
+from ..model.kinds import LASTING, PINNED, PLANNED, PROJECT_TAG, Kind, due_on, headline, strip_lead
 from ..model.merging import kind_sections, ready_to_merge
 from ..model.parser import read_entries
 from ..model.secrets import without_secrets

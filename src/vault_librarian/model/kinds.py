@@ -1,8 +1,7 @@
 """What an entry is, judged from the words a person or an assistant typed."""
 
 import re
-from functools import lru_cache
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
 from ..errors import InputError
 from ..markdown.links import LINK
@@ -13,29 +12,6 @@ Kind = Literal["note", "decision", "discovery", "preference", "task", "focus", "
 Status = Literal["", "open", "done", "cancelled", "superseded"]
 
 LASTING: tuple[Kind, ...] = ("decision", "discovery", "preference")  # until they are superseded
-HEADINGS: dict[Kind, str] = {
-    "focus": "Focus",
-    "decision": "Key Decisions",
-    "discovery": "Discoveries",
-    "preference": "Preferences",
-    "task": "Action Items",
-    "note": "Session Notes",
-    "handoff": "Handoff",
-}
-_HEADING_WORDS: dict[Kind, str] = {
-    "focus": "(?:todays |main |daily |current )?focus",
-    "decision": "(?:key |major |design |technical |architecture |todays )?decisions?"
-    "(?: made| taken| log| today| (?:and )?(?:rationale|reasons|reasoning|outcomes?|why))?"
-    "|(?:what (?:we|i) )?decided|(?:关键|重要)?(?:决定|决策)|決定事項|결정(?: 사항)?|решения"
-    "|entscheidungen|beschlüsse|décisions|decisiones|decisões|decisioni|besluiten|decyzje",
-    "discovery": "(?:key )?(?:discover(?:y|ies)|learnings?|insights|findings)|til|gotchas"
-    "|lessons(?: learn(?:ed|t))?|(?:today|things|what) i learn(?:ed|t)|发现|收获"
-    "|erkenntnisse|découvertes|descubrimientos|открытия",
-    "preference": "(?:my |user |assistant |working )?preferences|偏好",
-    "task": "action items?|tasks?|to ?dos?|next actions|待办|任务",
-    "note": "(?:session )?notes|log",
-    "handoff": "(?:session )?hand ?(?:offs?|over)",
-}
 _LEADS: dict[Kind, re.Pattern[str]] = {
     "decision": re.compile(r"(?:(?:we|i) )?decided\b|decision[*_]*:|决定[:：]", re.IGNORECASE),
     "discovery": re.compile(r"TIL\b|(?i:(?:discovery|learned|lesson)[*_]*:|discovered that\b)"),
@@ -75,15 +51,6 @@ _MARK_OR_WORD = re.compile(
 )
 
 
-@lru_cache(maxsize=4096)
-def kind_of_heading(heading: str) -> Kind | None:
-    """The kind of the entries under a heading, if its words name one."""
-    without_aside = re.sub(r"^([^(]*+)\(.*\)", r"\1", heading)
-    bare = PROJECT_TAG.sub("", re.sub("['’]", "", without_aside))
-    words = " ".join(re.findall(r"[^\W\d_]+", bare)).lower()
-    return next((kind for kind, name in _HEADING_WORDS.items() if re.fullmatch(name, words)), None)
-
-
 def kind_of_lead(words: str) -> Kind | None:
     """The kind that an entry's first words announce, such as `Decided to` or `TIL`."""
     return next((kind for kind, lead in _LEADS.items() if lead.match(words)), None)
@@ -104,13 +71,6 @@ def due_on(task: str) -> str | None:
     """The day on which a task says it is due."""
     dates = PLANNED.finditer(task.partition("\n")[0])
     return next((found["day"] for found in dates if found["due"]), None)
-
-
-def as_kind(word: str) -> Kind | None:
-    """The kind that a caller means by `Decision`, `todo` or `learnings`. Nothing means none."""
-    named = kind_of_heading(word) or kind_of_heading(f"{word.strip()}s")
-    kind: Kind | None = as_choice("kind", named or word, get_args(Kind))
-    return kind
 
 
 def as_choice(name: str, word: str | None, choices: tuple[str, ...]) -> Any:

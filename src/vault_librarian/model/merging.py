@@ -16,7 +16,8 @@ from ..markdown.edits import append
 from ..markdown.note import BLOCK_ID, BULLET, Note, Section
 from ..markdown.outline import Block
 from ..markdown.text import Splice, line_end, normalise, splice
-from .kinds import FINISHED_ON, HEADINGS, due_on, kind_of_heading
+from .headings import HEADINGS, kind_of_heading
+from .kinds import FINISHED_ON, due_on
 from .regions import CARRIED, MARKER, digest, find_regions
 
 APPENDED_ROLES = ("daily", "weekly", "index")

@@ -10,16 +10,8 @@ from ..markdown.note import Note
 from ..markdown.outline import Block
 from ..periods.dates import leading_date
 from .entry import Entry
-from .kinds import (
-    LASTING,
-    Kind,
-    Status,
-    is_filler,
-    kind_of_heading,
-    kind_of_lead,
-    status_of_box,
-    strip_lead,
-)
+from .headings import kind_of_heading
+from .kinds import LASTING, Kind, Status, is_filler, kind_of_lead, status_of_box, strip_lead
 from .secrets import without_secrets
 from .superseded import REPLACED, STATUS_LINE, STRUCK, SUPERSEDED, superseded_spans
 
