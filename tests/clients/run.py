@@ -17,6 +17,8 @@ PINNED = [
     "@anthropic-ai/claude-code@2.1.358",
     "@openai/codex@0.177.4",
     "@google/gemini-cli@0.72.0",
+    "@github/copilot@1.0.102",
+    "opencode-ai@1.19.5",
     "@modelcontextprotocol/inspector@2.19.0",
 ]
 HERE = Path(__file__).resolve().parent
