@@ -16,10 +16,11 @@ from typing import Annotated, Any
 from zoneinfo import ZoneInfo, available_timezones
 
 from .. import user
-from ..errors import SettingsError
+from ..errors import InputError, SettingsError
 from ..markdown.limits import excess
 from ..markdown.note import Note
 from ..markdown.text import fold, normalise
+from ..model.kinds import Kind, as_kind
 from ..periods.locales import Locale
 from ..periods.moment import names_a_year
 from .obsidian import read_obsidian_settings
@@ -117,6 +118,27 @@ def _folders(value: Any) -> tuple[str, ...]:
     return tuple(map(_named_folder, value if isinstance(value, list) else [value]))
 
 
+def _headings(value: Any) -> tuple[tuple[Kind, str], ...]:
+    """Each kind with a heading of the owner's. A list of `kind: heading` is read like a mapping,
+    since Obsidian's property editor can edit only lists."""
+    pairs = []
+    for item in value if isinstance(value, list) else [value]:
+        if isinstance(item, str) and ":" in item:
+            item = dict([item.split(":", 1)])
+        if not isinstance(item, dict):
+            raise ValueError("must give each kind its headings, such as {decision: [Agreed]}")
+        for word, given in item.items():
+            try:
+                kind = as_kind(str(word))
+            except InputError as error:
+                raise ValueError(f"has {word!r}, but a {str(error).rstrip('.')}") from None
+            for heading in given if isinstance(given, list) else [given]:
+                if not kind or type(heading) not in (str, int) or not str(heading).strip("# \n"):
+                    raise ValueError(f"must give {word!r} headings as plain text")
+                pairs.append((kind, " ".join(str(heading).lstrip("# ").split())))
+    return tuple(pairs)
+
+
 @dataclass(frozen=True)
 class Settings:
     """A vault's settings. One that `AGENTS.md` can set is annotated with what reads its value."""
@@ -138,6 +160,7 @@ class Settings:
     visible_folders: Annotated[tuple[str, ...] | None, _folders] = None
     private_folders: Annotated[tuple[str, ...], _folders] = ()
     read_only_folders: Annotated[tuple[str, ...], _folders] = ()
+    headings: Annotated[tuple[tuple[Kind, str], ...], _headings] = ()
     git_commit: Annotated[bool, _flag] = False
     # These come from Obsidian alone.
     week_start: str | None = None
