@@ -20,7 +20,8 @@ from ..errors import InputError, SettingsError
 from ..markdown.limits import excess
 from ..markdown.note import Note
 from ..markdown.text import fold, normalise
-from ..model.kinds import Kind, as_kind
+from ..model.headings import as_kind
+from ..model.kinds import Kind
 from ..periods.locales import Locale
 from ..periods.moment import names_a_year
 from .obsidian import read_obsidian_settings
