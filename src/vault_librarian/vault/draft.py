@@ -21,6 +21,7 @@ class Text:
     before: str | None
     after: str | None
     scaffold: str = ""
+    remark: str = ""  # what the reply should say of a new note
 
 
 @dataclass
@@ -38,6 +39,11 @@ class Draft:
     def changes(self) -> dict[str, Text]:
         return {path: text for path, text in self.texts.items() if text.before != text.after}
 
+    @property
+    def remarks(self) -> list[str]:
+        """What the reply should add about the new notes, each once."""
+        return list(dict.fromkeys(text.remark for text in self.texts.values() if text.remark))
+
     def read(self, path: str) -> str | None:
         """A note's text, or None if there is none. A note that cannot be read is an error."""
         return self._text(path).after
@@ -49,14 +55,14 @@ class Draft:
         if (new := change(old)) != old:
             self.restore(path, screen(self.vault.settings, old, new))
 
-    def create(self, path: str, text: str, *, is_scaffold: bool = False) -> str:
+    def create(self, path: str, text: str, *, is_scaffold: bool = False, remark: str = "") -> str:
         """Add a note, and return its path with existing folders spelt as they are on disk.
 
         A scaffold comes from a template. Undo removes it only if nothing else has been added.
         """
         path = self.vacant(path)
         text = screen(self.vault.settings, "", text)
-        self.texts[path] = Text(None, text, text if is_scaffold else "")
+        self.texts[path] = Text(None, text, text if is_scaffold else "", remark)
         return path
 
     def restore(self, path: str, text: str | None) -> None:
