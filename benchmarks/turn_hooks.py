@@ -24,9 +24,9 @@ from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
 
-from vault_librarian.clients.capture import save_waiting
+from vault_librarian.clients.hooks.capture import save_waiting
 
-HOOK = [sys.executable, "-P", "-m", "vault_librarian.clients.turn_hook", "claude-code"]
+HOOK = [sys.executable, "-P", "-m", "vault_librarian.clients.hooks", "claude-code"]
 QUESTIONS = Path(__file__).with_name("questions")
 KEYS = {"UserPromptSubmit": "prompt", "Stop": "last_assistant_message"}
 SET_CHILD_SUBREAPER = 36
@@ -48,7 +48,10 @@ def savers() -> list[int]:
     for folder in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
             parent = int((folder / "stat").read_text().rpartition(")")[2].split()[1])
-            if parent == os.getpid() and b"clients.capture" in (folder / "cmdline").read_bytes():
+            if (
+                parent == os.getpid()
+                and b"clients.hooks.capture" in (folder / "cmdline").read_bytes()
+            ):
                 found.append(int(folder.name))
     return found
 

@@ -17,9 +17,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vault_librarian import user
-from vault_librarian.clients import capture, turn_hook
+from vault_librarian.clients.hooks import capture
+from vault_librarian.clients.hooks import turn as turn_hook
+from vault_librarian.clients.hooks.outcomes import outcomes
 from vault_librarian.clients.known import CLIENTS
-from vault_librarian.clients.outcomes import outcomes
 from vault_librarian.clients.registration import hook_commands
 from vault_librarian.clients.settings_file import SettingsFile
 from vault_librarian.clients.setup import connect
@@ -306,7 +307,7 @@ def test_a_failure_is_silent_and_doctor_has_the_cause(client, vault):
 @pytest.mark.parametrize("sent", [b"", b"[", b"\xff\xfe", b"[" * 100_000], ids=len)
 @pytest.mark.parametrize("arguments", [[], ["--help"], ["codex", "gone", "recall", "capture"]])
 def test_nothing_makes_it_fail(sent, arguments):
-    command = [sys.executable, "-m", turn_hook.__name__, *arguments]
+    command = [sys.executable, "-m", turn_hook.__package__, *arguments]
     done = subprocess.run(command, input=sent, capture_output=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
 

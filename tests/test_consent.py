@@ -6,7 +6,7 @@ import pytest
 from test_capture import client  # noqa: F401
 
 from vault_librarian import user
-from vault_librarian.clients.capture import save_waiting, waiting
+from vault_librarian.clients.hooks.capture import save_waiting, waiting
 from vault_librarian.conversations.cleaning import cleaned
 
 

@@ -13,7 +13,7 @@ from hosting import fill
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vault_librarian.clients.parts import joint_cap, split
+from vault_librarian.clients.hooks.parts import joint_cap, split
 from vault_librarian.clients.setup import connect
 from vault_librarian.model.caps import Cap
 

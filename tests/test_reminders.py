@@ -45,7 +45,7 @@ def talk(vault, id, words, day=1, cwd=None):
 
 def hook(vault, prompt, id, cwd=".", flags=()):
     event = {"hook_event_name": "UserPromptSubmit", "session_id": id, "prompt": prompt}
-    command = [sys.executable, *flags, "-m", "vault_librarian.clients.turn_hook", "claude-code"]
+    command = [sys.executable, *flags, "-m", "vault_librarian.clients.hooks", "claude-code"]
     return subprocess.run(
         [*command, vault.root, "recall"],
         input=json.dumps(event | {"cwd": os.path.abspath(cwd)}),

@@ -6,7 +6,7 @@ import pytest
 from mock_api import MockApi
 from real_clients import ClaudeCode, Codex, Gemini
 
-from vault_librarian.clients.capture import waiting
+from vault_librarian.clients.hooks.capture import waiting
 
 KINDS = [ClaudeCode, Codex, Gemini]
 EACH = pytest.mark.parametrize("kind", KINDS)

@@ -77,7 +77,7 @@ def setup(client: str, no_recall: bool, remove: bool, dry_run: bool, **choices: 
 @click.option("--of", "count", type=click.IntRange(1), default=1, help="How many hooks share it.")
 def hook(client: str | None, part: int, count: int) -> None:
     """Print the context for an assistant's start hook."""
-    from ..clients.hook import answer
+    from ..clients.hooks.start import answer
 
     click.echo(answer(client, named_vault(), part, count), nl=False)
 

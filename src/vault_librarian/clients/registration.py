@@ -19,7 +19,7 @@ NAME = "vault-librarian"
 TRUST_STEP = "Start Codex, type /hooks and trust our hooks. Until then Codex skips them silently."
 # Clients start us in the user's project. Without -P, its files could be imported in place of ours.
 _MODULE = ["-P", "-m", "vault_librarian"]
-_TURN_HOOK = "vault_librarian.clients.turn_hook"
+_TURN_HOOK = "vault_librarian.clients.hooks"
 _OUR_HOOK = re.compile(
     rf"""(?:-m vault_librarian|(?:^|[/\\])librarian(?:\.exe)?["']?) hook\b|-m {_TURN_HOOK} """
 )

@@ -16,9 +16,9 @@ from ..markdown.text import plural
 from ..vault import disk
 from ..vault.files import Vault
 from ..vault.settings import read_settings
-from .capture import discard
+from .hooks.capture import discard
+from .hooks.parts import parts_needed
 from .known import CLIENTS, Hook
-from .parts import parts_needed
 from .registration import (
     NAME,
     TRUST_STEP,

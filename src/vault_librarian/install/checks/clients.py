@@ -8,9 +8,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from ...clients.capture import catch_up, waiting
+from ...clients.hooks.capture import catch_up, waiting
+from ...clients.hooks.outcomes import outcomes
 from ...clients.known import CLIENTS, Setting
-from ...clients.outcomes import outcomes
 from ...clients.registration import (
     TRUST_STEP,
     Launch,

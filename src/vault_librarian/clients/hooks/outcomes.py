@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Literal
 
-from .. import user
+from ... import user
 
 Job = Literal["recall", "capture", "saving"]
 

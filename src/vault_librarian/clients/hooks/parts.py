@@ -5,8 +5,8 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from .. import user
-from ..model.caps import Cap
+from ... import user
+from ...model.caps import Cap
 
 _LEAD = "[Memory from Vault Librarian{part}. This is load_context, already called for you.]\n"
 _LEAD_ROOM = 120

@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from ..librarian import Librarian
-from ..model.caps import Cap
-from ..reminders import note_given
-from ..vault.settings import AGENTS
+from ...librarian import Librarian
+from ...model.caps import Cap
+from ...reminders import note_given
+from ...vault.settings import AGENTS
+from ..known import CLIENTS, HOOK_SECONDS, Hook
+from ..registration import hook_commands
+from ..settings_file import SettingsFile
 from .capture import catch_up
 from .events import Event, as_reply, cause_of, is_turned_off, read_event, within, working_directory
-from .known import CLIENTS, HOOK_SECONDS, Hook
 from .parts import joint_cap, split, take_part
-from .registration import hook_commands
-from .settings_file import SettingsFile
 
 # With no client named, the reply has to suit them all.
 _ANY_CLIENT = Hook(Path(), cap=Cap(10_000, "bytes"), loads_agents=lambda agents, cwd: False)

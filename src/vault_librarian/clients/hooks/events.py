@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..errors import LibrarianError
-from .known import Hook
+from ...errors import LibrarianError
+from ..known import Hook
 
 Event = dict[str, Any]
 T = TypeVar("T")

@@ -17,8 +17,8 @@ from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .. import user
-from ..errors import RefusedError
+from ... import user
+from ...errors import RefusedError
 from .events import cause_of
 from .outcomes import record_problem, record_saved
 
@@ -58,7 +58,7 @@ def start_saving(root: Path) -> "Popen[bytes] | None":
     import subprocess
 
     process = subprocess.Popen(
-        [sys.executable, "-P", "-m", "vault_librarian.clients.capture", root],
+        [sys.executable, "-P", "-m", "vault_librarian.clients.hooks.capture", root],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -106,8 +106,8 @@ def save_waiting(root: Path) -> bool:
 
 
 def _save(root: Path, queued: list[Any]) -> None:
-    from ..conversations.saving import capture
-    from ..conversations.turns import Conversation, Turn
+    from ...conversations.saving import capture
+    from ...conversations.turns import Conversation, Turn
 
     for about, own in groupby(queued, itemgetter("conversation")):  # each folder is judged apart
         turns = [Turn(**one["turn"]) for one in own]
@@ -117,7 +117,7 @@ def _save(root: Path, queued: list[Any]) -> None:
 
 
 if __name__ == "__main__" and save_waiting(Path(sys.argv[1])):
-    from ..session import Session
+    from ...session import Session
 
     # Index what was saved, or the next prompt would wait for that.
     Session(Path(sys.argv[1])).read(lambda index: None, only=lambda file: False)

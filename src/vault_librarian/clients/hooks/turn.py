@@ -1,14 +1,5 @@
-"""The hook on a prompt, a reply or a summary. It never blocks or fails the turn.
+"""Answers the hook on a prompt, a reply or a summary. It imports only what the event calls for."""
 
-    python -m vault_librarian.clients.turn_hook CLIENT VAULT [recall] [capture]
-
-It stays clear of the command line's parser, which is slow to load, and whose exit code for a wrong
-argument, 2, tells a client to refuse the prompt. It imports only what the event calls for.
-"""
-
-import gc
-import os
-import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,16 +7,16 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..errors import InputError
-from ..model.caps import Cap
+from ...errors import InputError
+from ...model.caps import Cap
+from ..known import CLIENTS, Client, Moment
 from . import capture
 from .events import Event, as_reply, cause_of, is_turned_off, read_event, within, working_directory
-from .known import CLIENTS, Client, Moment
 from .outcomes import Job, record_problem
 
 if TYPE_CHECKING:
-    from ..index.queries import Index
-    from ..model.entry import Voice
+    from ...index.queries import Index
+    from ...model.entry import Voice
 
 _SECONDS = 4  # for each of two jobs, so that we give up before the client does
 _CAP = Cap(10_000, "bytes")  # which suits all three clients
@@ -72,8 +63,8 @@ def _is_kept_by(client: Client, event: Event) -> bool:
 
 
 def _capture(root: Path, name: str, moment: Moment, event: Event, key: str) -> str | None:
-    from ..conversations.cleaning import cleaned
-    from ..conversations.excluded import is_excluded
+    from ...conversations.cleaning import cleaned
+    from ...conversations.excluded import is_excluded
 
     if is_excluded(cwd := working_directory(event)):
         return None
@@ -87,13 +78,13 @@ def _capture(root: Path, name: str, moment: Moment, event: Event, key: str) -> s
 
 
 def _recall(root: Path, event: Event, key: str) -> str | None:
-    from ..reminders import has_subject, remind
+    from ...reminders import has_subject, remind
 
     if not has_subject(prompt := _said(event, key)):
         return None
     _start_loading_model(root)
-    from ..memory.scope import scope
-    from ..session import Session
+    from ...memory.scope import scope
+    from ...session import Session
 
     def job(index: "Index") -> str:
         project = scope(index.vault, None, working_directory(event))
@@ -105,8 +96,8 @@ def _recall(root: Path, event: Event, key: str) -> str | None:
 
 def _start_loading_model(root: Path) -> None:
     """Load it on another core while the index opens: its libraries let go of the interpreter."""
-    from ..search.bert.pieces import load_pieces
-    from ..search.model import PIECES, Model
+    from ...search.bert.pieces import load_pieces
+    from ...search.model import PIECES, Model
 
     def start(load: Callable[..., object], *arguments: object) -> None:
         with suppress(Exception):  # the search meets the same fault, and does without the model
@@ -115,7 +106,7 @@ def _start_loading_model(root: Path) -> None:
     if model := Model.in_use(root):
         if model.is_converted:
             start(load_pieces, model.folder / PIECES)
-        from ..search.encoder import load_encoder
+        from ...search.encoder import load_encoder
 
         start(load_encoder, model, model.folder)
 
@@ -132,12 +123,3 @@ def _field(event: Event, key: str) -> str:
     if not isinstance(value := event.get(key), str):
         raise InputError(f"The client's {event['hook_event_name']} event has no text in {key}.")
     return value
-
-
-if __name__ == "__main__":
-    sys.setswitchinterval(0.0005)  # the thread that loads the model needs only short turns
-    gc.disable()  # start-up makes many objects, and no garbage
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our arrays are small; idle threads spin
-    with suppress(Exception):
-        print(answer(sys.argv[1], Path(sys.argv[2]), sys.argv[3:]), end="", flush=True)
-    os._exit(0)  # at once: a job that ran out of time may still be in a library's native code

@@ -1,0 +1,1 @@
+"""What runs when a client fires a hook: the start context, recall and capture."""
