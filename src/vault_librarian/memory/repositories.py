@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple, Self
 
 from ..errors import InputError
 
@@ -13,10 +14,39 @@ _ADDRESSES = (
     re.compile(r"(?:[^/]*@)?(?P<host>[\w.-]{2,}):/*(?P<path>.+)"),  # as scp has it
     re.compile(r"(?P<host>[\w-]+(?:\.[\w-]+)+)/(?P<path>.+)"),
 )
+_FOLDER = re.compile(r'\s*"?(?:[/\\~]|file://|[A-Za-z]:[/\\])')  # on any system
 
 
-def identities(folder: Path) -> Iterator[str]:
+class RemoteFolder(NamedTuple):
+    """A folder on a client's machine, as that machine reports it. It is text, and never read."""
+
+    identities: tuple[str, ...]
+    repo: str | None  # its own repository
+
+    @classmethod
+    def of(cls, folder: Path) -> Self:
+        """What a server needs to know of a folder here, which may have been removed."""
+        home, names = Path.home().resolve(), []
+        for one in identities(folder):
+            names.append(_as_text(one))
+            if Path(one).is_relative_to(home):  # a project may have it as ~/code
+                names.append(("~" / Path(one).relative_to(home)).as_posix())
+        repo = own_repository(folder, apart_from=[home])
+        return cls(tuple(dict.fromkeys(names)), repo and _as_text(repo))
+
+
+Folder = Path | RemoteFolder
+
+
+class _Reported(str):
+    """One of a `RemoteFolder`'s identities."""
+
+
+def identities(folder: Folder) -> Iterator[str]:
     """The folders and remotes that may name this folder's project, the closest first."""
+    if isinstance(folder, RemoteFolder):
+        yield from map(_Reported, folder.identities)
+        return
     folder = folder.resolve()
     is_enclosed = False  # by a repository of its own, which is no part of one further out
     for place in (folder, *folder.parents):
@@ -31,27 +61,29 @@ def identities(folder: Path) -> Iterator[str]:
             is_enclosed = ".git" not in git.parent.parts  # a submodule's is kept in its parent's
 
 
-def identities_of(folder: Path | None, repo: str | None) -> list[str]:
+def identities_of(folder: Folder | None, repo: str | None) -> list[str]:
     """Those of a folder, and a remote that it is known to have had. Either may be missing."""
     return [*(identities(folder) if folder else ()), *([normalised(repo)] if repo else ())]
 
 
 def matches(identity: str, repo: str) -> bool:
     """A remote also answers to `owner/name`, but never to its bare name, which others may share."""
-    known = normalised(repo)
-    is_short = known.count("/") == 1 and not (os.path.isabs(known) or os.path.isabs(identity))
+    known = _as_text(repo) if isinstance(identity, _Reported) else normalised(repo)
+    is_short = known.count("/") == 1 and not (_FOLDER.match(known) or _FOLDER.match(identity))
     return identity == known or (is_short and identity.endswith(f"/{known.lower()}"))
 
 
-def describe(repo: str, cwd: Path | None) -> str:
+def describe(repo: str, cwd: Folder | None) -> str:
     """How to note a repository: a checkout by its remote, which holds on every machine."""
     repo = repo.strip()
+    if isinstance(cwd, RemoteFolder):
+        return (cwd.repo or cwd.identities[0]) if repo == "." else describe(repo, None)
     folder = cwd and cwd / os.path.expanduser(repo)
     if not repo or not folder or not os.path.isdir(folder):
         if repo.startswith("."):
             raise InputError(f"There is no folder {repo[:60]!r} here. Give a git URL or full path.")
-        is_folder = repo.strip('"').startswith(("/", "~", "file://")) or os.path.isabs(repo)
-        return repo if cwd is None and is_folder else normalised(repo)  # on the caller's machine
+        is_elsewhere = cwd is None and _FOLDER.match(repo)  # on the caller's machine
+        return repo if is_elsewhere else normalised(repo)
     folder = folder.resolve()
     places = (folder, *folder.parents) if repo == "." else (folder,)
     for git in filter(None, map(_git_folder, places)):
@@ -59,8 +91,11 @@ def describe(repo: str, cwd: Path | None) -> str:
     return str(folder)
 
 
-def own_repository(folder: Path, apart_from: Iterable[Path]) -> str | None:
+def own_repository(folder: Folder, apart_from: Iterable[Path]) -> str | None:
     """How to note the repository around a folder, unless it also holds one of the others."""
+    if isinstance(folder, RemoteFolder):
+        around = (git for other in apart_from for git in _gits_around(other))
+        return None if any(folder.repo in _remotes(git) for git in around) else folder.repo
     gits = _gits_around(folder)
     git = next((one for one in gits if ".git" not in one.parent.parts), None)  # no submodule's
     if git is None or any(git in _gits_around(other) for other in apart_from):
@@ -76,6 +111,14 @@ def normalised(repo: str) -> str:
     for address in filter(None, (pattern.fullmatch(repo) for pattern in _ADDRESSES)):
         return f"{address['host']}/{address['path']}".lower().rstrip("/").removesuffix(".git")
     return repo
+
+
+def _as_text(repo: str) -> str:
+    """As `normalised`, but a folder is not looked up, since it may be another machine's."""
+    if not _FOLDER.match(repo):
+        return normalised(repo)
+    folder = repo.strip().strip('"').removeprefix("file://").replace("\\", "/")
+    return folder.rstrip("/") or "/"
 
 
 def _gits_around(folder: Path) -> Iterator[Path]:
