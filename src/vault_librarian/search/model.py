@@ -4,6 +4,8 @@ import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,7 @@ PIECES, WEIGHTS, CONFIG = "sentencepiece.bpe.model", "model.safetensors", "confi
 _USUAL_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _KEYED = ("model", "revision", "file", "query_prefix", "passage_prefix")
 _SETTINGS = (*_KEYED, "pooling", "unrelated")
+_PACKAGES = ("onnxruntime", "onnx", "sentencepiece", "tokenizers")  # the `meaning` extra
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,9 @@ class Model:
 
     @classmethod
     def configured(cls, suited: "Callable[[], Model] | None" = None) -> "Model | None":
-        """The user's choice, or else the `suited` model. None if meaning is turned off."""
+        """The user's choice, or else the `suited` model. None if meaning is off or cannot run."""
+        if missing_package():
+            return None
         if os.environ.get("LIBRARIAN_EMBEDDINGS", "").lower() in ("off", "0", "false", "no"):
             return None
         table = user.read_config().get("embeddings", {})
@@ -133,6 +138,12 @@ MULTILINGUAL = Model(
 )
 _BY_NAME = {"english": ENGLISH, "multilingual": MULTILINGUAL}
 _BY_NAME |= {one.model: one for one in _BY_NAME.values()}
+
+
+@cache
+def missing_package() -> str | None:
+    """A package that models need and that is not installed, as where it has no wheel."""
+    return next((name for name in _PACKAGES if not find_spec(name)), None)
 
 
 def _is_valid(table: object) -> bool:
