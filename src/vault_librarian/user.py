@@ -28,12 +28,12 @@ def folder(kind: Literal["config", "cache", "state"]) -> Path:
     return Path(getattr(platformdirs, f"user_{kind}_dir")("vault-librarian", appauthor=False))
 
 
-def vault_key(root: Path) -> str:
-    """A file name that stands for one vault."""
+def vault_key(root: Path | str) -> str:
+    """A file name that stands for one vault, given its folder or, if it is hosted, its URL."""
     return hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
 
 
-def turn_queue(root: Path) -> Path:
+def turn_queue(root: Path | str) -> Path:
     """The folder in which a vault's captured turns wait to be saved."""
     return folder("state") / f"{vault_key(root)}-turns"
 
@@ -98,7 +98,7 @@ class Store:
     is_optional: bool = False  # where it cannot be written, it lasts as long as the process
 
     @classmethod
-    def of_vault(cls, root: Path, name: str) -> "Store":
+    def of_vault(cls, root: Path | str, name: str) -> "Store":
         """Some state that this machine keeps about one vault."""
         return cls(folder("state") / f"{vault_key(root)}-{name}.json", is_optional=True)
 
