@@ -20,6 +20,7 @@ from .index.filters import Filters, Wanted
 from .index.queries import Index
 from .index.refresh import Progress, quietly
 from .memory import projects, tasks
+from .memory.repositories import Folder, describe
 from .memory.scope import ensure_project, save_project, scope
 from .model.caps import Cap
 from .model.headings import as_kind
@@ -59,7 +60,7 @@ class Librarian:
         self.root = user.find_vault(vault)
         self.session = Session(self.root, watch=watch, progress=progress)
         self._cap: Cap | None = None
-        self._cwd: Path | None = Path(".")
+        self._cwd: Folder | None = Path(".")
 
     @classmethod
     def init(
@@ -74,7 +75,7 @@ class Librarian:
         initialise(Path(path).expanduser().resolve(), share, git)
         return cls(path)
 
-    def for_client(self, cap: Cap | None, cwd: Path | None) -> Self:
+    def for_client(self, cap: Cap | None, cwd: Folder | None) -> Self:
         """The same vault for a caller with a size limit, and a working directory or none."""
         other = copy.copy(self)
         other._cap, other._cwd = cap, cwd
@@ -395,7 +396,8 @@ class Librarian:
         if source not in (sources := get_args(Importable)):
             raise InputError(f"There is no source {source[:60]!r}. Use: {', '.join(sources)}.")
         first = bound(self.session.vault().periods, since, 0)
-        run = Import(self.session, source, first, dry_run, self._cwd).run
+        cwd = self._cwd if isinstance(self._cwd, Path) else None
+        run = Import(self.session, source, first, dry_run, cwd).run
         return run(Path(path).expanduser() if path else None)
 
     def write_note(
@@ -469,8 +471,6 @@ class Librarian:
             status: Such as active, paused or done.
             repo: Its git URL or folder ("." for here), so that work there finds the project.
         """
-        from .memory.repositories import describe
-
         values = {"summary": summary, "status": status, "repo": repo and describe(repo, self._cwd)}
         return self._write(
             "project save", lambda draft, _: save_project(draft, name, values, self._cwd)

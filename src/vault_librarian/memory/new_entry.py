@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from functools import cache
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
@@ -25,6 +24,7 @@ from ..vault.files import Vault
 from ..vault.periods import Periods
 from .matching import MAX_BATCH
 from .projects import Project
+from .repositories import Folder
 from .scope import scope
 
 MAX_ENTRY = 20_000
@@ -101,7 +101,7 @@ class NewEntry:
 
 
 def new_entries(
-    vault: Vault, cwd: Path | None, own: Fields, listed: list[Fields] | None, shared: Fields
+    vault: Vault, cwd: Folder | None, own: Fields, listed: list[Fields] | None, shared: Fields
 ) -> list[NewEntry]:
     """A call's entries: its `own`, if it has text, and those `listed`. `shared` are defaults."""
     listed = [listed] if isinstance(listed, dict) else listed or []

@@ -28,10 +28,11 @@ from .projects import (
     list_projects,
     save,
 )
+from .repositories import Folder
 
 
 def scope(
-    vault: Vault, name: str | None, cwd: Path | None, drafted: Sequence[Project] = ()
+    vault: Vault, name: str | None, cwd: Folder | None, drafted: Sequence[Project] = ()
 ) -> Project | None:
     """The project with a name, or else the working directory's, which may be yet to be created.
 
@@ -59,7 +60,7 @@ def scope(
     return None
 
 
-def save_project(draft: Draft, name: str, values: dict[str, str | None], cwd: Path | None) -> str:
+def save_project(draft: Draft, name: str, values: dict[str, str | None], cwd: Folder | None) -> str:
     """Save a project. Under the name that a new repository was announced with, it gets that."""
     own = scope(draft.vault, None, cwd)
     if values["repo"] is None and own and own.is_new and own.key == project_key(name):
