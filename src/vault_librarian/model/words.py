@@ -7,8 +7,6 @@ from collections.abc import Callable
 from functools import cache
 from itertools import pairwise
 
-import Stemmer
-
 from .languages import ENGLISH, UNKNOWN, Language, script_of
 
 # Scripts written without spaces. They are indexed by single characters and by pairs.
@@ -154,8 +152,15 @@ def _further_terms(word: str, term: str, language: Language) -> list[str]:
 
 @cache
 def _stemmer(language: str) -> Callable[[str], str]:
-    has_one = language.lower() in Stemmer.algorithms()
-    return Stemmer.Stemmer(language.lower(), 0).stemWord if has_one else str
+    name = language.lower()
+    try:
+        import Stemmer
+    except ModuleNotFoundError:  # it has no wheel here, so the same rules run in pure Python
+        from snowballstemmer import algorithms, stemmer
+
+        # Each word gets a stemmer of its own, since threads would share one's cursor.
+        return (lambda word: stemmer(name).stemWord(word)) if name in algorithms() else str
+    return Stemmer.Stemmer(name, 0).stemWord if name in Stemmer.algorithms() else str
 
 
 def _plain(letters: re.Match[str]) -> str:
