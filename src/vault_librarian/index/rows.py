@@ -20,7 +20,6 @@ from ..model.entry import ABOUT, TURN, Entry
 from ..model.headings import kind_of_heading
 from ..model.kinds import PINNED, finished_on, headline, status_of_box
 from ..model.marks import marks_in
-from ..model.ownership import Ownership
 from ..model.parser import read_entries
 from ..model.regions import FOOTER, PROSE, WITHHELD, find_regions, without_copies
 from ..model.secrets import without_secrets
@@ -28,6 +27,7 @@ from ..periods.dates import leading_date
 from ..vault.files import Vault, is_note
 from ..vault.privacy import is_within
 from .database import Row
+from .ownership import Ownership
 from .passages import Flag, passage_rows
 from .queries import File
 from .stamps import UNSURE, before_reading

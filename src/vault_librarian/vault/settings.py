@@ -20,8 +20,10 @@ from ..errors import InputError, SettingsError
 from ..markdown.limits import excess
 from ..markdown.note import Note
 from ..markdown.text import fold, normalise
+from ..model.conventions import USUAL, Conventions
 from ..model.headings import as_kind
 from ..model.kinds import Kind
+from ..model.tasks.settings import TaskSettings
 from ..periods.locales import Locale
 from ..periods.moment import names_a_year
 from .obsidian import read_obsidian_settings
@@ -171,6 +173,11 @@ class Settings:
     ignored: tuple[str, ...] = ()
     templater_runs: bool = False
     links_by_path: bool = False  # Obsidian writes new links with their folders
+    tasks: TaskSettings = USUAL.tasks
+
+    @property
+    def conventions(self) -> Conventions:
+        return Conventions(self.headings, self.tasks)
 
     @property
     def is_restricted(self) -> bool:

@@ -7,7 +7,7 @@ from itertools import islice
 from ..markdown.links import LINK, target_of, unlink
 from ..markdown.note import Note
 from ..markdown.text import fold
-from .entry import project_key
+from ..model.entry import project_key
 
 MAX_MENTIONS = 50
 

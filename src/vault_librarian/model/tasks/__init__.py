@@ -1,0 +1,1 @@
+"""Tasks as the Tasks plugin, the Kanban plugin and Logseq write them."""
