@@ -86,6 +86,13 @@ def target_of(raw: str) -> str | None:
     return unquote(url).strip() or None
 
 
+def format_link(target: str, label: str, anchor: str = "", *, is_markdown: bool = False) -> str:
+    """A link to a note, whose `target` has no `.md`. The anchor starts with `#`."""
+    if not is_markdown:
+        return f"[[{target}{anchor}|{label}]]"
+    return f"[{label}]({_as_url(f'{target}.md{anchor}')})"
+
+
 def retarget(link: Link, path: str) -> Splice:
     """Point a link at another path. Its heading and label stay."""
     found = LINK.search(link.raw)
@@ -97,13 +104,17 @@ def retarget(link: Link, path: str) -> Splice:
     elif typed.startswith("<"):
         start, typed, path = start + 1, typed[1:-1].partition("#")[0], path.replace("%", "%25")
     else:
-        typed, path = typed.partition("#")[0], re.sub(r"[ %()]", lambda c: quote(c[0]), path)
+        typed, path = typed.partition("#")[0], _as_url(path)
     return Splice(link.start + start, link.start + start + len(typed), path)
 
 
 def unlink(text: str) -> str:
     """The text as Obsidian displays it, with each link replaced by its label."""
     return LINK.sub(lambda link: (link["inner"] or link["label"]).rpartition("|")[2], text)
+
+
+def _as_url(path: str) -> str:
+    return re.sub(r"[\s%()<>]", lambda character: quote(character[0]), path)
 
 
 def _is_split_by_table(raw: str, start: int, tables: list[Span]) -> bool:

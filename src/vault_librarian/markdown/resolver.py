@@ -20,6 +20,11 @@ def stem(path: str) -> str:
     return path.rpartition("/")[2].removesuffix(".md")
 
 
+def relative_path(path: str, source: str) -> str:
+    """The way to a file from the folder of the note `source`."""
+    return posixpath.relpath(f"/{path}", f"/{posixpath.dirname(source)}")
+
+
 class Resolver:
     """Resolves links. It knows the names of private files too, since they can win a link."""
 

@@ -12,7 +12,7 @@ from ..errors import RefusedError
 from ..index.queries import Index
 from ..markdown.links import retarget
 from ..markdown.note import Note
-from ..markdown.resolver import Resolver, name_of
+from ..markdown.resolver import Resolver, name_of, relative_path
 from ..markdown.text import fold, splice
 from ..vault.disk import is_read_only
 from ..vault.draft import Draft
@@ -71,11 +71,21 @@ class Relinking:
         before = self.index.names.resolver.resolve(target, source)
         if before is None:
             return None
+        was_exact = self._is_exact_way(target, source, before)
         meant, source = self.moves.get(before, before), self.moves.get(source, source)
         if in_trash(meant) or in_trash(source):
             return None
+        if was_exact and not self._is_exact_way(target, source, meant):
+            return meant
         found = self.after.candidates(target, source)
         return None if found[:1] == [meant] and not self._is_tied(found[:2], source) else meant
+
+    def _is_exact_way(self, target: str, source: str, path: str) -> bool:
+        """Whether a link is relative, in a vault that keeps them so for other programs' sake."""
+        if self.index.vault.settings.link_paths != "relative":
+            return False
+        typed = target.partition("#")[0].strip().removeprefix("./")
+        return relative_path(path, source) in (typed, f"{typed}.md")
 
     def _is_tied(self, best: list[str], source: str) -> bool:
         """Whether a move leaves two files equally good, so that Obsidian might open either."""
@@ -88,11 +98,14 @@ class Relinking:
         if self.index.names.is_private(meant):
             raise RefusedError("It could not be kept as it is. Choose another name or folder.")
         source, typed = self.moves.get(source, source), target.partition("#")[0].strip()
-        relative = posixpath.relpath(f"/{meant}", f"/{posixpath.dirname(source)}")
+        relative = relative_path(meant, source)
         name = posixpath.basename(meant)
         options = [meant, f"/{meant}"]
-        if typed.startswith("."):
-            options.insert(0, relative if relative.startswith("../") else f"./{relative}")
+        dotted = relative if relative.startswith("../") else f"./{relative}"
+        if self.index.vault.settings.link_paths == "relative" and not typed.startswith("./"):
+            options[:0] = [relative, dotted]
+        elif typed.startswith("."):
+            options.insert(0, dotted)
         elif "/" not in typed and len(self.after.files_named(name_of(meant))) == 1:
             options.insert(0, name)
         if not is_note(typed):

@@ -59,7 +59,9 @@ def read_obsidian_settings(root: Path) -> dict[str, Any]:
     if ignored := _list(app.get("userIgnoreFilters")):
         settings["ignored"] = tuple(map(str, ignored))
     if app.get("newLinkFormat") in ("absolute", "relative"):
-        settings["links_by_path"] = True
+        settings["link_paths"] = app["newLinkFormat"]
+    if app.get("useMarkdownLinks") is True:
+        settings["markdown_links"] = True
     return settings
 
 

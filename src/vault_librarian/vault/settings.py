@@ -172,12 +172,18 @@ class Settings:
     template_folder: str | None = None
     ignored: tuple[str, ...] = ()
     templater_runs: bool = False
-    links_by_path: bool = False  # Obsidian writes new links with their folders
+    link_paths: str = "shortest"  # or `relative` or `absolute`
+    markdown_links: bool = False
     tasks: TaskSettings = USUAL.tasks
 
     @property
     def conventions(self) -> Conventions:
         return Conventions(self.headings, self.tasks)
+
+    @property
+    def links_by_path(self) -> bool:
+        """Whether Obsidian writes new links with their folders."""
+        return self.link_paths != "shortest"
 
     @property
     def is_restricted(self) -> bool:
