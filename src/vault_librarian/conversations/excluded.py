@@ -8,7 +8,7 @@ from pathlib import Path
 
 from .. import user
 from ..errors import SettingsError
-from ..memory.repositories import identities_of, matches, normalised
+from ..memory.repositories import Folder, identities_of, matches, normalised
 
 
 def exclusions() -> list[str]:
@@ -23,7 +23,7 @@ def exclusions() -> list[str]:
     )
 
 
-def is_excluded(cwd: Path | None, repo: str | None = None) -> bool:
+def is_excluded(cwd: Folder | None, repo: str | None = None) -> bool:
     """Whether a folder is in an excluded one, or in a clone or worktree of such a repository."""
     if not (places := exclusions()):
         return False

@@ -28,6 +28,8 @@ from .excluded import is_excluded
 from .finding import Finder, log_saved
 from .turns import Conversation
 
+_Cwd = str | repositories.RemoteFolder | None
+
 _WORKTREE = re.compile(r"[/\\](?:\.claude[/\\]|\.)worktrees[/\\].*|\.git\Z")
 
 
@@ -74,8 +76,8 @@ class Saver:
         self.draft, self.is_live, self.finder = draft, is_live, Finder(draft)
         self.hashes: list[str] = []  # of what was drafted, for `log_saved`
         self._made: dict[str, str] = {}
-        self._verdicts: dict[tuple[str | None, str | None], bool] = {}
-        self._projects: dict[tuple[str | None, str | None], Project | None] = {}
+        self._verdicts: dict[tuple[_Cwd, str | None], bool] = {}
+        self._projects: dict[tuple[_Cwd, str | None], Project | None] = {}
 
     def add(self, conversation: Conversation) -> int | None:
         """Draft what is new, and return how many turns that is.
@@ -111,21 +113,21 @@ class Saver:
         self.hashes += added
         return len(added)
 
-    def project_of(self, cwd: str | None, repo: str | None) -> Project | None:
+    def project_of(self, cwd: _Cwd, repo: str | None) -> Project | None:
         """A folder's project, drafted if it is new. A repository that is gone has only its name."""
         if (cwd, repo) not in self._projects:
             drafted = [one for one in self._projects.values() if one and one.is_new]
-            project = scope(self.draft.vault, None, Path(cwd), drafted) if cwd else None
+            project = scope(self.draft.vault, None, _folder(cwd), drafted)
             ensure_project(self.draft, project)
             if not project and repo and _name_of(repo):
                 project = self._of_missing(repo)
             self._projects[cwd, repo] = project
         return self._projects[cwd, repo]
 
-    def is_hidden(self, cwd: str | None, repo: str | None) -> bool:
+    def is_hidden(self, cwd: _Cwd, repo: str | None) -> bool:
         """Whether a folder is excluded, or its project private, and so what is said there too."""
         if (cwd, repo) not in self._verdicts:
-            folder = Path(cwd) if cwd else None
+            folder = _folder(cwd)
             own = repositories.identities_of(folder, repo) if self._hidden else []
             repos = (one for project in self._hidden for one in project.repos)
             self._verdicts[cwd, repo] = (
@@ -153,6 +155,10 @@ class Saver:
     @property
     def _once_saved(self) -> Counter[str] | None:
         return None if self.is_live else self.finder.saved
+
+
+def _folder(cwd: _Cwd) -> repositories.Folder | None:
+    return Path(cwd) if cwd and isinstance(cwd, str) else cwd or None
 
 
 def _name_of(repo: str | None) -> str:

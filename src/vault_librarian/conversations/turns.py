@@ -5,6 +5,7 @@ from datetime import datetime
 from hashlib import blake2b
 from typing import Literal, NamedTuple
 
+from ..memory.repositories import RemoteFolder
 from ..model.entry import Voice
 
 Source = Literal["claude-code", "codex", "gemini", "chatgpt", "claude-ai"]
@@ -33,7 +34,7 @@ class Turn(NamedTuple):
 class Conversation:
     source: Source
     id: str  # the client's, which its hooks and its transcript share
-    cwd: str | None = None
+    cwd: str | RemoteFolder | None = None
     title: str | None = None
     turns: list[Turn] = field(default_factory=list)
     repo: str | None = None  # its remote or folder, if it is known to have been in a repository
