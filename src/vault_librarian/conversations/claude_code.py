@@ -47,7 +47,7 @@ def read(path: Path) -> Conversation | None:
             if kind == "user":
                 conversation.id = as_string(record.get("sessionId")) or conversation.id
                 conversation.cwd = conversation.cwd or as_string(record.get("cwd"))
-                conversation.repo = conversation.cwd if record.get("gitBranch") else None
+                conversation.repo = as_string(conversation.cwd) if record.get("gitBranch") else None
     _end_reply(conversation, reply)
     # A `summary` may be the title of another conversation, which its leaf then belongs to.
     titles = [one for one in titles if as_string(one.get("leafUuid")) in seen]
