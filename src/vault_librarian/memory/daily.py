@@ -3,21 +3,18 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from datetime import date, timedelta
 from itertools import takewhile
 
-from ..errors import LibrarianError, NotFoundError, RefusedError
-from ..index.database import memoized
+from ..errors import NotFoundError, RefusedError
 from ..index.queries import Index
-from ..markdown.note import Note
-from ..model.entry import Entry, Task, in_scope
-from ..model.parser import read_entries
+from ..model.entry import Entry, in_scope
 from ..model.regions import CARRIED, MARKER
 from ..vault.draft import Draft
+from .boilerplate import is_boilerplate as is_boilerplate
 from .tasks import ledger
 
-_TIMED = re.compile(r"- \d\d:\d\d ")
+_TIMED = re.compile(r"[-*+] \d\d:\d\d ")
 
 
 def content_of_days(index: Index, first: str, last: str) -> list[Entry]:
@@ -52,20 +49,15 @@ def latest_handoff(index: Index, until: str, project: str | None) -> list[Entry]
         if not index.vault.settings.git_commit:
             return found[-1:]
         # A merge orders a day's handoffs by machine, and not by time.
-        dawn = f"- {index.vault.settings.day_starts!s:0>8}"[:7]
+        dawn = f"{index.vault.settings.day_starts!s:0>8}"[:5]
         timed = [one for one in found if one.path == found[-1].path and _TIMED.match(one.text)]
-        return [max(reversed(timed), key=lambda one: (one.text[:7] < dawn, one.text[:7]))]
+        return [max(reversed(timed), key=lambda one: (one.text[2:7] < dawn, one.text[2:7]))]
 
     def belongs(entry: Entry) -> bool:
         is_beside = (entry.path, entry.section_line) == (found[-1].path, found[-1].section_line)
         return is_beside and not _TIMED.match(entry.text)
 
     return list(takewhile(belongs, reversed(found)))[::-1]
-
-
-def is_boilerplate(index: Index, entry: Entry | Task) -> bool:
-    """Whether the daily template has the same text."""
-    return entry.text.strip() in _template_texts(index)
 
 
 def daily_note(draft: Draft, index: Callable[[], Index], day: date) -> str:
@@ -103,13 +95,3 @@ def _new_note(index: Index, day: date) -> str:
         "carried_over": f"{MARKER}begin {CARRIED} -->\n\n{MARKER}end {CARRIED} -->" * is_carrying,
     }
     return render_period(index.vault, "daily", day, values)
-
-
-@memoized
-def _template_texts(index: Index) -> set[str]:
-    texts: set[str] = set()
-    for path in filter(None, ["templates/daily", index.vault.settings.daily_template]):
-        with suppress(LibrarianError):
-            note = Note(index.vault.read(path.removesuffix(".md") + ".md"))
-            texts.update(entry.text.strip() for entry in read_entries(note))
-    return texts

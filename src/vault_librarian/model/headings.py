@@ -1,10 +1,19 @@
-"""The headings that give the entries under them a kind."""
+"""The headings that give the entries under them a kind. Their words are in `headings.toml`."""
 
 import re
+import tomllib
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
+from pathlib import Path
 from typing import get_args
 
-from .kinds import PROJECT_TAG, Kind, as_choice
+from ..markdown.decoration import undecorated
+from .kinds import Kind, as_choice
+
+OwnHeadings = tuple[tuple[Kind, str], ...]
+"""The `headings` setting: the owner's own names, each with its kind."""
 
 HEADINGS: dict[Kind, str] = {
     "focus": "Focus",
@@ -15,29 +24,43 @@ HEADINGS: dict[Kind, str] = {
     "note": "Session Notes",
     "handoff": "Handoff",
 }
-_HEADING_WORDS: dict[Kind, str] = {
-    "focus": "(?:todays |main |daily |current )?focus",
-    "decision": "(?:key |major |design |technical |architecture |todays )?decisions?"
-    "(?: made| taken| log| today| (?:and )?(?:rationale|reasons|reasoning|outcomes?|why))?"
-    "|(?:what (?:we|i) )?decided|(?:关键|重要)?(?:决定|决策)|決定事項|결정(?: 사항)?|решения"
-    "|entscheidungen|beschlüsse|décisions|decisiones|decisões|decisioni|besluiten|decyzje",
-    "discovery": "(?:key )?(?:discover(?:y|ies)|learnings?|insights|findings)|til|gotchas"
-    "|lessons(?: learn(?:ed|t))?|(?:today|things|what) i learn(?:ed|t)|发现|收获"
-    "|erkenntnisse|découvertes|descubrimientos|открытия",
-    "preference": "(?:my |user |assistant |working )?preferences|偏好",
-    "task": "action items?|tasks?|to ?dos?|next actions|待办|任务",
-    "note": "(?:session )?notes|log",
-    "handoff": "(?:session )?hand ?(?:offs?|over)",
-}
+
+_Words = tuple[str, ...]
+_Meanings = dict[_Words, set[str]]  # a kind, `=kind`, `…`, `beside`, `about` or `undecided`
+
+_LONGEST_HEADING = 300  # characters, with its markup
+_LONGEST_PHRASE = 16  # words, or characters of a script that has no spaces
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+")
+_ASIDE = re.compile(r"(?<=[^\s(（])\s*+[(（][^()（）]*+[)）]|(?<=\S)\s++#\S+")
+_BREAK = re.compile(r"[:：|—–·•]|\s[-/]+\s")
+
+
+def heading_for(kind: Kind, own: OwnHeadings = ()) -> str:
+    """What to call a new section of a kind."""
+    return next((name for named, name in own if named == kind), HEADINGS[kind])
 
 
 @lru_cache(maxsize=4096)
-def kind_of_heading(heading: str) -> Kind | None:
-    """The kind of the entries under a heading, if its words name one."""
-    without_aside = re.sub(r"^([^(]*+)\(.*\)", r"\1", heading)
-    bare = PROJECT_TAG.sub("", re.sub("['’]", "", without_aside))
-    words = " ".join(re.findall(r"[^\W\d_]+", bare)).lower()
-    return next((kind for kind, name in _HEADING_WORDS.items() if re.fullmatch(name, words)), None)
+def kind_of_heading(heading: str, own: OwnHeadings = ()) -> Kind | None:
+    """The kind of the entries under a heading, if it names one and says nothing else.
+
+    So `Key decisions made today` has a kind, and `Decision trees` has none.
+    """
+    if len(heading) > _LONGEST_HEADING:
+        return None
+    text, meanings = undecorated(heading), _meanings(own)
+    for kind, name in own:
+        if _folded(undecorated(name) or name) == _folded(text or heading):
+            return kind
+    bare = _ASIDE.sub("", text)
+    parts = [words for part in _BREAK.split(bare) if (words := _words(part))]
+    found = _kind_of(sum(parts, ()), meanings)
+    if not found and parts:  # `Decisions: billing`, or `Sprint 4 – Decisions`
+        found = _with_topic(parts[0], meanings) or _with_topic(parts[-1], meanings)
+    if found == "decision" and any("undecided" in one for one in _read(_words(text), meanings)):
+        return None
+    return found
 
 
 def as_kind(word: str) -> Kind | None:
@@ -45,3 +68,65 @@ def as_kind(word: str) -> Kind | None:
     named = kind_of_heading(word) or kind_of_heading(f"{word.strip()}s")
     kind: Kind | None = as_choice("kind", named or word, get_args(Kind))
     return kind
+
+
+def _kind_of(words: _Words, meanings: _Meanings) -> Kind | None:
+    """The first kind that some words name. Tasks give way, since a checkbox makes one anywhere."""
+    kinds = [kind for kind in HEADINGS if f"={kind}" in meanings.get(words, ())]
+    for meaning in () if kinds else _read(words, meanings):
+        named = [kind for kind in HEADINGS if kind in meaning]
+        if not named and "beside" not in meaning:
+            return None
+        kinds += named
+    return min(kinds, key=lambda kind: kind == "task", default=None)
+
+
+def _with_topic(words: _Words, meanings: _Meanings) -> Kind | None:
+    """The kind of a name that may have a topic, as in `Decisions about billing`."""
+    topic = (at for at in range(len(words)) if "about" in _phrase(words, at, meanings)[1])
+    name = words[: next(topic, None)]
+    return _kind_of(name, meanings) if any("…" in one for one in _read(name, meanings)) else None
+
+
+def _read(words: _Words, meanings: _Meanings) -> Iterator[set[str]]:
+    """What each phrase of some words means, which for an unknown word is nothing."""
+    at = 0
+    while at < len(words):
+        at, meaning = _phrase(words, at, meanings)
+        yield meaning
+
+
+def _phrase(words: _Words, start: int, meanings: _Meanings) -> tuple[int, set[str]]:
+    """The end and meaning of the longest phrase at `start`."""
+    for end in range(min(len(words), start + _LONGEST_PHRASE), start, -1):
+        if meaning := meanings.get(words[start:end]):
+            return end, meaning
+    return start + 1, set()
+
+
+@lru_cache(maxsize=8)
+def _meanings(own: OwnHeadings) -> _Meanings:
+    """Every language's phrases in one table, since one heading may mix languages."""
+    if own:
+        return _meanings(()) | {_words(undecorated(name)): {kind} for kind, name in own}
+    meanings: _Meanings = defaultdict(set)
+    for language in tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8")).values():
+        for role, phrases in language.items():
+            for phrase in map(str.strip, phrases.split(",")):
+                meaning = meanings[_words(phrase)]
+                meaning.add(f"={role}" if phrase.startswith("=") else role)
+                meaning.update("…" * phrase.endswith("…"))
+    return dict(meanings)
+
+
+def _words(text: str) -> _Words:
+    return tuple(_WORD.findall(_folded(text).replace("'", "").replace("’", "")))
+
+
+def _folded(text: str) -> str:
+    """Text in lower case, with no accents, and the same in every Unicode form."""
+    if text.isascii():
+        return text.lower()
+    letters = unicodedata.normalize("NFKD", text).casefold().replace("ı", "i")
+    plain = "".join(one for one in letters if unicodedata.category(one)[0] != "M")
+    return unicodedata.normalize("NFC", plain)
