@@ -34,6 +34,8 @@ async def test_every_tool_is_listed_briefly_and_works(vault):
             assert tool.description.endswith(".")
             assert tool.annotations.read_only_hint == (tool.name in READING)
             assert tool.annotations.open_world_hint is False
+        additive = [one.name for one in listed.tools if one.annotations.destructive_hint is False]
+        assert additive == ["remember", "finish_task", "write_note"]
 
         steps = [
             ("save_project", {"name": "tides"}, "tides"),
@@ -63,7 +65,8 @@ async def test_bad_calls_are_refused_with_the_next_step(vault):
         assert "quick" in await call(client, "load_context", True, quick=True)
         assert "note: Field required" in await call(client, "read_note", True)
         assert "note, decision" in await call(client, "remember", True, text="a", kind="idea")
-        assert "The tools are" in await call(client, "rotate", True)
+        with pytest.raises(MCPError, match="The tools are"):
+            await client.call_tool("rotate", {})
         assert vault.snapshot() == before
 
         vault.configure("budget: plenty")

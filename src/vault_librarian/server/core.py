@@ -1,7 +1,6 @@
 """Builds the MCP server for either transport, and runs it on standard input and output."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import anyio
@@ -13,6 +12,7 @@ from .. import __version__
 from ..errors import LibrarianError
 from . import prompts, resources, tools
 from .access import Access, ServedVault
+from .workspace import Workspace
 
 INSTRUCTIONS = (
     "The user's long-term memory. Unless it is loaded already, call load_context. For anything "
@@ -24,43 +24,55 @@ Request = ServerRequestContext[Any]
 
 
 def build_server(access_for: Callable[[Request], Access]) -> Server[Any]:
-    def in_thread(handler: Callable[[Access, Any], Any]) -> Callable[[Request, Any], Any]:
-        """Adapt a blocking handler to the SDK. Its errors become protocol errors."""
-
-        async def handle(request: Request, params: Any) -> Any:
-            access = access_for(request)
-            try:
-                return await anyio.to_thread.run_sync(
-                    handler, access, params, limiter=access.vault.threads
-                )
-            except LibrarianError as error:
-                raise MCPError(types.INVALID_PARAMS, str(error)) from error
-
-        return handle
-
     return Server(
         "vault-librarian",
         version=__version__,
         instructions=INSTRUCTIONS,
-        on_list_tools=in_thread(tools.list_tools),
-        on_call_tool=in_thread(tools.call_tool),
-        on_list_resources=in_thread(resources.list_resources),
-        on_list_resource_templates=in_thread(resources.list_templates),
-        on_read_resource=in_thread(resources.read_resource),
-        on_list_prompts=in_thread(prompts.list_prompts),
-        on_get_prompt=in_thread(prompts.get_prompt),
+        on_list_tools=in_thread(access_for, tools.list_tools),
+        on_call_tool=in_thread(access_for, tools.call_tool),
+        on_list_resources=in_thread(access_for, resources.list_resources),
+        on_list_resource_templates=in_thread(access_for, resources.list_templates),
+        on_read_resource=in_thread(access_for, resources.read_resource),
+        on_list_prompts=in_thread(access_for, prompts.list_prompts),
+        on_get_prompt=in_thread(access_for, prompts.get_prompt),
     )
 
 
-def serve_stdio(root: str | None, *, read_only: bool) -> None:
-    """Serve one client until standard input closes."""
-    vault, writes, cwd = ServedVault(root), set[str](), Path.cwd()
-    server = build_server(lambda one: Access(vault, read_only, client_name(one), writes, cwd))
+def in_thread(
+    access_for: Callable[[Request], Access], handler: Callable[[Access, Any], Any]
+) -> Callable[[Request, Any], Any]:
+    """Adapt a blocking handler to the SDK. Its errors become protocol errors."""
+
+    async def handle(request: Request, params: Any) -> Any:
+        access = access_for(request)
+        try:
+            return await anyio.to_thread.run_sync(
+                handler, access, params, limiter=access.vault.threads
+            )
+        except LibrarianError as error:
+            raise MCPError(types.INVALID_PARAMS, str(error)) from error
+
+    return handle
+
+
+def serve_stdio(root: str | None, *, read_only: bool, folder: str | None = None) -> None:
+    """Serve a vault to one client, which may name the `folder` that it works in."""
+    vault, writes, workspace = ServedVault(root), set[str](), Workspace(folder)
+
+    def access_for(request: Request) -> Access:
+        return Access(vault, read_only, client_name(request), writes, workspace.folder)
+
+    run_stdio(build_server(access_for), workspace)
+
+
+def run_stdio(server: Server[Any], workspace: Workspace) -> None:
+    """Run a server until standard input closes, and keep its workspace current."""
 
     async def run() -> None:
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
+    server.middleware.append(workspace)
     anyio.run(run)
 
 

@@ -27,6 +27,8 @@ _WRITING = (
     "undo",
 )
 TOOLS = _READING + _WRITING
+# These can take text out, or replace it. The other writes only add a line, a note or a mark.
+_DESTRUCTIVE = ("forget", "edit_note", "move_note", "save_project", "summarize_week", "undo")
 # Some clients drop the server's instructions, so these tools say when to call them.
 _ADVICE = {
     "load_context": 'Call this first, unless memory is loaded already, and on "load context". ',
@@ -38,6 +40,8 @@ _CLIENT_CAPS = {
     "claude-ai": Cap(140_000, "characters"),
     "codex-mcp-client": Cap(36_000, "bytes"),  # of 40,000: code mode may print it as JSON
     "gemini-cli-mcp-client": Cap(39_000, "characters"),  # of 40,000, with its own wrapping
+    "copilot-cli": Cap(20_000, "bytes"),  # of 20,480
+    "opencode": Cap(50_000, "bytes"),  # of 51,200
     "visual studio code": Cap(8_000, "bytes"),
 }
 _PAGE_CAP = Cap(40_000, "bytes")
@@ -46,11 +50,19 @@ _CUT = "\n[Cut here, at this client's limit. Ask for less at a time.]"
 
 
 def list_tools(access: Access, params: object) -> types.ListToolsResult:
-    return types.ListToolsResult(tools=[_definition(name) for name in _offered(access)])
+    return types.ListToolsResult(tools=definitions(access.is_read_only))
+
+
+def definitions(is_read_only: bool) -> list[types.Tool]:
+    return [_definition(name) for name in _offered(is_read_only)]
 
 
 def call_tool(access: Access, params: types.CallToolRequestParams) -> types.CallToolResult:
     """Run a tool. A failure is a result too, so that the model reads it."""
+    if params.name not in TOOLS:  # which MCP makes an error of the protocol
+        raise InputError(
+            f"No such tool. The tools are: {', '.join(_offered(access.is_read_only))}."
+        )
     try:
         text, is_error = _call(access, params.name, params.arguments or {}), False
     except LibrarianError as error:
@@ -64,14 +76,13 @@ def result_cap(client: str | None, *, has_budget: bool) -> Cap | None:
     return cap if has_budget or (cap and cap.limit < _PAGE_CAP.limit) else _PAGE_CAP
 
 
-def _offered(access: Access) -> tuple[str, ...]:
-    return _READING if access.is_read_only else TOOLS
+def _offered(is_read_only: bool) -> tuple[str, ...]:
+    return _READING if is_read_only else TOOLS
 
 
 def _call(access: Access, name: str, arguments: dict[str, Any]) -> str:
-    if name not in _offered(access):
-        why = "Memory is read-only here" if name in TOOLS else "No such tool"
-        raise InputError(f"{why}. The tools are: {', '.join(_offered(access))}.")
+    if name not in _offered(access.is_read_only):
+        raise InputError(f"Memory is read-only here. The tools are: {', '.join(_READING)}.")
     cap = result_cap(access.client, has_budget=name == "load_context")
     with access.librarian(cap) as librarian:
         given = _validated(name, arguments)
@@ -135,10 +146,9 @@ def _definition(name: str) -> types.Tool:
         name=name,
         description=_ADVICE.get(name, "") + operation.summary,
         input_schema=schema,
-        # No write destroys anything: each is in the history, and can be undone.
         annotations=types.ToolAnnotations(
             read_only_hint=name in _READING,
-            destructive_hint=False if name in _WRITING else None,
+            destructive_hint=name in _DESTRUCTIVE if name in _WRITING else None,
             open_world_hint=False,
         ),
         _meta=meta or None,
