@@ -43,6 +43,7 @@ _CONFLICT = re.compile(
     r"(?:conflicted copy|case conflict|(?:[ck]onfli[ck]?t|冲突|競合)[^()]*\d{4}-\d\d)[^()]*\)",
     re.I,
 )
+_LOGSEQ_BACKUPS = re.compile("(?:^|/)logseq/(?:bak|version-files)/")
 _NUMBERED_COPY = re.compile(r"(.*?)(?: \d| ?\(\d\)| copy|-(?:DESKTOP|LAPTOP)-\w+)\.md")
 
 
@@ -205,7 +206,7 @@ class Vault:
     @cached_property
     def _ignored(self) -> list[re.Pattern[str]]:
         """Obsidian's excluded files: `/a regex/`, or the start of a path."""
-        patterns = []
+        patterns = [_LOGSEQ_BACKUPS]
         for one in self.settings.ignored:
             is_regex = len(one) > 2 and one[0] == one[-1] == "/"
             try:

@@ -7,8 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import SettingsError
+from ..model.tasks.settings import task_settings
+from .logseq import logseq_days, read_logseq_config
 
 _PLUGIN_WEEK_FORMAT = "gggg-[W]ww"
+_TASKS = "obsidian-tasks-plugin"
 _TEMPLATER = "templater-obsidian"
 
 
@@ -17,6 +20,8 @@ def read_obsidian_settings(root: Path) -> dict[str, Any]:
     hidden = sorted(f"{root}/{name}" for name in os.listdir(root) if name[0] == ".")
     # Each device may have its own folder, and its own switch for running Templater on new notes.
     settings: dict[str, Any] = {"templater_runs": True} if any(map(_has_templater, hidden)) else {}
+    if (logseq := read_logseq_config(root)) is not None:
+        settings |= logseq_days(logseq) | {"tasks": task_settings(None, logseq)}
     folder = _config_folder(root, hidden)
     if folder is None:
         return settings
@@ -36,6 +41,7 @@ def read_obsidian_settings(root: Path) -> dict[str, Any]:
     def plugin(name: str) -> dict[str, Any]:
         return _mapping(read(f"plugins/{name}/data.json")) if name in enabled else {}
 
+    settings["tasks"] = task_settings(plugin(_TASKS) if _TASKS in enabled else None, logseq)
     calendar, periodic = plugin("calendar"), plugin("periodic-notes")
     daily = _period(periodic, "daily", "day") or _mapping(read("daily-notes.json"))
     weekly = _period(periodic, "weekly", "week") or _calendar_weeks(calendar)
