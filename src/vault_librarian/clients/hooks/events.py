@@ -22,6 +22,11 @@ def is_turned_off() -> bool:
     return os.environ.get("LIBRARIAN_HOOK", "").lower() == "off"
 
 
+def is_probe() -> bool:
+    """Whether `doctor` is trying the hook, which then does all that leaves no trace."""
+    return os.environ.get("LIBRARIAN_HOOK", "").lower() == "probe"
+
+
 def read_event() -> Event:
     """What the client sent on standard input. Run by hand, there may be nothing, and no end."""
 
