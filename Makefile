@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-clients
+.PHONY: demo test test-clients test-windows
 
 # Loads the example as of its last day, with a cache of its own. Nothing outside .venv is touched.
 demo: .venv/installed
@@ -19,6 +19,11 @@ test: .venv/installed-dev
 # Runs the real assistants against a mock model. Needs Linux, unshare and Node 20.
 test-clients: .venv/installed-dev
 	$(BIN)/python tests/clients/run.py
+
+# Runs the tests on Windows' Python. Needs x86-64 Linux, Wine, MinGW and micromamba.
+test-windows: .venv/installed
+	$(BIN)/python -m pip install --quiet 'uv>=0.9,<1'
+	$(BIN)/python tests/windows/run.py
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

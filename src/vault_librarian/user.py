@@ -17,6 +17,7 @@ from typing import Any, Literal
 import platformdirs
 
 from .errors import SettingsError
+from .system import patiently
 
 _unsaved: dict[Path, bytes] = {}  # the content of each optional store that could not be written
 
@@ -105,7 +106,7 @@ class Store:
     def read(self) -> dict[str, Any]:
         """The object, which is empty if the file is missing or damaged."""
         with suppress(FileNotFoundError, NotADirectoryError, ValueError, TypeError, *self._excused):
-            return dict(json.loads(_unsaved.get(self.path) or self.path.read_bytes()))
+            return dict(json.loads(_unsaved.get(self.path) or patiently(self.path.read_bytes)))
         return {}
 
     def write(self, values: dict[str, Any]) -> None:
@@ -115,7 +116,7 @@ class Store:
 
     def delete(self) -> None:
         """Remove the file and its lock, for state that nothing else is editing."""
-        self.path.unlink(missing_ok=True)
+        self._remove()
         self.path.with_suffix(".lock").unlink(missing_ok=True)
 
     @contextmanager
@@ -133,7 +134,7 @@ class Store:
                 if values:
                     self._save(content)
                 else:
-                    self.path.unlink(missing_ok=True)
+                    self._remove()
                 _unsaved.pop(self.path, None)
             except self._excused:
                 _unsaved[self.path] = content
@@ -149,4 +150,7 @@ class Store:
             if self.is_durable:
                 file.flush()
                 os.fsync(file.fileno())
-        staged.replace(self.path)
+        patiently(lambda: staged.replace(self.path))
+
+    def _remove(self) -> None:
+        patiently(lambda: self.path.unlink(missing_ok=True))

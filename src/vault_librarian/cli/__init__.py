@@ -11,9 +11,7 @@ from .commands import librarian
 
 def main() -> None:
     """Run the command. Here alone, errors become messages and exit codes."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # Windows would use a code page, and add CRs
-            stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+    _prepare_streams()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our arrays are small; idle threads spin
     gc.set_threshold(20_000)  # start-up makes many objects, and no garbage
     try:
@@ -22,3 +20,13 @@ def main() -> None:
         sys.exit(f"librarian: {error}")
     finally:
         gc.freeze()  # spares the exit a walk over every object
+
+
+def _prepare_streams() -> None:
+    """Windows would write in a code page and add CRs, and pythonw.exe has no streams at all."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")

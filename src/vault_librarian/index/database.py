@@ -55,7 +55,7 @@ class Database(sqlite3.Connection):
         if path:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         name = path or ":memory:"
-        super().__init__(name, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+        super().__init__(name, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
         self.memo: Memo = {}
         self.loaded: Any = None  # what search has in memory, which catches up with changes
         self._generation = None

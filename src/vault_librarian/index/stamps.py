@@ -1,6 +1,7 @@
 """Stamps: numbers that change when a file does, and so tell which notes to read again."""
 
 import os
+import sys
 import time
 from collections.abc import Collection
 
@@ -32,7 +33,8 @@ def before_reading(vault: Vault, path: str) -> tuple[int, float, bool]:
         return _stamp(None), now, is_symbolic
     # A file saved within a tick of its clock may change again and keep its stamp.
     tick = 0.02 if stat.st_mtime_ns % 10**9 else 2
-    stamp = UNSURE if 0 <= now - stat.st_ctime < tick else _stamp(stat)
+    changed_at = stat.st_mtime if sys.platform == "win32" else stat.st_ctime  # there, its creation
+    stamp = UNSURE if -tick < now - changed_at < tick else _stamp(stat)
     return stamp, stat.st_mtime, is_symbolic or stat.st_nlink > 1
 
 

@@ -65,7 +65,8 @@ def install(root: Path, name: str | None = None) -> str:
             _uninstall(SCHEDULERS[record["scheduler"]](root))
         now = user.now().isoformat(timespec="seconds")
         record.update(scheduler=name, python=sys.executable, time=now)
-    return f"Scheduled the rotation of {root} with {name}: {job.pace}."
+    done = f"Scheduled the rotation of {root} with {name}: {job.pace}."
+    return "\n".join(filter(None, [done, job.caution()]))
 
 
 def preview(root: Path, name: str | None = None) -> str:

@@ -17,6 +17,13 @@ _HOUR = 9  # after any likely `day_starts`, so that a week is summarised on the 
 
 # A scheduler starts with next to no environment. These say where the user's own files are.
 _FOLDERS = ("HOME", "LIBRARIAN_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME")
+_GUARDED_BY_MACOS = (
+    "Desktop",
+    "Documents",
+    "Downloads",
+    "Library/Mobile Documents",
+    "Library/CloudStorage",
+)
 
 _SYSTEMD_SERVICE = """\
 [Unit]
@@ -90,6 +97,10 @@ class Scheduler(ABC):
         """All that installing writes, by where it goes."""
         return {str(path): text for path, text in self.files().items()}
 
+    def caution(self) -> str | None:
+        """What the user may have to do before the job can run."""
+        return None
+
     def _command(self) -> list[str]:
         """What the job runs. Variables go in arguments, since Task Scheduler can set none."""
         values = {name: os.path.abspath(path) for name in _FOLDERS if (path := os.getenv(name))}
@@ -113,7 +124,8 @@ class Scheduler(ABC):
             raise self._failure(done)
 
     def _failure(self, done: subprocess.CompletedProcess[bytes]) -> StorageError:
-        complaint = (done.stderr or done.stdout).decode(errors="replace").strip().rstrip(".")
+        encoding = "oem" if sys.platform == "win32" else "utf-8"
+        complaint = (done.stderr or done.stdout).decode(encoding, "replace").strip().rstrip(".")
         return StorageError(f"{self.program} failed: {complaint}. Mend that, or use --scheduler.")
 
 
@@ -198,6 +210,7 @@ class Launchd(Scheduler):
             "StartCalendarInterval": {"Hour": _HOUR, "Minute": 0},
             "RunAtLoad": True,  # launchd makes up for sleep, but not for being shut down
             "ProcessType": "Background",
+            "MaterializeDatalessFiles": True,  # or a note that iCloud has evicted cannot be read
         }
         plist = Path.home() / "Library" / "LaunchAgents" / f"{self.name}.plist"
         return {plist: plistlib.dumps(agent).decode()}
@@ -212,6 +225,15 @@ class Launchd(Scheduler):
 
     def is_registered(self) -> bool:
         return not self._run("print", f"{self._domain()}/{self.name}").returncode
+
+    def caution(self) -> str | None:
+        guarded = [Path("/Volumes"), *(Path.home().resolve() / one for one in _GUARDED_BY_MACOS)]
+        if any(map(self.root.is_relative_to, guarded)):
+            return (
+                "macOS may keep the job out of this folder. It has just been started: check it "
+                "with `librarian schedule status`, which says how to let it in."
+            )
+        return None
 
     def _domain(self) -> str:
         if sys.platform == "win32":

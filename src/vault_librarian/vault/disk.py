@@ -6,10 +6,14 @@ import shutil
 import signal
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
+
+from ..system import patiently
+
+T = TypeVar("T")
 
 TEMPORARY = ".librarian.tmp"  # Obsidian ignores it, and the lock makes one name enough
 SAVE_SECONDS = 2.0  # how long another program's save may take
@@ -26,7 +30,8 @@ def replace(path: Path, expected: bytes, new: bytes) -> None:
     Editors ignore our lock and save in place. One may open the file just before we rename ours
     over it, so the old file is held open and checked once more afterwards.
     """
-    with _staged(path, new) as temporary, _detecting_races():
+
+    def swap() -> bytes:
         with open(temporary, "rb") as ours:  # network file systems refuse every lease
             has_leases = _try_lease(ours) is True
         with open(path, "rb", buffering=0) as old:
@@ -36,7 +41,10 @@ def replace(path: Path, expected: bytes, new: bytes) -> None:
                 old.close()
             os.replace(temporary, path)
             sync_folder(path.parent)
-            late = expected if old.closed else _read_when_idle(old, has_leases)
+            return expected if old.closed else _read_when_idle(old, has_leases)
+
+    with _staged(path, new) as temporary:
+        late = _racing(swap)
     if late != expected:
         replace(path, new, late)  # if they have saved again since, that save is the later one
         raise OvertakenError
@@ -50,19 +58,25 @@ def create(path: Path, content: bytes) -> None:
 
 
 def remove(path: Path, expected: bytes) -> None:
-    with _detecting_races():
+    def unlink() -> None:
         if path.read_bytes() != expected:
             raise OvertakenError
         path.unlink()
+
+    _racing(unlink)
     sync_folder(path.parent)
+
+
+def discard(path: Path) -> None:
+    """Delete a file of our own, if it is there."""
+    patiently(lambda: path.unlink(missing_ok=True), SAVE_SECONDS)
 
 
 def rename(source: Path, target: Path) -> None:
     """Move a file, but never over another."""
     make_folder(target.parent)
     if sys.platform == "win32":  # whose rename refuses to overwrite
-        with _detecting_races():
-            os.rename(source, target)
+        _racing(lambda: os.rename(source, target))
         return
     try:
         os.link(source, target)
@@ -116,14 +130,11 @@ def write_durably(file: BinaryIO, content: bytes) -> None:
             fcntl.fcntl(file, fcntl.F_FULLFSYNC)
 
 
-@contextmanager
-def _detecting_races() -> Iterator[None]:
-    """Turn errors that another program causes into OvertakenError. On Windows, reading can."""
+def _racing(act: Callable[[], T]) -> T:
+    """The result of a step that another program may hold up, or overtake."""
     try:
-        yield
-    except (FileNotFoundError, FileExistsError, PermissionError) as error:
-        if isinstance(error, PermissionError) and sys.platform != "win32":
-            raise
+        return patiently(act, SAVE_SECONDS)
+    except (FileNotFoundError, FileExistsError) as error:
         raise OvertakenError from error
 
 
@@ -131,7 +142,7 @@ def _detecting_races() -> Iterator[None]:
 def _staged(path: Path, content: bytes) -> Iterator[Path]:
     """A flushed temporary file beside `path`, with its attributes and the new content."""
     temporary = path.with_name(TEMPORARY)
-    temporary.unlink(missing_ok=True)
+    discard(temporary)
     try:
         with open(temporary, "xb") as file:
             if path.exists():
@@ -139,7 +150,7 @@ def _staged(path: Path, content: bytes) -> Iterator[Path]:
             write_durably(file, content)
         yield temporary
     finally:
-        temporary.unlink(missing_ok=True)
+        discard(temporary)
 
 
 def _copy_attributes(source: Path, target: Path) -> None:

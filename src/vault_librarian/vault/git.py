@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import StorageError
+from ..system import NO_WINDOW
 
 # A vault can come from anywhere, so its repository's hooks are not run.
 _GIT = ["git", "--literal-pathspecs", "-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor="]
@@ -84,6 +85,7 @@ def _run(root: Path, *arguments: str, stdin: str = "") -> str:
             encoding="utf-8",
             errors="replace",
             start_new_session=True,  # with no terminal, a filter's prompt fails at once
+            creationflags=NO_WINDOW,
         ) as process:
             try:
                 output, errors = process.communicate(stdin, _TIMEOUT)

@@ -15,6 +15,7 @@ from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 from ..errors import ConflictError, LibrarianError, StorageError
+from ..system import explain
 from . import disk, git, history
 from .draft import Draft
 from .files import Vault, revision_of
@@ -68,11 +69,9 @@ def write(vault: Vault, action: str, plan: Plan, *, is_recorded: bool = True) ->
                     message += _commit_to_git(vault, change)
                 return Receipt(message, change.id, tuple(change.paths))
     except OSError as error:
-        cause = error.strerror or error
+        cause = explain(error)
         raise StorageError(f"Nothing was written. {cause}. Mend that, and try again.") from error
-    raise ConflictError(
-        "Nothing was written: another program keeps changing the note, or holds it open. Try again."
-    )
+    raise ConflictError("Nothing was written: another program keeps changing the note. Try again.")
 
 
 def recover(vault: Vault) -> None:
@@ -179,11 +178,11 @@ def _roll_back_pending(vault: Vault) -> None:
         for source, target in reversed(change.moves):
             _move_back(vault.root / target, vault.root / source)
         for edit in change.edits:
-            (vault.root / edit.path).with_name(disk.TEMPORARY).unlink(missing_ok=True)
+            disk.discard((vault.root / edit.path).with_name(disk.TEMPORARY))
             with suppress(disk.OvertakenError, LibrarianError):  # someone's later edit wins
                 _roll_back_edit(vault, edit)
         _prune_folders(vault, change.paths, change.folders)
-    pending.unlink()
+    disk.discard(pending)
 
 
 def _is_in_history(vault: Vault, change: Change) -> bool:
