@@ -43,7 +43,7 @@ def test_a_token_is_shown_once_and_stored_as_a_hash(vault, scratch_home):
 def test_tokens_added_at_once_are_all_kept(vault):
     with ThreadPoolExecutor() as pool:
         added = list(pool.map(lambda number: token_for(vault, f"t{number}"), range(10)))
-    assert all(map(tokens.grant_for, added))
+    assert all(map(tokens.find, added))
 
 
 def test_only_a_standing_token_gets_in(vault, scratch_home):

@@ -5,7 +5,7 @@ from functools import partial
 import click
 from click.core import ParameterSource
 
-from ..server import tokens
+from ..server import grants, tokens
 from .shared import Command, common_options, named_vault, show
 
 
@@ -17,16 +17,27 @@ from .shared import Command, common_options, named_vault, show
 @click.option(
     "--allow-host", multiple=True, metavar="NAME", help="Another name that clients reach it by."
 )
-def serve(read_only: bool, http: bool, host: str, port: int, allow_host: tuple[str, ...]) -> None:
+@click.option(
+    "--public-url", metavar="URL", help="Its HTTPS address. Lets assistants sign in with OAuth."
+)
+def serve(
+    read_only: bool,
+    http: bool,
+    host: str,
+    port: int,
+    allow_host: tuple[str, ...],
+    public_url: str | None,
+) -> None:
     """Run the MCP server, on standard input and output or over HTTP."""
     if http:
         from ..server.http import serve_http
 
-        serve_http(host, port, allow_host, read_only=read_only, say=partial(click.echo, err=True))
+        say = partial(click.echo, err=True)
+        serve_http(host, port, allow_host, public_url, read_only=read_only, say=say)
         return
-    sources = map(click.get_current_context().get_parameter_source, ("host", "port", "allow_host"))
-    if ParameterSource.COMMANDLINE in sources:
-        raise click.UsageError("--host, --port and --allow-host need --http.")
+    source_of = click.get_current_context().get_parameter_source
+    if ParameterSource.COMMANDLINE in map(source_of, ("host", "port", "allow_host", "public_url")):
+        raise click.UsageError("--host, --port, --allow-host and --public-url need --http.")
     from ..server.core import serve_stdio
 
     serve_stdio(named_vault(), read_only=read_only)
@@ -47,12 +58,12 @@ def add(name: str, read_only: bool) -> None:
 
 @token.command("list", cls=Command)
 def list_() -> None:
-    """List the tokens by name, with their vaults."""
-    show(tokens.load())
+    """List the tokens by name, with their vaults and their OAuth grants."""
+    show(grants.listing())
 
 
 @token.command(cls=Command)
 @click.argument("name")
 def revoke(name: str) -> None:
-    """Refuse a token from the next request on."""
-    show(tokens.revoke(name))
+    """Refuse a token and its grants, or one grant, from the next request on."""
+    show(grants.revoke(name) if "/" in name else tokens.revoke(name))

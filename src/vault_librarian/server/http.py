@@ -5,6 +5,7 @@ import re
 import secrets
 import socket
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -21,35 +22,50 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from .. import user
 from ..errors import InputError, LibrarianError
-from . import tokens
+from . import grants, tokens
 from .access import Access, ServedVault
 from .connection import Connection
 from .core import Request, build_server, client_name
+from .oauth.provider import Provider
+from .oauth.routes import oauth_routes
+from .oauth.urls import LOOPBACK, PublicUrl
 
 MAX_BODY_BYTES = 4 * 1024 * 1024
-_LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 _SESSION = "mcp-session-id"
 _MAX_SESSIONS = 10_000  # whose writes are kept in mind for `undo`
+# The SDK requires an issuer, but does not publish it without a resource URL.
+_NO_OAUTH = AuthSettings(issuer_url=AnyHttpUrl("http://localhost"), resource_server_url=None)
 
 
 def serve_http(
-    host: str, port: int, names: Sequence[str], *, read_only: bool, say: Callable[[str], None]
+    host: str,
+    port: int,
+    names: Sequence[str],
+    public_url: str | None,
+    *,
+    read_only: bool,
+    say: Callable[[str], None],
 ) -> None:
     """Serve until interrupted. `names` are further host names that clients may use."""
+    public = None if public_url is None else PublicUrl.parse(public_url)
+    names = [*names, public.host] if public else names
     own = socket.gethostname() if host in _EVERY_ADDRESS else _bracketed(host)
-    allowed = list(dict.fromkeys([own, *map(_host_name, names), *_LOOPBACK]))
-    grants = tokens.load()
+    allowed = list(dict.fromkeys([own, *map(_host_name, names), *LOOPBACK]))
+    provider = Provider(public) if public else None
+    listing = grants.listing()
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     with socket.create_server((host, port), family=family) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each reply waits 40 ms
         say(f"Serving http://{own}:{listener.getsockname()[1]}/mcp")
         say(f"It answers to {', '.join(allowed)}. --allow-host adds a name or address.")
-        if own not in _LOOPBACK:
+        if own not in LOOPBACK:
             say("Plain HTTP shows tokens and notes to the network. Put a TLS proxy in front.")
-        say(str(grants))
+        if public:
+            say(f"Assistants can sign in with OAuth. Give them {public.resource}")
+        say(str(listing))
         config = uvicorn.Config(
-            _application(allowed, read_only),
+            _application(allowed, read_only, provider),
             log_level="warning",
             server_header=False,
             interface="asgi3",
@@ -60,37 +76,42 @@ def serve_http(
         uvicorn.Server(config).run([listener])
 
 
+@dataclass(frozen=True)
 class _TokenVerifier:
     """Looks a bearer token up for the SDK, which answers 401 before it reads the request's body."""
 
+    provider: Provider | None
+
     async def verify_token(self, token: str) -> AccessToken | None:
+        secret = token.strip()
         try:
-            grant = tokens.grant_for(token.strip())
+            if own := tokens.find(secret):
+                return AccessToken(
+                    token=secret, client_id=own.name, scopes=[], claims={"token": own}
+                )
+            return await self.provider.load_access_token(secret) if self.provider else None
         except (LibrarianError, OSError) as error:
             logging.getLogger(__name__).error("%s", error)
             return None
-        if grant is None:
-            return None
-        return AccessToken(token=token, client_id=grant.name, scopes=[], claims={"grant": grant})
 
 
-def _application(hosts: list[str], read_only: bool) -> ASGIApp:
+def _application(hosts: list[str], read_only: bool, provider: Provider | None) -> ASGIApp:
     served_vault = cache(ServedVault)
 
     @lru_cache(_MAX_SESSIONS)
-    def writes_of(grant: tokens.Grant, session: str) -> set[str]:
+    def writes_of(token: tokens.Token, session: str) -> set[str]:
         return set()
 
     def access_for(request: Request) -> Access:
         assert request.request is not None  # only stdio has none
-        grant: tokens.Grant = request.request.user.access_token.claims["grant"]
+        token: tokens.Token = request.request.user.access_token.claims["token"]
         name, _, session = request.request.headers.get(_SESSION, "")[:2000].partition(":")
         return Access(
-            served_vault(grant.vault),
-            read_only or grant.is_read_only,
+            served_vault(token.vault),
+            read_only or token.is_read_only,
             client_name(request) or unquote(name),
-            writes_of(grant, session) if session else None,
-            redact=partial(_without_paths, vault=grant.vault),
+            writes_of(token, session) if session else None,
+            redact=partial(_without_paths, vault=token.vault),
         )
 
     server = build_server(access_for)
@@ -106,9 +127,9 @@ def _application(hosts: list[str], read_only: bool) -> ASGIApp:
         json_response=True,
         max_request_body_size=MAX_BODY_BYTES,
         transport_security=checks,
-        token_verifier=_TokenVerifier(),
-        # The SDK requires an issuer, but does not publish it without a resource URL.
-        auth=AuthSettings(issuer_url=AnyHttpUrl("http://localhost"), resource_server_url=None),
+        token_verifier=_TokenVerifier(provider),
+        auth=provider.settings if provider else _NO_OAUTH,
+        custom_starlette_routes=oauth_routes(provider, checks) if provider else [],
     )
     return partial(_send_session_id, application)
 

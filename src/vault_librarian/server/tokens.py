@@ -13,11 +13,9 @@ from ..errors import ConflictError, InputError, NotFoundError, RefusedError, Set
 from ..vault import disk
 from ..vault.files import Vault
 
-_PREFIX = "vlt_"  # so that a leaked one can be recognised
-
 
 @dataclass(frozen=True)
-class Grant:
+class Token:
     """What one token may reach."""
 
     name: str
@@ -28,16 +26,6 @@ class Grant:
     def __str__(self) -> str:
         access = "read-only" if self.is_read_only else "read-write"
         return f"{self.name:<20} {access:<11} {self.created}  {self.vault}"
-
-
-@dataclass(frozen=True)
-class Grants:
-    """The result of `token list`."""
-
-    tokens: list[Grant]
-
-    def __str__(self) -> str:
-        return "\n".join(map(str, self.tokens)) or "No tokens. Run `librarian token add NAME`."
 
 
 @dataclass(frozen=True)
@@ -52,7 +40,7 @@ class NewToken:
 
 
 class _TokenStore(user.Store):
-    """Grants by their tokens' hashes. A damaged file is an error, so it is never overwritten."""
+    """Tokens by their hashes. A damaged file is an error, so it is never overwritten."""
 
     def __init__(self) -> None:
         super().__init__(user.folder("config") / "tokens.json")
@@ -60,20 +48,19 @@ class _TokenStore(user.Store):
     def read(self) -> dict[str, Any]:
         try:
             stored = json.loads(self.path.read_bytes()) if self.path.exists() else {}
-            return {digest: vars(Grant(**fields)) for digest, fields in stored.items()}
+            return {key: vars(Token(**fields)) for key, fields in stored.items()}
         except (ValueError, TypeError, AttributeError) as error:
             message = f"{self.path} is damaged. Delete it, and add the tokens anew."
             raise SettingsError(message) from error
 
 
-def load() -> Grants:
-    return Grants([Grant(**fields) for fields in _TokenStore().read().values()])
+def load() -> dict[str, Token]:
+    """Every token, by its hash. The file is read each time, so revoking acts at once."""
+    return {key: Token(**fields) for key, fields in _TokenStore().read().items()}
 
 
-def grant_for(token: str) -> Grant | None:
-    """What a token may reach, if anything. The file is read each time, so revoking acts at once."""
-    fields = _TokenStore().read().get(_hash(token))
-    return Grant(**fields) if fields else None
+def find(secret: str) -> Token | None:
+    return load().get(digest(secret))
 
 
 def add(name: str, vault: str | None, *, read_only: bool) -> NewToken:
@@ -81,9 +68,9 @@ def add(name: str, vault: str | None, *, read_only: bool) -> NewToken:
         raise InputError("A token's name is up to 64 letters, digits, dots, dashes or @ signs.")
     root = user.find_vault(vault)
     today = Vault.open(root).periods.today()
-    token = _PREFIX + secrets.token_urlsafe(32)
+    token = new_secret()
     with _TokenStore().editing() as stored:
-        for other in (Grant(**fields) for fields in stored.values()):
+        for other in (Token(**fields) for fields in stored.values()):
             if other.name == name:
                 raise ConflictError(
                     f"There is a token named {name}. Revoke it, or pick a new name."
@@ -93,14 +80,14 @@ def add(name: str, vault: str | None, *, read_only: bool) -> NewToken:
                     f"One of {root} and {other.vault} (token {other.name}) is inside the other, "
                     "so one token would reach both. Move the inner one out."
                 )
-        stored[_hash(token)] = asdict(Grant(name, str(root), read_only, str(today)))
+        stored[digest(token)] = asdict(Token(name, str(root), read_only, str(today)))
     disk.sync_folder(user.folder("config"))
     return NewToken(name, token)
 
 
 def revoke(name: str) -> str:
     with _TokenStore().editing() as stored:
-        hashes = {fields["name"]: digest for digest, fields in stored.items()}
+        hashes = {fields["name"]: key for key, fields in stored.items()}
         if name not in hashes:
             raise NotFoundError(f"No token is named {name}. See `librarian token list`.")
         del stored[hashes[name]]
@@ -108,6 +95,11 @@ def revoke(name: str) -> str:
     return f"Revoked {name}."
 
 
-def _hash(token: str) -> str:
-    """A plain SHA-256. A token has 256 random bits, so the hash need not be slow or salted."""
-    return hashlib.sha256(token.encode()).hexdigest()
+def new_secret() -> str:
+    """256 random bits, after a prefix by which a leaked secret is recognised and masked."""
+    return "vlt_" + secrets.token_urlsafe(32)
+
+
+def digest(secret: str) -> str:
+    """A plain SHA-256. A secret is long and random, so the hash need not be slow or salted."""
+    return hashlib.sha256(secret.encode()).hexdigest()
