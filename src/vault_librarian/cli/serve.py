@@ -11,6 +11,7 @@ from .shared import Command, common_options, named_vault, show
 
 @click.command(cls=Command)
 @click.option("--read-only", is_flag=True, help="Offer no tools that write.")
+@click.option("--workspace", metavar="FOLDER", help="The open folder, which names the project.")
 @click.option("--http", is_flag=True, help="Serve each token's vault over streamable HTTP.")
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8765, show_default=True)
@@ -22,6 +23,7 @@ from .shared import Command, common_options, named_vault, show
 )
 def serve(
     read_only: bool,
+    workspace: str | None,
     http: bool,
     host: str,
     port: int,
@@ -30,6 +32,8 @@ def serve(
 ) -> None:
     """Run the MCP server, on standard input and output or over HTTP."""
     if http:
+        if workspace is not None:
+            raise click.UsageError("--workspace is for one client, so it cannot go with --http.")
         from ..server.http import serve_http
 
         say = partial(click.echo, err=True)
@@ -40,7 +44,7 @@ def serve(
         raise click.UsageError("--host, --port, --allow-host and --public-url need --http.")
     from ..server.core import serve_stdio
 
-    serve_stdio(named_vault(), read_only=read_only)
+    serve_stdio(named_vault(), read_only=read_only, folder=workspace)
 
 
 @click.group(params=common_options())

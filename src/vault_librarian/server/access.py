@@ -12,6 +12,7 @@ import anyio
 from .. import user
 from ..errors import LibrarianError, StorageError
 from ..librarian import Librarian
+from ..memory.repositories import Folder
 from ..model.caps import Cap
 
 _QUIET_SECONDS = 2  # background work starts once calls have stopped for this long
@@ -64,7 +65,7 @@ class Access:
     is_read_only: bool
     client: str | None  # its name, which decides the size limit on replies
     writes: set[str] | None  # the ids of its connection's, if that can be told from others
-    cwd: Path | None = None  # whose repository names the project; never set over HTTP
+    cwd: Folder | None = None  # whose repository names the project
     redact: Callable[[str], str] = str  # applied to our own messages, and never to notes
 
     @contextmanager
