@@ -39,12 +39,16 @@ PROMPTS: dict[str, tuple[str, dict[str, str]]] = {
 
 
 def list_prompts(access: Access, params: object) -> types.ListPromptsResult:
-    return types.ListPromptsResult(prompts=[_definition(name) for name in _offered(access)])
+    return types.ListPromptsResult(prompts=definitions(access.is_read_only))
+
+
+def definitions(is_read_only: bool) -> list[types.Prompt]:
+    return [_definition(name) for name in _offered(is_read_only)]
 
 
 def get_prompt(access: Access, params: types.GetPromptRequestParams) -> types.GetPromptResult:
     name, given = params.name, params.arguments or {}
-    if name not in _offered(access) or given.keys() - PROMPTS[name][1]:
+    if name not in _offered(access.is_read_only) or given.keys() - PROMPTS[name][1]:
         raise InputError("No such prompt, or no such argument to it.")
     with access.librarian() as librarian:
         if name == "load-context":
@@ -57,8 +61,8 @@ def get_prompt(access: Access, params: types.GetPromptRequestParams) -> types.Ge
     return types.GetPromptResult(messages=[message])
 
 
-def _offered(access: Access) -> list[str]:
-    return ["load-context"] if access.is_read_only else list(PROMPTS)
+def _offered(is_read_only: bool) -> list[str]:
+    return ["load-context"] if is_read_only else list(PROMPTS)
 
 
 def _definition(name: str) -> types.Prompt:

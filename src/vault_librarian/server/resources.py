@@ -20,6 +20,7 @@ _TEMPLATES = [
         ("project", "{name}", "A project's context, decisions and notes."),
     )
 ]
+TEMPLATES = types.ListResourceTemplatesResult(resource_templates=_TEMPLATES)
 _PAGE = 500
 
 
@@ -42,7 +43,7 @@ def list_resources(
 
 
 def list_templates(access: Access, params: object) -> types.ListResourceTemplatesResult:
-    return types.ListResourceTemplatesResult(resource_templates=_TEMPLATES)
+    return TEMPLATES
 
 
 def read_resource(

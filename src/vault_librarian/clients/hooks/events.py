@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ...errors import LibrarianError
+from ..folders import as_folder
 from ..known import Hook
 
 Event = dict[str, Any]
@@ -43,7 +44,7 @@ def read_event() -> Event:
 def working_directory(event: Event) -> Path:
     match event:
         case {"cwd": str(folder)} | {"workspace_roots": [str(folder), *_]}:
-            return Path(folder).resolve()
+            return (as_folder(folder) or Path(folder)).resolve()
     return Path.cwd()
 
 

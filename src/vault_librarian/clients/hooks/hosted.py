@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 MAX_TEXT = 50_000  # characters of a prompt or a turn
 MAX_TURNS = 200  # in a request
 _BATCH_BYTES = 500_000  # well within what proxies allow by default
-_WAIT_SECONDS = 1.3  # for a whole turn. Starting its hooks takes the rest of two seconds
+WAIT_SECONDS = 1.3  # for a whole turn. Starting its hooks takes the rest of two seconds
 _SAME_TURN_SECONDS = 10  # a prompt so soon after the start has been waiting for that too
 _SENDING_SECONDS = 30  # nobody waits for this
 _KEPT_SECONDS = 30 * 86_400
@@ -49,7 +49,7 @@ class HostedVault:
         params = {"conversation": conversation, "cap": cap and asdict(cap), "is_new": is_new}
         text = None
         try:
-            text = self._ask("librarian/context", cwd, params, _WAIT_SECONDS)
+            text = self._ask("librarian/context", cwd, params, WAIT_SECONDS)
         finally:
             self._note(conversation, time.monotonic() - self._started, text is None)
         return text
@@ -61,7 +61,7 @@ class HostedVault:
         if is_excluded(cwd) or not (prompt := shortened("person", cleaned("person", prompt))):
             return None
         then, waited, was_missed = self._waits.read().get(conversation or "", (0, 0, False))
-        seconds = _WAIT_SECONDS - waited * (time.time() - then < _SAME_TURN_SECONDS)
+        seconds = WAIT_SECONDS - waited * (time.time() - then < _SAME_TURN_SECONDS)
         # The server counts a reply as given, though it came too late.
         params = {"conversation": conversation, "prompt": prompt, "was_missed": was_missed}
         text = None
