@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from datetime import date, timedelta
+from functools import partial
 from typing import NamedTuple
 
 from ..index.database import memoized
@@ -19,6 +20,8 @@ from .quoting import decision_copy, quoted
 MAX_CARRIED = 3
 MAX_MAPPED = 500
 UNDATED = "undated"
+
+Linker = Callable[[str, str], str]  # a link, from a path and a label
 
 
 class View(NamedTuple):
@@ -42,24 +45,33 @@ def project_contexts(index: Index) -> list[str]:
     return [path for path in paths if path.endswith(f"/{index.vault.project_of(path)}/{FILES[0]}")]
 
 
-def project_table(index: Index) -> View:
-    rows = []
-    for path, properties in index.properties(project_contexts(index)).items():
-        project = as_project(path.rpartition("/")[0], properties)
-        cells = [
-            index.names.link(path, project.name),
-            *map(quoted, (project.status, project.summary)),
-        ]
-        rows.append("| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |")
-    return View.of_lines(rows and ["| Project | Status | Summary |", "| --- | --- | --- |", *rows])
+def project_table(index: Index, note: str) -> View:
+    def lines(link: Linker) -> list[str]:
+        rows = []
+        for path, properties in index.properties(project_contexts(index)).items():
+            project = as_project(path.rpartition("/")[0], properties)
+            cells = [link(path, project.name), *map(quoted, (project.status, project.summary))]
+            rows.append("| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |")
+        return rows and ["| Project | Status | Summary |", "| --- | --- | --- |", *rows]
+
+    return _view_of_links(index, note, lines)
 
 
-def knowledge_map(index: Index) -> View:
+def knowledge_map(index: Index, note: str) -> View:
     folder = index.vault.settings.knowledge_folder
     paths = [file.path for file in index.files("note", folder=folder)]
-    lines = [f"- {index.names.link(one, one[len(folder) + 1 : -3])}" for one in paths[:MAX_MAPPED]]
     more = [f"- The rest: `librarian list --folder {folder}`"] * (len(paths) > MAX_MAPPED)
-    return View.of_lines([*lines, *more])
+
+    def lines(link: Linker) -> list[str]:
+        return [f"- {link(one, one[len(folder) + 1 : -3])}" for one in paths[:MAX_MAPPED]] + more
+
+    return _view_of_links(index, note, lines)
+
+
+def _view_of_links(index: Index, note: str, lines: Callable[[Linker], list[str]]) -> View:
+    """Its key ignores the link style, so that two machines which differ in it agree."""
+    styled = partial(index.names.link, source=note)
+    return View.of(lines(index.names.wikilink), lambda: "\n".join(lines(styled)))
 
 
 def decision_list(index: Index, path: str) -> View:
@@ -68,13 +80,11 @@ def decision_list(index: Index, path: str) -> View:
     found = [one for one in reversed(_decisions_by_project(index)[project]) if one.path != path]
     return View.of(
         [(one.text, one.status, one.date, source_key(index, one.path)) for one in found],
-        lambda: "\n".join(
-            decision_copy(one, index.names.link(one.path, one.date or UNDATED)) for one in found
-        ),
+        lambda: "\n".join(decision_copy(one, _source(index, one, path)) for one in found),
     )
 
 
-def carried_over(index: Index, day: str) -> View:
+def carried_over(index: Index, day: str, note: str) -> View:
     """A few tasks from before a day that were still open at its end: those due, then the newest."""
     book = ledger(index)
     later = (one for one in book.current if day < closed_on(index, one))
@@ -83,10 +93,7 @@ def carried_over(index: Index, day: str) -> View:
     due = [one for one in tasks if (due_on(one.text) or ANY_TIME) <= soon]
     due.sort(key=lambda one: due_on(one.text) or "", reverse=True)
     tasks = list(dict.fromkeys([*due, *reversed(tasks)]))[:MAX_CARRIED]
-    lines = [
-        f"- {quoted(statement(one.text), 120)} ({index.names.link(one.path, one.date or UNDATED)})"
-        for one in tasks
-    ]
+    lines = [f"- {quoted(statement(one.text), 120)} ({_source(index, one, note)})" for one in tasks]
     more = ["- The rest: `librarian tasks`"] * (count > MAX_CARRIED)
     return View.of(
         [(one.text, one.date, source_key(index, one.path)) for one in tasks] + [more],
@@ -116,6 +123,10 @@ def closed_on(index: Index, task: Task) -> str:
         task.finished == task.date and _is_undated(index, task) and not finished_on(task.text)
     )
     return "" if is_guess else task.finished or ""
+
+
+def _source(index: Index, one: Entry | Task, note: str) -> str:
+    return index.names.link(one.path, one.date or UNDATED, source=note)
 
 
 def _is_undated(index: Index, one: Entry | Task) -> bool:

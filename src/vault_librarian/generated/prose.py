@@ -51,11 +51,11 @@ class Basis(NamedTuple):
         return cls(notes.sources, _revision(notes), b64encode(checksum).decode())
 
 
-def with_footer(index: Index, words: str, basis: Basis) -> str:
+def with_footer(index: Index, path: str, words: str, basis: Basis) -> str:
     """Prose as it is stored."""
     if not 0 < len(words.strip()) <= MAX_PROSE:
         raise InputError(f"A summary needs 1 to {MAX_PROSE:,} characters. The old one stays.")
-    sources = ", ".join(index.names.link(*source) for source in basis.sources.items())
+    sources = ", ".join(index.names.link(*one, source=path) for one in basis.sources.items())
     hashes = f"<!-- {basis.revision} {basis.checksum} -->"
     return f"{as_text(words)}\n\n*Written from {sources or 'this note'}.* {hashes}"
 

@@ -18,7 +18,7 @@ from ..vault.files import TEMPLATES
 from ..vault.periods import Week
 from .lists import UNDATED, View, source_key
 from .quoting import decision_copy, quoted
-from .week import WeekNotes, notes_of
+from .week import WeekNotes, notes_of, weekly_path
 
 COMPLETED, DECISIONS, DISCOVERIES = "Completed", "Key Decisions", "Discoveries"
 HIGHLIGHTS, OUTSTANDING, CONVERSATIONS = "Highlights", "Outstanding", "Conversations"
@@ -162,4 +162,4 @@ def _source(index: Index, week: Week, one: Entry | Task) -> str:
     label = one.date or UNDATED
     if str(week.start) <= one.date <= str(week.end):  # `%a` would follow the system's language
         label = WEEKDAYS[date.fromisoformat(one.date).weekday()][:3].title()
-    return index.names.link(one.path, label)
+    return index.names.link(one.path, label, source=weekly_path(index, week))

@@ -77,13 +77,13 @@ def view_of(index: Index, path: str, name: str) -> View:
     """What the region with a name should hold in a note. Out of its place, it holds nothing."""
     file = index.file(path)
     if name == PROJECTS:
-        return lists.project_table(index)
+        return lists.project_table(index, path)
     if name == KNOWLEDGE:
-        return lists.knowledge_map(index)
+        return lists.knowledge_map(index, path)
     if name == DECISIONS:
         return lists.decision_list(index, path)
     if name == CARRIED and file and file.day:
-        return lists.carried_over(index, file.day)
+        return lists.carried_over(index, file.day, path)
     if name == SUMMARY and (week := week_of(index, path)):
         return summary(index, week)
     return View.of_lines([])

@@ -5,8 +5,8 @@ from collections import defaultdict
 from contextlib import suppress
 
 from ..errors import AmbiguousError, InputError, NotFoundError
-from ..markdown.links import target_of
-from ..markdown.resolver import Resolver, name_of
+from ..markdown.links import format_link, target_of
+from ..markdown.resolver import Resolver, name_of, relative_path
 from ..markdown.text import fold
 from ..periods.dates import leading_date
 from ..vault.files import Vault, has_text
@@ -48,8 +48,20 @@ class Names:
         is_restricted = self._vault.settings.is_restricted
         return path.removesuffix(".md") if is_restricted else self.resolver.link_text(path)
 
-    def link(self, path: str, label: str, anchor: str = "") -> str:
-        return f"[[{self.link_target(path)}{anchor}|{label}]]"
+    def link(self, path: str, label: str, anchor: str = "", *, source: str = "") -> str:
+        """A link as Obsidian would write it in the note `source`, or else in the vault's root."""
+        settings = self._vault.settings
+        target = path if settings.links_by_path else self.link_target(path)
+        if settings.link_paths == "relative":
+            target = relative_path(path, source)
+            if self.resolver.resolve(target, source) not in (None, path):
+                target = f"./{target}"
+        target = target.removesuffix(".md")
+        return format_link(target, label, anchor, is_markdown=settings.markdown_links)
+
+    def wikilink(self, path: str, label: str) -> str:
+        """The link in Obsidian's default style, which is the same whatever a machine's settings."""
+        return format_link(self.link_target(path), label)
 
     def find_note(self, name: str, *, exactly: bool = False) -> str:
         """The visible file with a path, link name or alias. `exactly` refuses to choose."""

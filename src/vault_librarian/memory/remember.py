@@ -128,8 +128,8 @@ def _supersede(draft: Draft, index: Index, path: str, new: NewEntry, words: str)
     if old.kind == "task":
         close(draft, old, cancelled=True)
     else:
-        back = index.names.link(old.path, old.date, f"#^{block_id_of(old)}")
-        forth = index.names.link(added.path, added.date, f"#^{block_id_of(added)}")
+        back = index.names.link(old.path, old.date, f"#^{block_id_of(old)}", source=added.path)
+        forth = index.names.link(added.path, added.date, f"#^{block_id_of(added)}", source=old.path)
         draft.edit(added.path, partial(annotate, decision=added, remark=f"Supersedes {back}"))
         draft.edit(old.path, partial(annotate, decision=old, remark=f"Superseded by {forth}"))
     place = _place(added.path, new, old.projects)

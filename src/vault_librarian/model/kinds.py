@@ -4,7 +4,7 @@ import re
 from typing import Any, Literal
 
 from ..errors import InputError
-from ..markdown.links import LINK
+from ..markdown.links import LINK, target_of
 from ..markdown.note import BLOCK_ID, BULLET, TAG
 from ..periods.dates import leading_date
 
@@ -95,13 +95,14 @@ def headline(text: str) -> str:
 
 def is_filler(text: str, words: str) -> bool:
     """Whether a block says nothing: an empty bullet, a live query, links to the days around."""
-    if words[:1].isalnum() and "[[" not in words:
+    if words[:1].isalnum() and "[[" not in words and ".md)" not in words:
         return False
     if _QUERY_BLOCK.match(text) or (words.startswith("<%") and words.endswith("%>")):
         return True
     if words == text and (links := [link[0] for link in LINK.finditer(words)]):
-        if not all(_PERIOD_LINK.search(link) for link in links if link.startswith("[[")):
+        inner = [link for link in links if link.startswith("[[") or target_of(link)]
+        if not all(map(_PERIOD_LINK.search, inner)):
             return False
-        if all(link.startswith("[[") for link in links):
+        if inner == links:
             words = _NAVIGATION_WORDS.sub("", LINK.sub("", words))
     return all(found["mark"] for found in _MARK_OR_WORD.finditer(words))

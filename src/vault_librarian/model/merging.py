@@ -25,7 +25,7 @@ APPENDED_IN_PROJECT = ("decisions.md", "notes.md")
 
 _GAP = 4  # line ends above a heading: with it, more lines than git would join changes across
 _SIGNATURE = re.compile(r"(?m)^<!-- [a-z2-7]{6} -->\r?\n")
-_NAVIGATION = re.compile(r"(?m)^\[\[[^\]]*\|← .* →\]\]\n")
+_NAVIGATION = re.compile(r"(?m)^\[(?:\[[^\]]*\|)?← .* →\](?:\]|\(\S+\))\n")
 _CREATED = re.compile(r"\A(---\r?\ncreated: .*\n)(?:created: .*\n)+")
 _TICK = re.compile(rf"\A({BULLET} +)\[[xX-]\]")
 _STAMP = re.compile(

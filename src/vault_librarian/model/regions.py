@@ -39,11 +39,15 @@ _FRAME = re.compile(
     r"|\d{4}-\d\d-\d\d to \d{4}-\d\d-\d\d$|Carried over:$|[-*+] +(?:Older ones|The rest): `[^`]*`$"
     r"|\| *Project *\| *Status *\| *Summary *\|$|\|[-:| ]+$"
 )
-_ROWS = {PROJECTS: r"\| *\[\[[^\]|]*context\\?\|", KNOWLEDGE: r"[-*+] +\[\[[^\]|]+\|[^\]]+\]\]$"}
+_ROWS = {
+    PROJECTS: r"\| *\[(?:\[[^\]|]*context\\?\||[^\]]*\]\([^\s:]*context\.md\))",
+    KNOWLEDGE: r"[-*+] +\[(?:\[[^\]|]+\|[^\]]+\]\]|[^\]]+\]\([^\s:]+\.md\))$",
+}
 _REASON = re.compile(rf"\s+{BULLET} +Why: ")
 _WRAPPED = re.compile(rf"[ \t]+(?!{BULLET}[ \t])\S")
+_LINK_ENDS = ("]])", ".md))")
 _BOX = re.compile(rf"\s*{BULLET} +\[.\] ")
-_MARKUP = re.compile(rf"\A\s*{BULLET} |\[\\?\[[^\[\]|]*\|")
+_MARKUP = re.compile(rf"\A\s*{BULLET} |\[\\?\[[^\[\]|]*\||(?<=\])\([^\s:()]+\.md\)")
 _PUNCTUATION = (string.punctuation.replace("~", "") + string.whitespace).encode()
 
 Role = Literal[
@@ -198,7 +202,9 @@ def _checked(
     # The person may have given reasons: for decisions of their own, or for one of the copies.
     reasons = [n for n, x in enumerate(lines) if n and x.role == "copy" and _REASON.match(x.text)]
     own = {n for n in reasons if lines[n - 1].role == "typed"}
-    for typed in (own, *({*own, n} for n in reasons)) if reasons else ():
+    # Or they typed rows with Markdown links, into a list of wikilinks.
+    rows = {n for n, line in enumerate(lines) if _is_markdown_row(name, line)}
+    for typed in filter(None, (rows, own, *({*own, n} for n in reasons))):
         if fits([line for n, line in enumerate(lines) if n not in typed]):
             return [
                 x._replace(role="typed") if n in typed else x for n, x in enumerate(lines)
@@ -211,15 +217,20 @@ def _checked_in_format_1(name: str, lines: list[Line], listed: set[str]) -> list
     is_intact = listed <= set(prints)
     checked = []
     for line, own in zip(_as_prose(lines) if name == PROSE else lines, prints, strict=True):
+        is_added = is_intact and line.role == "copy" and (name == PROSE or _REASON.match(line.text))
         if not line.text.strip() or name == WITHHELD:
             checked.append(line)
         elif own in listed:
             checked.append(line._replace(role="frame" if line.role == "frame" else "copy"))
-        elif is_intact and line.role == "copy" and (name == PROSE or _REASON.match(line.text)):
+        elif is_added or _is_markdown_row(name, line):
             checked.append(line._replace(role="typed"))
         else:
             checked.append(line._replace(is_unedited=False))
     return checked
+
+
+def _is_markdown_row(name: str, line: Line) -> bool:
+    return name in _ROWS and line.role == "copy" and "[[" not in line.text
 
 
 @lru_cache(maxsize=8192)
@@ -261,7 +272,7 @@ def _unwrapped(body: str) -> Iterator[str]:
     """The lines of a text, with a list item that is wrapped over several as one."""
     held: list[str] = []
     for line in body.split("\n"):
-        is_open = held and re.match(rf"\s*{BULLET} ", held[0]) and not held[-1].endswith("]])")
+        is_open = held and re.match(rf"\s*{BULLET} ", held[0]) and not held[-1].endswith(_LINK_ENDS)
         if held and not (_WRAPPED.match(line) and is_open):
             yield "\n".join(held)
             held = []

@@ -59,7 +59,7 @@ def summarize_week(
             draft.edit(path, partial(with_held_text_kept, index, path))
         if words is not None:
             _refuse_resent(index, path, week, draft.read(path) or "", words)
-            text = prose.with_footer(index, words, _basis_as_read(index, week))
+            text = prose.with_footer(index, path, words, _basis_as_read(index, week))
             draft.edit(path, partial(with_prose, index, path, text=text))
         is_changed = path in draft.changes
         message = f"Summarised {week.label} in {path}." if is_changed else f"{path} is up to date."
@@ -99,7 +99,8 @@ def write_summary(draft: Draft, index: Index, week: Week, written: Written | Non
         path = draft.create(path, text, is_scaffold=True)
     draft.edit(path, partial(updated, index, path, add=SUMMARY))
     # A day can turn private while the summarizer writes. It will be asked again.
-    if written and prose.is_backed(index, path, week, text := prose.with_footer(index, *written)):
+    text = prose.with_footer(index, path, *written) if written else ""
+    if text and prose.is_backed(index, path, week, text):
         draft.edit(path, partial(with_prose, index, path, text=text))
     return path
 
