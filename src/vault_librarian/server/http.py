@@ -22,7 +22,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from .. import user
 from ..errors import InputError, LibrarianError
-from . import grants, tokens
+from . import grants, hooks, tokens
 from .access import Access, ServedVault
 from .connection import Connection
 from .core import Request, build_server, client_name
@@ -111,10 +111,12 @@ def _application(hosts: list[str], read_only: bool, provider: Provider | None) -
             read_only or token.is_read_only,
             client_name(request) or unquote(name),
             writes_of(token, session) if session else None,
+            hooks.folder_of(request),
             redact=partial(_without_paths, vault=token.vault),
         )
 
     server = build_server(access_for)
+    hooks.add_methods(server, access_for)
     server.middleware.append(_make_session_id)
     authorities = [host + port for host in hosts for port in ("", ":*")]
     # Left to itself, the SDK checks these only on loopback.
