@@ -20,7 +20,7 @@ MAX_REPLY_BYTES = 16 * 1024 * 1024
 _PROTOCOL = "2025-11-25"
 _STATUS_SECONDS = 15
 _NO_SUCH_METHOD = -32601
-_URL = re.compile(r"(?ai)https?://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/[\w.~%/-]*)?")
+_URL = re.compile(r"(?a)https?://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/[\w.~%/-]*)?")
 _ADVICE = {
     401: "The token is wrong or revoked. Run `librarian setup {client} --url {url}` with another.",
     404: "Check the URL, and that the proxy passes it on.",
@@ -51,10 +51,9 @@ class Host:
     client: str
 
     def __post_init__(self) -> None:
-        if not _URL.fullmatch(self.url):  # it is not repeated, since it may hold a password
+        if not (name := _host_name(self.url)):  # the URL is not repeated: it may hold a password
             raise InputError("Give a URL such as https://memory.example.org/mcp, and no more.")
-        parts = urlsplit(self.url)
-        if parts.scheme == "http" and not _is_loopback(parts.hostname or ""):
+        if self.url.startswith("http:") and not _is_loopback(name):
             raise InputError(
                 f"{self.url} would show the token to the network. Use https, through a TLS proxy, "
                 "or a tunnel to 127.0.0.1."
@@ -64,7 +63,7 @@ class Host:
     def at(cls, typed: str, client: str) -> Self:
         """The server at a URL as someone typed it, with or without `/mcp`."""
         url = re.sub(r"\A.*?//[^/]*", lambda start: start[0].lower(), typed.strip().rstrip("/"))
-        return cls(f"{url.removesuffix('/mcp')}/mcp", client)
+        return cls(re.sub(r"(?<!/)/mcp\Z", "", url) + "/mcp", client)
 
     def token(self) -> str:
         return str(self._stored().get("token", ""))
@@ -159,6 +158,14 @@ def encoded(value: object) -> bytes:
 def _tokens() -> user.Store:
     """Among the state, since people copy their configuration folders into repositories."""
     return user.Store(user.folder("state") / "hosts.json")
+
+
+def _host_name(url: str) -> str | None:
+    """The host of a URL that has nothing but a scheme, a host, a port and a path."""
+    with suppress(ValueError):
+        if _URL.fullmatch(url) and urlsplit(url).port != 0:
+            return urlsplit(url).hostname
+    return None
 
 
 def _is_loopback(name: str) -> bool:
