@@ -12,12 +12,12 @@ import time
 from collections import defaultdict
 from contextlib import suppress
 from datetime import datetime
-from itertools import groupby
+from itertools import count, groupby
 from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ... import user
+from ... import system, user
 from ...errors import RefusedError
 from .events import cause_of
 from .outcomes import record_problem, record_saved
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 _TURN_SECONDS = 150  # to wait for another process of ours, which may be waiting for the vault
 _TORN_SECONDS = 600
+_numbers = count()  # Windows' clock can give two turns one time
 
 
 def enqueue(
@@ -44,7 +45,7 @@ def enqueue(
     """Put a turn on the disk, where it waits to be saved."""
     turn = {"speaker": speaker, "text": text, "time": user.now().isoformat(), "id": id}
     about = {"source": source, "id": conversation, "cwd": cwd}
-    file = user.turn_queue(location) / f"{time.time_ns()}-{os.getpid()}.json"
+    file = user.turn_queue(location) / f"{time.time_ns()}-{os.getpid()}-{next(_numbers):06}.json"
     user.Store(file).write({"conversation": about, "turn": turn})
 
 
@@ -57,7 +58,7 @@ def discard(source: str) -> None:
     """Drop the turns that wait from one client, whose capture has been turned off."""
     for file in user.folder("state").glob("*-turns/*.json"):
         if user.Store(file).read().get("conversation", {}).get("source") == source:
-            file.unlink(missing_ok=True)
+            _drop(file)
 
 
 def start_saving(location: Location) -> "Popen[bytes] | None":
@@ -72,7 +73,7 @@ def start_saving(location: Location) -> "Popen[bytes] | None":
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        creationflags=system.NO_WINDOW,
     )
     threading.Thread(target=process.wait, daemon=True).start()  # or it would stay a zombie
     return process
@@ -101,7 +102,7 @@ def save_waiting(location: Location) -> bool:
             if queued := user.Store(file).read():
                 conversations[queued["conversation"]["id"]][file] = queued
             else:
-                file.unlink()
+                _drop(file)
         causes = []
         for turns in conversations.values():
             try:
@@ -113,9 +114,13 @@ def save_waiting(location: Location) -> bool:
                 if not isinstance(error, RefusedError):  # the owner keeps conversations out
                     continue
             for file in turns:
-                file.unlink(missing_ok=True)
+                _drop(file)
         record_problem(location, "saving", causes[0] if causes else "")
     return len(conversations) > len(causes)
+
+
+def _drop(file: Path) -> None:
+    system.patiently(lambda: file.unlink(missing_ok=True))
 
 
 def _save(location: Location, queued: list[Any]) -> None:
