@@ -17,6 +17,7 @@ from time import perf_counter
 
 from vault_librarian.periods.locales import WEEKDAYS, Locale
 from vault_librarian.periods.moment import format_moment, parse_moment
+from vault_librarian.periods.names import locale_names, table_of
 
 MOMENT_VERSION = "2.30.1"
 FIRST, LAST = date(2020, 1, 1), date(2035, 12, 31)
@@ -29,17 +30,25 @@ TOKENS = (
 )
 LONG_FORMATS = "LT LTS L LL LLL LLLL l ll lll llll"
 ESCAPES = r"[YYYY] \YYYY \Hmm \L [L] [] [a]b] [[D]] YYY ggg MMMMM \\D YYYYMMDDTHHmmss [D"
+IN_ONE_YEAR = "Locales' names, ordinals and long formats"
 WEEKS = "gggg-ww-e"
 LOCALES = "en ja ko zh-tw pt-br he en-gb de fr es it ru pt zh-cn ar fa"
-ENGLISH_REGIONS = "en-au en-ca en-gb en-ie en-il en-in en-nz en-sg"
+NAMES = (
+    "MMMM MMM dddd ddd dd",
+    "D MMMM, dddd",
+    "DD. MMMM YYYY",
+    "YYYY/MM-MMMM/DD-MMM-YY",
+    "MMMM Do, D MMM",
+    "Do Mo Qo wo Wo do",
+    "A h:mm a",
+    *LONG_FORMATS.split(),
+)
 
-# Digits are left in ASCII, as `format_moment` writes them.
 SCRIPT = """
 const {path, cases, instants} = JSON.parse(require("fs").readFileSync(0, "utf8"));
 const moment = require(path + "/min/moment-with-locales");
 const texts = cases.map(({locale, week_start, pattern}) => {
     const {dow, doy} = moment.localeData(locale)._week;
-    moment.updateLocale(locale, {postformat: text => text});
     if (week_start) {
         const day = moment.localeData("en").weekdays().findIndex(
             name => name.toLowerCase() === week_start);
@@ -60,27 +69,17 @@ class Case:
     week_start: str | None = None
 
 
-def cases(package: Path) -> dict[str, list[Case]]:
-    others = [file.stem for file in sorted(package.glob("locale/*.js")) if is_known(file.stem)]
+def cases() -> dict[str, list[Case]]:
+    names = locale_names()
     return {
         "English tokens": [Case("en", token) for token in f"{TOKENS} {LONG_FORMATS}".split()],
         "Escapes": [Case("en", pattern) for pattern in ESCAPES.split()],
-        "English regions' long formats": [
-            Case(name, LONG_FORMATS) for name in ENGLISH_REGIONS.split()
-        ],
-        "Locales' weeks": [Case(name, WEEKS) for name in ["en", *others]],
+        IN_ONE_YEAR: [Case(name, pattern) for name in names for pattern in NAMES],
+        "Locales' weeks": [Case(name, WEEKS) for name in names],
         "Calendar week starts": [
             Case(name, WEEKS, weekday) for name in LOCALES.split() for weekday in WEEKDAYS
         ],
     }
-
-
-def is_known(name: str) -> bool:
-    try:
-        Locale.named(name)
-    except ValueError:
-        return False
-    return True
 
 
 def instants() -> list[datetime]:
@@ -107,13 +106,15 @@ def ask_moment(package: Path, group: list[Case], times: list[datetime]) -> list[
 
 
 def differences(case: Case, times: list[datetime], expected: list[str]) -> list[str]:
-    """Where we write other than Moment does, or cannot read its weeks back."""
+    """Where we write other than Moment does, or cannot read a whole date back."""
     locale = Locale.named(case.locale, case.week_start)
+    locale = locale.speaking(locale.name, table_of(locale.name)["zero"])
+    is_whole = case.pattern in (WEEKS, "L", "LL", "ll", "DD. MMMM YYYY")
     found = []
     for instant, theirs in zip(times, expected, strict=True):
         if (ours := format_moment(instant, case.pattern, locale)) != theirs:
             found.append(f"{instant}: {ours!r}, but Moment writes {theirs!r}")
-        elif case.pattern == WEEKS and parse_moment(theirs, WEEKS, locale) != instant.date():
+        elif is_whole and parse_moment(theirs, case.pattern, locale) != instant.date():
             found.append(f"{instant}: {theirs!r} is not read back")
     return found
 
@@ -126,10 +127,9 @@ def main() -> int:
     if version != MOMENT_VERSION:
         parser.error(f"Obsidian ships Moment {MOMENT_VERSION}, but this is {version}")
 
-    times = instants()
     failed = False
-    for title, group in cases(package).items():
-        wrong = 0
+    for title, group in cases().items():
+        wrong, times = 0, instants()[: 366 if title == IN_ONE_YEAR else None]
         for case, expected in zip(group, ask_moment(package, group, times), strict=True):
             if found := differences(case, times, expected):
                 print(f"  {case}: {found[0]}")
@@ -138,7 +138,7 @@ def main() -> int:
         failed |= wrong > 0
 
     english = Locale.named("en")
-    names = [instant.date().isoformat() for instant in times]
+    names = [instant.date().isoformat() for instant in instants()]
     start = perf_counter()
     for name in names:
         parse_moment(name, "YYYY-MM-DD", english)

@@ -98,9 +98,12 @@ def test_format(pattern: str, text: str) -> None:
         ("en-gb", "L", "01/03/2026"),
         ("de", "dddd, Do MMMM", "Sonntag, 1. März"),
         ("fr", "Do MMMM", "1er mars"),
-        ("ru", "MMMM/D MMMM", "март/1 марта"),
+        ("ru", "D MMMM", "1 марта"),
+        ("ru", "DD. MMMM", "01. март"),
         ("ja", "YYYY年MMMDo", "2026年3月1日"),
-        ("th", "MMMM", "March"),
+        ("th", "MMMM", "มีนาคม"),
+        ("zh", "ddd dddd A", "周日 星期日 凌晨"),
+        ("es", "D-MMM-YY, MMM", "1-mar-26, mar"),
     ],
 )
 def test_other_languages(name: str, pattern: str, text: str) -> None:

@@ -1,42 +1,29 @@
 """Where weeks start and how they are numbered, which Obsidian takes from its language."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
+from .names import locale_names, table_of
+
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_MONDAY, _SATURDAY, _SUNDAY = 0, 5, 6
 
-# (first weekday, the day of January that week 1 holds): the locales that count so.
-_WEEK_RULES = {
-    (_MONDAY, 4): (
-        "af ar-ma ar-tn br ca cs cy da de el en-gb en-ie en-nz en-sg es et fi fil fo fr fy ga gd "
-        "gl hu is it km ku-kmr lb lt lv mt my nb nl nn oc pl pt ru sk sq sv tl ur vi zh"
-    ),
-    (_MONDAY, 1): "az be bg bs eo eu hr hy ka kk ky mk ms ro sl sr sw tr uk uz",
-    (_SUNDAY, 1): (
-        "ar-ps ar-sa bn en es-us fr-ca gu he hi id ja kn ko lo ml mn mr ne pa pt-br si ta te th "
-        "zh-hk zh-mo zh-tw "
-        "am nan or sa tt"  # Obsidian has these and Moment does not, so they count as English.
-    ),
-    (_SUNDAY, 3): "ar-dz en-au es-mx",
-    (_SUNDAY, -5): "ar-kw",
-    (_SUNDAY, 2): "dv",
-    (_SATURDAY, 1): "ar fa ku",
-}
-_RULE_OF = {name: rule for rule, names in _WEEK_RULES.items() for name in names.split()}
-
-# Obsidian's names for languages that Moment calls something else.
+# Obsidian's names for languages that Moment calls something else, or lacks.
 _ALIASES = {"cz": "cs", "kh": "km", "no": "nb"}
+_ALIASES |= dict.fromkeys(["am", "nan", "or", "sa", "tt"], "en")
 
 
 @dataclass(frozen=True)
 class Locale:
     """A language and its way of counting weeks."""
 
-    language: str  # names the months and days: `en`, `de`, `zh`
+    name: str  # Moment's for the language: `en`, `en-gb`, `zh-cn`
     first_weekday: int  # 0 is Monday, as in `date.weekday`
     week_one_holds: int = 4  # a day of January. Zero and below count back into December
-    region: str = ""  # tells `en-gb` from `en`, which write `L` and `LL` differently
+    zero: str = "0"  # the first of the digits that it writes
+
+    @property
+    def language(self) -> str:
+        return self.name.partition("-")[0]
 
     @classmethod
     def named(cls, name: str, week_start: str | None = None) -> "Locale":
@@ -47,10 +34,13 @@ class Locale:
         """
         language, _, region = name.strip().lower().replace("_", "-").partition("-")
         language = _ALIASES.get(language, language)
+        wanted = (f"{language}-{region}", language)
+        known = [one for one in locale_names() if one.partition("-")[0] == language]
         if (language, region) == ("iso", ""):
             locale = ISO
-        elif rule := _RULE_OF.get(f"{language}-{region}") or _RULE_OF.get(language):
-            locale = cls(language, *rule, region)
+        elif known:
+            own = next((one for one in wanted if one in known), known[0])
+            locale = cls(own, *table_of(own)["week"])
         else:
             raise ValueError(
                 f"unknown locale {name!r}: use iso, or a language such as en, en-gb, de or zh-cn"
@@ -66,7 +56,11 @@ class Locale:
         # only the weekday, so the January day moves too: English from Monday holds January 2.
         first = WEEKDAYS.index(weekday)
         shift = (first + 1) % 7 - (locale.first_weekday + 1) % 7
-        return cls(locale.language, first, locale.week_one_holds + shift, locale.region)
+        return cls(locale.name, first, locale.week_one_holds + shift)
+
+    def speaking(self, name: str, zero: str = "0") -> "Locale":
+        """The same weeks, in the words of the Moment locale `name`."""
+        return replace(self, name=name, zero=zero)
 
     def week_start(self, day: date) -> date:
         """The first day of the week that holds `day`."""
@@ -95,4 +89,4 @@ class Locale:
         return held - (held - 1 - self.first_weekday) % 7
 
 
-ISO = Locale("en", _MONDAY, 4)
+ISO = Locale("en", 0, 4)

@@ -2,7 +2,7 @@
 
 A token is a field of the date and a way to spell it. Parsing looks the spellings up, then returns
 only a day that has every field it read, so the two directions cannot drift apart. Digits are read
-in any script and written in ASCII.
+in any script.
 """
 
 import re
@@ -15,16 +15,18 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from .locales import ISO, Locale
-from .names import long_format, names_of, ordinal_suffix
+from .names import NAME_TOKENS, forms_of, long_format, names_of, ordinal, part_of_day, table_of
 
 
 def format_moment(when: date | datetime, pattern: str, locale: Locale) -> str:
     """Write `when` as Moment would. A date means its midnight, and no zone means the system's."""
     instant = when if isinstance(when, datetime) else datetime.combine(when, time())
-    return "".join(
+    text = "".join(
         part if isinstance(part, str) else part.spell(part.field.of(instant, locale), locale)
         for part in _split(pattern, locale)
     )
+    digits = {ord("0") + n: chr(ord(locale.zero) + n) for n in range(10)}
+    return text.translate(digits | {ord(","): table_of(locale.name)["comma"]})
 
 
 def parse_moment(text: str, pattern: str, locale: Locale, *, prefix: bool = False) -> date | None:
@@ -34,7 +36,7 @@ def parse_moment(text: str, pattern: str, locale: Locale, *, prefix: bool = Fals
     A pattern without a year names no day. With `prefix`, anything but a digit may follow the date.
     """
     regex, tokens = _compile(pattern, locale, prefix)
-    if not (match := regex.match(_fold(text))):
+    if not (match := regex.match(fold_date(text))):
         return None
     found: dict[_Field, int] = {}
     for token, spelling in zip(tokens, match.groups(), strict=True):
@@ -46,6 +48,12 @@ def parse_moment(text: str, pattern: str, locale: Locale, *, prefix: bool = Fals
         if all(field.of(instant, locale) == found[field] for field in _CALENDAR & found.keys()):
             return day
     return None
+
+
+def tokens_in(pattern: str) -> list[str]:
+    """A pattern's tokens, with long formats spelt out as in English."""
+    parts = _PART.finditer(_expand(pattern, ISO))
+    return [part["name"] for part in parts if part["name"] in _TOKENS and not part["escape"]]
 
 
 def names_a_year(pattern: str) -> bool:
@@ -78,7 +86,7 @@ _ISO_WEEKDAY = _Field("E", lambda t, _: t.isoweekday(), range(1, 8))
 _SINCE_SUNDAY = _Field("d", lambda t, _: t.isoweekday() % 7, range(7))
 _INTO_WEEK = _Field("e", lambda t, locale: (t.weekday() - locale.first_weekday) % 7, range(7))
 _ERA = _Field("N", lambda t, _: 1, [1])
-_HALF_DAY = _Field("A", lambda t, _: t.hour // 12 + 1, [1, 2])
+_TIME_OF_DAY = _Field("A", lambda t, _: t.hour * 60 + t.minute, range(0, 1440, 30))
 _MILLISECOND = _Field("S", lambda t, _: t.microsecond // 1000)
 _OFFSET = _Field("Z", lambda t, _: _offset_minutes(t))
 _UNIX_SECONDS = _Field("X", lambda t, _: int(t.replace(microsecond=0).timestamp()))
@@ -105,6 +113,7 @@ class _Token(NamedTuple):
     spell: Callable[[int, Locale], str]
     regex: str = ""
     read: Callable[[str], int] = int
+    name: str = ""  # of a token that stands for a month's or day's name
 
 
 def _number(field: _Field, width: int = 1, regex: str = "") -> _Token:
@@ -113,13 +122,14 @@ def _number(field: _Field, width: int = 1, regex: str = "") -> _Token:
 
 def _ordinal(field: _Field, regex: str = "") -> _Token:
     def spell(n: int, locale: Locale) -> str:
-        return f"{n}{ordinal_suffix(n, locale.language, field.symbol)}"
+        return ordinal(locale.name, n, field.symbol)
 
     return _Token(field, spell, regex, lambda text: int(re.sub(r"\D", "", text)))
 
 
-def _name(field: _Field, kind: str) -> _Token:
-    return _Token(field, lambda n, locale: names_of(locale.language, kind)[n - 1])
+def _name(token: str, pattern: str = "") -> _Token:
+    field = _MONTH if token[0] == "M" else _ISO_WEEKDAY
+    return _Token(field, lambda n, locale: names_of(locale.name, token, pattern)[n - 1], name=token)
 
 
 def _two_digit_year(field: _Field) -> _Token:
@@ -160,14 +170,10 @@ _TOKENS: dict[str, _Token] = {
     "yo": _ordinal(_YEAR, r"\d{1,4}(?:st|nd|rd|th|ste|de|er|e|\.|º)?"),
     **dict.fromkeys(["N", "NN", "NNN", "NNNNN"], _Token(_ERA, lambda *_: "AD")),
     "NNNN": _Token(_ERA, lambda *_: "Anno Domini"),
-    "MMM": _name(_MONTH, "months.abbreviated"),
-    "MMMM": _name(_MONTH, "months.plain"),
+    **{token: _name(token) for token in NAME_TOKENS},
     "DDDD": _number(_DAY_OF_YEAR, 3),
-    "dd": _name(_ISO_WEEKDAY, "days.short"),
-    "ddd": _name(_ISO_WEEKDAY, "days.abbreviated"),
-    "dddd": _name(_ISO_WEEKDAY, "days.wide"),
-    "A": _name(_HALF_DAY, "day_periods"),
-    "a": _Token(_HALF_DAY, lambda n, locale: _TOKENS["A"].spell(n, locale).lower()),
+    "A": _Token(_TIME_OF_DAY, lambda n, locale: part_of_day(locale.name, n, "A")),
+    "a": _Token(_TIME_OF_DAY, lambda n, locale: part_of_day(locale.name, n, "a")),
     **{"S" * digits: _fraction(digits) for digits in range(1, 10)},
     "Z": _offset(":"),
     "ZZ": _offset(""),
@@ -188,7 +194,7 @@ _PART = re.compile(_BRACKETED_OR_ESCAPE + f"(?P<name>[Hh]mm(?:ss)?|{_TOKEN}|.)",
 def _split(pattern: str, locale: Locale) -> tuple[_Token | str, ...]:
     """A pattern as tokens and literal text."""
     parts: list[_Token | str] = []
-    for match in _PART.finditer(_expand(pattern, locale)):
+    for match in _PART.finditer(pattern := _expand(pattern, locale)):
         name = match["name"]
         if name is None:
             parts.append(match["literal"])
@@ -196,31 +202,30 @@ def _split(pattern: str, locale: Locale) -> tuple[_Token | str, ...]:
             parts.append(name.replace("\\", ""))
         elif name[1:] in ("mm", "mmss"):  # one token only so that a backslash escapes it whole
             parts += [_TOKENS[piece] for piece in (name[0], name[1:3], name[3:]) if piece]
-        elif name == "MMMM" and re.search(r"Do?\.?\s+$", match.string[: match.start()]):
-            parts.append(_name(_MONTH, "months.wide"))  # the form that follows a day
+        elif name in NAME_TOKENS:
+            parts.append(_name(name, pattern))
         else:
             parts.append(_TOKENS.get(name, name))
     return tuple(parts)
 
 
 def _expand(pattern: str, locale: Locale) -> str:
-    """Spell out the long formats, such as `LL`. The lower-case ones are the same, abbreviated."""
+    """Spell out the long formats, such as `LL`."""
 
     def spelt_out(found: re.Match[str]) -> str:
         if not (name := found["name"]) or found["escape"]:
             return found[0]
-        long = _expand(long_format(name.upper(), locale), locale)
-        return re.sub("MMMM|MM|DD|dddd", lambda one: one[0][1:], long) if name.islower() else long
+        return _expand(long_format(locale.name, name), locale)
 
     return _LONG_FORMAT.sub(spelt_out, pattern)
 
 
-def _fold(text: str) -> str:
+def fold_date(text: str) -> str:
     """Remove what does not tell dates apart: case, accent encoding and the script of digits."""
     if text.isascii():
         return text.lower()
     composed = unicodedata.normalize("NFC", text).casefold()
-    return re.sub(r"\d", lambda digit: str(int(digit[0])), composed)
+    return re.sub(r"[^\D0-9]", lambda digit: str(int(digit[0])), composed).replace("،", ",")
 
 
 @lru_cache(maxsize=256)
@@ -229,7 +234,7 @@ def _compile(pattern: str, locale: Locale, prefix: bool) -> tuple[re.Pattern[str
     regex, tokens = "", []
     for part in _split(pattern, locale):
         if isinstance(part, str):
-            regex += re.escape(_fold(part))
+            regex += re.escape(fold_date(part))
         else:
             tokens.append(part if part.regex else _with_lookup(part, locale))
             regex += f"({tokens[-1].regex})"
@@ -238,11 +243,13 @@ def _compile(pattern: str, locale: Locale, prefix: bool) -> tuple[re.Pattern[str
 
 def _with_lookup(token: _Token, locale: Locale) -> _Token:
     """The token, reading by a table of all its spellings."""
-    values = {_fold(token.spell(n, locale)): n for n in token.field.values}
-    # pendulum and Moment often disagree on whether an abbreviation ends in a dot.
-    for spelling, n in list(values.items()):
-        if locale.language != "en" and spelling.rstrip(".").isalpha():
-            values.setdefault(spelling[:-1] if spelling.endswith(".") else f"{spelling}.", n)
+    values = {fold_date(token.spell(n, locale)): n for n in token.field.values}
+    # A name is read in any grammatical case, and with or without an abbreviation's dot.
+    for form in forms_of(locale.name, token.name) if token.name else ():
+        for n, spelling in enumerate(map(fold_date, form), 1):
+            values.setdefault(spelling, n)
+            if locale.language != "en" and token.name not in ("MMMM", "dddd"):
+                values.setdefault(spelling[:-1] if spelling.endswith(".") else f"{spelling}.", n)
     regex = "|".join(map(re.escape, sorted(values, key=len, reverse=True)))
     return token._replace(regex=regex, read=values.__getitem__)
 

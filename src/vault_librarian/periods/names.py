@@ -1,100 +1,61 @@
-"""What each language calls months and days, and how it writes ordinals and whole dates.
+"""What each of Moment's locales calls months and days, and how it writes ordinals and whole dates.
 
-English matches Moment exactly. Other languages take their words from pendulum, whose abbreviations
-sometimes differ from Moment's, and a language that pendulum lacks is written in English.
+`benchmarks/moment_locales.js` makes the table by asking Moment, so names are Obsidian's exactly.
+CLDR's differ from them in many short forms.
 """
 
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
+import json
+import re
+from functools import cache
+from pathlib import Path
 from typing import Any
 
-from .dates import MONTHS
-from .locales import WEEKDAYS, Locale
-
-_ENGLISH = {"months": MONTHS.title().split(), "days": [day.title() for day in WEEKDAYS]}
-_ENGLISH_LENGTHS = {"abbreviated": 3, "short": 2}
-
-# pendulum has only the form these languages use after a day ("1 января"), not the plain name.
-_PLAIN_MONTHS = {
-    "cs": "leden únor březen duben květen červen červenec srpen září říjen listopad prosinec",
-    "lt": (
-        "sausis vasaris kovas balandis gegužė birželis liepa rugpjūtis rugsėjis spalis lapkritis "
-        "gruodis"
-    ),
-    "pl": (
-        "styczeń luty marzec kwiecień maj czerwiec lipiec sierpień wrzesień październik listopad "
-        "grudzień"
-    ),
-    "ru": "январь февраль март апрель май июнь июль август сентябрь октябрь ноябрь декабрь",
-    "uk": (
-        "січень лютий березень квітень травень червень липень серпень вересень жовтень листопад "
-        "грудень"
-    ),
-}
-
-_ORDINAL_SUFFIXES = {
-    **dict.fromkeys(["cs", "da", "de", "fi", "fo", "hu", "nb", "nn", "pl", "sk"], "."),
-    **dict.fromkeys(["es", "it", "pt"], "º"),
-}
-_DAY_SUFFIXES = {"ja": "日", "ko": "일", "ru": "-го", "uk": "-го", "zh": "日"}
-
-_LONG_NAMES = ("LT", "LTS", "L", "LL", "LLL", "LLLL")
-_US_FORMATS = "h:mm A|h:mm:ss A|MM/DD/YYYY|MMMM D, YYYY|LL LT|dddd, LLL"
-_DAY_FIRST_12_HOURS = "h:mm A|h:mm:ss A|DD/MM/YYYY|D MMMM YYYY|LL LT|dddd, LLL"
-_DAY_FIRST_24_HOURS = "HH:mm|HH:mm:ss|DD/MM/YYYY|D MMMM YYYY|LL LT|dddd, LLL"
-_ENGLISH_FORMATS = {
-    **dict.fromkeys(["au", "in", "nz"], _DAY_FIRST_12_HOURS),
-    **dict.fromkeys(["gb", "il", "sg"], _DAY_FIRST_24_HOURS),
-    "ca": _US_FORMATS.replace("MM/DD/YYYY", "YYYY-MM-DD"),
-    "ie": _DAY_FIRST_24_HOURS.replace(",", ""),
-}
+NAME_TOKENS = ("MMMM", "MMM", "dddd", "ddd", "dd")
+_LONG_FORMATS = ("LT", "LTS", "L", "LL", "LLL", "LLLL", "l", "ll", "lll", "llll")
 
 
-@lru_cache(maxsize=256)
-def _translations(language: str, key: str) -> Mapping[Any, str]:
-    """A table from pendulum's locale data, or an empty one where it has none."""
-    if language == "en":
-        return {}
-    # Imported here because it would slow the start of every command in an English vault.
-    from pendulum.locales.locale import Locale as Translations
-
-    try:
-        return Translations.load("pt_br" if language == "pt" else language).get(key) or {}
-    except ValueError:
-        return {}
+@cache
+def _lines() -> dict[str, bytes]:
+    """The table has a line for each locale, so that a start parses only the one in use."""
+    lines = Path(__file__).with_name("locales.json").read_bytes().splitlines()[1:-1]
+    pairs = (line.rstrip(b",").split(b":", 1) for line in lines)
+    return {name[1:-1].decode(): table for name, table in pairs}
 
 
-@lru_cache(maxsize=256)
-def names_of(language: str, kind: str) -> Sequence[str]:
-    """Names in order: months from January, days from Monday, morning before afternoon."""
-    if kind == "months.plain":
-        return _PLAIN_MONTHS.get(language, "").split() or names_of(language, "months.wide")
-    table = _translations(language, f"translations.{kind}")
-    if kind == "day_periods":
-        return [table[key] for key in ("am", "pm") if key in table] or ["AM", "PM"]
-    unit, _, width = kind.partition(".")
-    english = [name[: _ENGLISH_LENGTHS.get(width)] for name in _ENGLISH[unit]]
-    return [table[key] for key in sorted(table, key=int)] or english
+def locale_names() -> list[str]:
+    return list(_lines())
 
 
-def ordinal_suffix(number: int, language: str, symbol: str) -> str:
-    """The `th` of `5th`. `symbol` is Moment's letter for what is counted, such as `D` for days."""
-    if language == "en":
-        teen = number % 100 in (11, 12, 13)
-        return "th" if teen else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
-    if language == "fr":
-        if number == 1:
-            return "re" if symbol in ("w", "W") else "er"
-        return "" if symbol == "D" else "e"
-    if language == "nl":
-        return "ste" if number in (1, 8) or number >= 20 else "de"
-    if symbol == "D" and language in _DAY_SUFFIXES:
-        return _DAY_SUFFIXES[language]
-    return _ORDINAL_SUFFIXES.get(language, "")
+@cache
+def table_of(locale: str) -> dict[str, Any]:
+    return dict(json.loads(_lines()[locale]))
 
 
-def long_format(name: str, locale: Locale) -> str:
+def names_of(locale: str, token: str, pattern: str) -> list[str]:
+    """Months from January or days from Monday, in the grammatical case that a pattern asks for."""
+    forms: dict[str, str] = table_of(locale)[token]
+    return next(names for rule, names in forms.items() if re.search(rule, pattern)).split("|")
+
+
+def forms_of(locale: str, token: str) -> list[list[str]]:
+    """The names in each of their cases."""
+    return [names.split("|") for names in table_of(locale)[token].values()]
+
+
+def ordinal(locale: str, number: int, symbol: str) -> str:
+    """`5th` for 5. `symbol` is Moment's letter for what is counted, such as `D` for days."""
+    tables = table_of(locale)["ordinals"]
+    spellings: dict[str, list[int]] = tables.get(symbol.replace("W", "w"), tables["DDD"])
+    key = number if number <= 100 else number % 100 or 100
+    spelling = next(one for one, numbers in spellings.items() if key in numbers or not numbers)
+    return spelling.replace("#", str(number))
+
+
+def part_of_day(locale: str, minute: int, token: str) -> str:
+    """The word that `A` or `a` stands for. Some languages have six."""
+    return [str(word) for start, word in table_of(locale)[token] if start <= minute][-1]
+
+
+def long_format(locale: str, name: str) -> str:
     """The pattern that a long format such as `LL` stands for. It may hold other long formats."""
-    formats = _ENGLISH_FORMATS.get(locale.region, _US_FORMATS).split("|")
-    english = formats[_LONG_NAMES.index(name)]
-    return _translations(locale.language, "custom.date_formats").get(name, english)
+    return str(table_of(locale)["formats"]).split("|")[_LONG_FORMATS.index(name)]

@@ -15,6 +15,7 @@ from typing import Literal
 from ..errors import NotFoundError, UnreadableError
 from ..markdown.limits import excess
 from ..markdown.text import fold, normalise
+from ..system import explain, patiently
 from .periods import Periods
 from .privacy import is_private, is_within
 from .settings import AGENTS, INDEX, Settings, read_settings
@@ -119,11 +120,11 @@ class Vault:
         if self.is_private(path) or not os.path.isfile(full := f"{self.root}/{path}"):
             raise missing
         try:
-            with open(full, "rb") as file:
+            with patiently(lambda: open(full, "rb"), 0.1) as file:
                 size = os.fstat(file.fileno()).st_size
                 data = file.read(min(size, MAX_NOTE_BYTES) + 1)
         except OSError as error:
-            raise UnreadableError(f"{path} cannot be read: {error.strerror}.") from error
+            raise UnreadableError(f"{path} cannot be read: {explain(error)}.") from error
         try:
             text, cause = data.decode(), None
             if data[:200].count(0) > min(size, 200) // 4:

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..errors import SettingsError
 from ..model.tasks.settings import task_settings
+from ..system import explain
 from .logseq import logseq_days, read_logseq_config
 
 _PLUGIN_WEEK_FORMAT = "gggg-[W]ww"
@@ -34,7 +35,8 @@ def read_obsidian_settings(root: Path) -> dict[str, Any]:
             return {}
         except (OSError, ValueError, RecursionError) as error:
             where = f"{os.path.basename(folder)}/{name}"
-            raise SettingsError(f"Cannot read {where}: {error}. Mend or delete it.") from error
+            cause = explain(error) if isinstance(error, OSError) else f"{error}. Mend or delete it"
+            raise SettingsError(f"Cannot read {where}: {cause}.") from error
 
     enabled = _list(read("community-plugins.json"))
 

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -50,7 +50,7 @@ class Periods:
         is_default = settings.weekly_format == SUMMARY_FORMAT
         is_chosen = bool(settings.week_locale or settings.week_start)
         is_iso = counts_iso_weeks(settings.weekly_format) or (is_default and not is_chosen)
-        self.weeks = replace(ISO, language=self.locale.language) if is_iso else self.locale
+        self.weeks = ISO.speaking(self.locale.name) if is_iso else self.locale
 
     def now(self) -> datetime:
         return user.now(self.zone)

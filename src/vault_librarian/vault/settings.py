@@ -26,6 +26,7 @@ from ..model.kinds import Kind
 from ..model.tasks.settings import TaskSettings
 from ..periods.locales import Locale
 from ..periods.moment import names_a_year
+from ..system import explain
 from .obsidian import read_obsidian_settings
 
 AGENTS = "AGENTS.md"
@@ -206,7 +207,9 @@ def read_settings(root: Path) -> Settings:
         raise SettingsError(
             f"{root} is not a vault: it has no {AGENTS}. Run `librarian init` there."
         ) from None
-    except (OSError, UnicodeDecodeError) as error:
+    except OSError as error:
+        raise SettingsError(f"Cannot read {AGENTS}: {explain(error)}.") from error
+    except UnicodeDecodeError as error:
         raise SettingsError(f"Cannot read {AGENTS} as UTF-8 text: {error}.") from error
     own = parse_settings(text)
     for folder in own.get("private_folders", ()):
