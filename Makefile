@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-clients test-windows
+.PHONY: demo test test-clients test-windows test-oauth
 
 # Loads the example as of its last day, with a cache of its own. Nothing outside .venv is touched.
 demo: .venv/installed
@@ -24,6 +24,11 @@ test-clients: .venv/installed-dev
 test-windows: .venv/installed
 	$(BIN)/python -m pip install --quiet 'uv>=0.9,<1'
 	$(BIN)/python tests/windows/run.py
+
+# Signs in through TLS and a browser. Needs nginx, chromium, openssl and what test-clients does.
+test-oauth: .venv/installed-dev
+	$(BIN)/python -m pip install --quiet 'playwright>=1.50,<2'
+	$(BIN)/python tests/oauth/run.py
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

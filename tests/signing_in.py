@@ -40,6 +40,7 @@ def error_of(response):
 class Assistant:
     def __init__(self, web, redirect=CALLBACK, **metadata):
         self.web, self.redirect = web, redirect
+        self.origin = web.get("/.well-known/oauth-authorization-server").json()["issuer"]
         metadata = {"client_name": "Assistant", "redirect_uris": [redirect]} | metadata
         registered = web.post("/register", json=metadata).raise_for_status().json()
         self.identity = {key: registered.get(key) for key in ("client_id", "client_secret")}
@@ -47,12 +48,12 @@ class Assistant:
     def authorize(self, **changes):
         """The consent page, or whatever comes in its place."""
         query = {"client_id": self.identity["client_id"], "redirect_uri": self.redirect}
-        query |= {"response_type": "code", "state": "a&b=é", "resource": f"{PUBLIC}/mcp"}
+        query |= {"response_type": "code", "state": "a&b=é", "resource": f"{self.origin}/mcp"}
         query |= {"code_challenge": CHALLENGE, "code_challenge_method": "S256"}
         response = self.web.get("/authorize", params=given(query | changes))
         location = response.headers.get("location", "")
-        if location.startswith(f"{PUBLIC}/consent"):
-            return self.web.get(location.removeprefix(PUBLIC))
+        if location.startswith(f"{self.origin}/consent"):
+            return self.web.get(location.removeprefix(self.origin))
         return response
 
     def consent(self, token, page=None, **fields):
@@ -74,7 +75,7 @@ class Assistant:
         return self.post("/token", **form | changes)
 
     def post(self, path, auth=None, **form):
-        form = self.identity | {"resource": f"{PUBLIC}/mcp"} | form
+        form = self.identity | {"resource": f"{self.origin}/mcp"} | form
         return self.web.post(path, data=given(form), auth=auth)
 
     def caller(self, issued):

@@ -2,16 +2,20 @@
 
 import json
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from conftest import make_vault, run
 from hosting import Caller, hosted
-from signing_in import CALLBACK, PUBLIC, Assistant, answer_in, error_of, public
+from mcp.server.auth.provider import AuthorizationParams
+from signing_in import CALLBACK, CHALLENGE, PUBLIC, Assistant, answer_in, error_of, public
 
 from vault_librarian.errors import InputError
 from vault_librarian.model.secrets import find_secrets
 from vault_librarian.server import grants, tokens
+from vault_librarian.server.oauth.provider import Provider
+from vault_librarian.server.oauth.registration import Client
 from vault_librarian.server.oauth.urls import PublicUrl
 
 DEAD = (400, "invalid_grant")
@@ -236,6 +240,24 @@ def test_a_token_with_too_many_grants_loses_its_idlest_and_no_other_token_any(
     used, new = grants.refresh(used.refresh_token), add(token)
     standing = [bool(grants.find(one.access_token)) for one in (others, used, idle, new)]
     assert standing == [True, True, False, True]
+
+
+@pytest.mark.anyio
+async def test_a_sign_in_and_a_code_expire(token, monkeypatch):
+    provider, now = Provider(PublicUrl.parse(PUBLIC)), time.time()
+    client = Client(client_id="a", client_name="A")
+    asked = {"state": None, "scopes": None, "redirect_uri_provided_explicitly": True}
+    params = AuthorizationParams(**asked, code_challenge=CHALLENGE, redirect_uri=CALLBACK)
+
+    async def started(minutes_ago):
+        monkeypatch.setattr(time, "time", lambda: now - 60 * minutes_ago)
+        return provider.sign_in_of((await provider.authorize(client, params)).split("ticket=")[1])
+
+    assert await started(31) is None
+    old = provider.new_code(await started(6), token)
+    assert (await provider.load_authorization_code(client, old)).expires_at < now
+    provider.new_code(await started(0), token)
+    assert await provider.load_authorization_code(client, old) is None
 
 
 def test_the_public_url_is_an_https_host():

@@ -10,6 +10,7 @@ from typing import Any
 
 from .. import user
 from ..errors import ConflictError, InputError, NotFoundError, RefusedError, SettingsError
+from ..system import patiently
 from ..vault import disk
 from ..vault.files import Vault
 
@@ -47,7 +48,7 @@ class _TokenStore(user.Store):
 
     def read(self) -> dict[str, Any]:
         try:
-            stored = json.loads(self.path.read_bytes()) if self.path.exists() else {}
+            stored = json.loads(patiently(self.path.read_bytes)) if self.path.exists() else {}
             return {key: vars(Token(**fields)) for key, fields in stored.items()}
         except (ValueError, TypeError, AttributeError) as error:
             message = f"{self.path} is damaged. Delete it, and add the tokens anew."
