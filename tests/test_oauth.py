@@ -246,7 +246,7 @@ def test_a_token_with_too_many_grants_loses_its_idlest_and_no_other_token_any(
 async def test_a_sign_in_and_a_code_expire(token, monkeypatch):
     provider, now = Provider(PublicUrl.parse(PUBLIC)), time.time()
     client = Client(client_id="a", client_name="A")
-    asked = {"state": None, "scopes": None, "redirect_uri_provided_explicitly": True}
+    asked = {"state": None, "scopes": [], "redirect_uri_provided_explicitly": True}
     params = AuthorizationParams(**asked, code_challenge=CHALLENGE, redirect_uri=CALLBACK)
 
     async def started(minutes_ago):

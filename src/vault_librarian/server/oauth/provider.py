@@ -54,7 +54,7 @@ class Provider(OAuthAuthorizationServerProvider[Code, RefreshToken, AccessToken]
             scopes_supported=[SCOPE],
             validate_token_resource=False,  # ours to check: the owner's tokens have no resource
         )
-        self._ticket_key = secrets.token_bytes(32)
+        self._ticket_key = jwt.PyJWK({"kty": "oct", "k": secrets.token_urlsafe(32)}, "HS256")
         self._codes: dict[str, Code] = {}  # by hash
         self._exchanging = anyio.Lock()
 
