@@ -2,18 +2,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-clients test-windows test-oauth
+.PHONY: demo lint test test-clients test-windows test-oauth
 
 # Loads the example as of its last day, with a cache of its own. Nothing outside .venv is touched.
 demo: .venv/installed
 	@LIBRARIAN_HOME=.venv/demo LIBRARIAN_NOW=2027-01-01T18:00:00 \
 		$(BIN)/librarian context --vault vault-example
 
-test: .venv/installed-dev
+lint: .venv/installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+test: lint
 	$(BIN)/pytest -n auto
 
 # Runs the real assistants against a mock model. Needs Linux, unshare and Node 20.

@@ -25,8 +25,13 @@ WINE = {
     "LC_ALL": "C.UTF-8",
     "WINEPREFIX": str(FOLDER),
     "WINEDEBUG": "-all",
-    # NumPy needs Microsoft's C runtime. The others would ask for downloads, or write to the home.
-    "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree,mshtml,winemenubuilder.exe=",
+    "WINEDLLOVERRIDES": ";".join(
+        [
+            "ucrtbase=n,b",  # NumPy needs Microsoft's own C runtime
+            "mscoree,mshtml,winemenubuilder.exe=",  # these ask for downloads, or write to the home
+            "mountmgr.sys=",  # each look at a file would wait for it
+        ]
+    ),
 }
 
 
@@ -62,7 +67,8 @@ if __name__ == "__main__":
     if missing := [one for one in ("wine", COMPILER, "micromamba") if not shutil.which(one)]:
         sys.exit(f"Install {', '.join(missing)} first. See docs/platforms.md.")
     os.environ.update(WINE)
-    os.environ.pop("PYTHONPATH", None)
+    for name in ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE"):  # compiling each time is slow here
+        os.environ.pop(name, None)
     if not PYTHON.exists():
         install_python()
     install_packages()
@@ -71,5 +77,5 @@ if __name__ == "__main__":
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen(command, cwd=ROOT, **pipes) as tests:
         while output := tests.stdout.read1():
-            os.write(1, output)
+            print(output.decode("cp1252", "replace"), end="", flush=True)
     sys.exit(tests.returncode)
