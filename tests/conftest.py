@@ -26,6 +26,7 @@ pytest_plugins = ["summarised_week"]
 
 COMMAND = [sys.executable, "-m", "vault_librarian"]
 NOW = "2027-01-06T10:00:00+00:00"  # a Wednesday, in 2027-W01
+CLIENT_VARIABLES = ("CLAUDE_", "CODEX_", "COPILOT_", "GEMINI_", "OPENCODE_")
 
 
 @pytest.fixture(autouse=True)
@@ -33,7 +34,7 @@ def scratch_home(tmp_path, monkeypatch):
     home = tmp_path / "home"
     home.mkdir()
     for name in list(os.environ):
-        if name.startswith(("XDG_", "LIBRARIAN_", "GIT_", "CLAUDE_", "CODEX_", "GEMINI_")):
+        if name.startswith(("XDG_", "LIBRARIAN_", "GIT_", *CLIENT_VARIABLES)):
             monkeypatch.delenv(name)
     for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"):
         monkeypatch.setenv(name, str(home))
