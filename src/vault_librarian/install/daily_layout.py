@@ -1,78 +1,90 @@
 """Finds a vault's daily notes by their names, where its settings do not say where they are."""
 
-import posixpath
 import re
-from collections import Counter
-from typing import NamedTuple
+from collections import defaultdict
+from datetime import date
 
-from ..errors import InputError
-from ..markdown.resolver import stem
-from ..periods.moment import parse_moment
+from ..errors import InputError, LibrarianError
+from ..periods.formats import Guess, guess_format, is_part_of_date
+from ..periods.languages import language_of
+from ..periods.names import locale_names, table_of
 from ..vault.files import Vault
-from ..vault.settings import AGENTS
+from ..vault.layout.names import newest_first
+from ..vault.settings import AGENTS, Settings
 
-_DAY_FIRST, _MONTH_FIRST = "DD-MM-YYYY", "MM-DD-YYYY"
-_FORMATS = (
-    *("YYYY-MM-DD", "YYYY_MM_DD", "YYYY.MM.DD", "YYYYMMDD", "YYYY-MM-DD dddd", "YYYY-MM-DD-dddd"),
-    *("YYYY-MM-DD ddd", "YYYY年MM月DD日", "DD.MM.YYYY", _DAY_FIRST, _MONTH_FIRST),
-    *("MMMM D, YYYY", "MMMM Do, YYYY", "MMM Do, YYYY", "D MMMM YYYY"),
-)
-# Folders that belong to the format, and not to the daily folder.
-_DATED_FOLDERS = {
-    r"\d{4}": "YYYY/",
-    r"\d{4}/\d\d": "YYYY/MM/",
-    r"\d{4}/\d\d-[A-Z][a-z]{3,8}": "YYYY/MM-MMMM/",
-    r"\d{4}/\d{4}-\d\d": "YYYY/YYYY-MM/",
-    r"\d{4}-\d\d": "YYYY-MM/",
-}
-
-
-class Layout(NamedTuple):
-    """Where daily notes are, and how they are named."""
-
-    folder: str
-    subfolders: str  # as a Moment format
-    name: str  # likewise
-
-    def includes(self, other: "Layout") -> bool:
-        is_below = other.folder == self.folder or other.folder.startswith(f"{self.folder}/")
-        return is_below and other.name == self.name
+_SAMPLE = 40  # names that a folder's format is drawn from
+_RECENT = 15  # days whose text may tell the language
+_HEAD = 600  # characters in which a template puts the date
 
 
 def daily_settings(vault: Vault, notes: list[str]) -> dict[str, str]:
-    """Settings for where most dated notes are. None are needed if the configured place has any."""
+    """Settings for where most dated notes are, if the configured place has none.
+
+    A format that only the notes tell is written down too, so that it outlasts them.
+    """
+    settings = vault.settings
     notes = [path for path in notes if not vault.is_private(path) and not vault.is_template(path)]
     if any(map(vault.periods.day_of, notes)):
+        is_told = settings.days_source or settings.daily_format == Settings.daily_format
+        return {} if is_told else {"daily_format": settings.daily_format}
+    if not (found := dated_folders(notes)):
         return {}
-    configured = vault.settings.daily_format.rpartition("/")[2]
-    counts = Counter(
-        _layout(path, name)
-        for path in notes
-        for name in dict.fromkeys([configured, *_FORMATS])
-        if parse_moment(stem(path), name, vault.periods.locale)
-    )
-    if not counts:
-        return {}
-
-    def support(layout: Layout) -> tuple[int, int]:
-        return sum(count for one, count in counts.items() if layout.includes(one)), counts[layout]
-
-    best = max(counts, key=support)
-    is_ambiguous = counts[best._replace(name=_MONTH_FIRST)] == counts[best]
-    if best.name == _DAY_FIRST != configured and is_ambiguous:
-        raise InputError(
-            f"The names in {best.folder or 'the root'} could be day first or month first. Create "
-            f"{AGENTS} with the properties daily_folder and daily_format, then run init again."
-        )
-    settings = {"daily_folder": best.folder or "/"}
-    if (pattern := best.subfolders + best.name) != vault.settings.daily_format:
-        settings["daily_format"] = pattern
-    return settings
+    folder, guess = found[0]
+    pattern, configured = guess.pattern, settings.daily_format.rpartition("/")[2]
+    if guess.is_ambiguous:
+        if sorted(pattern) != sorted(configured) or not settings.days_source:
+            raise InputError(
+                f"The names in {folder or 'the root'} could be day first or month first. Create "
+                f"{AGENTS} with the properties daily_folder and daily_format, then run init again."
+            )
+        pattern = configured
+    is_told = pattern == settings.daily_format
+    return {"daily_folder": folder or "/"} | ({} if is_told else {"daily_format": pattern})
 
 
-def _layout(path: str, name: str) -> Layout:
-    folder = posixpath.dirname(path)
-    for shape, subfolders in _DATED_FOLDERS.items():
-        if dated := re.search(f"(?:^|/){shape}$", folder):
-            return Layout(folder[: dated.start()], subfolders, name)
-    return Layout(folder, "", name)
+def dated_folders(notes: list[str]) -> list[tuple[str, Guess]]:
+    """Each folder of notes that are named for days, with their format. The fullest is first."""
+    names = defaultdict(list)
+    for path in (path.removesuffix(".md") for path in notes if re.search(r"\d{4}", path)):
+        parts = path.split("/")
+        if re.search(r"\d", parts[-1]) and len(parts[-1]) < 50:
+            depth = len(parts) - 1
+            while depth and is_part_of_date(parts[depth - 1]):
+                depth -= 1
+            names["/".join(parts[:depth])].append("/".join(parts[depth:]))
+    found = []
+    for folder, paths in names.items():
+        newest = newest_first(tuple(paths))
+        sample = (*newest[:_SAMPLE], *newest[_SAMPLE :: len(newest) // _SAMPLE + 1])
+        if guess := guess_format(sample):
+            found.append((folder, guess._replace(days=guess.days * len(paths) // len(sample))))
+    return sorted(found, key=lambda one: (-one[1].days, one[0]))
+
+
+def language_in_text(vault: Vault, notes: list[str]) -> str | None:
+    """The language in which most recent daily notes name their own weekday, if not English.
+
+    Templates write it in Obsidian's language, which a vault records nowhere else.
+    """
+    days = sorted((day, path) for path in notes if (day := vault.periods.day_of(path)))[-_RECENT:]
+    heads = [(day, _head(vault, path)) for day, path in reversed(days)]
+    dates = [f"{day} {word}" for day, head in heads for word in _weekdays_in(head, day)]
+    if len(dates) < max(2, len(heads) / 2):
+        return None
+    language = language_of(tuple(dates), "YYYY-MM-DD dddd", vault.periods.locale)
+    return None if language.startswith("en") else language
+
+
+def _head(vault: Vault, path: str) -> str:
+    try:
+        return vault.read(path)[:_HEAD]
+    except LibrarianError:
+        return ""
+
+
+def _weekdays_in(text: str, day: date) -> list[str]:
+    """The day's weekday as the text spells it, if it does."""
+    tables = (table_of(name)["dddd"][""] for name in locale_names())
+    names = {names.split("|")[day.weekday()] for names in tables}
+    pattern = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    return re.findall(rf"(?i)(?<![a-z])(?:{pattern})(?![a-z])", text)[:1]

@@ -2,7 +2,6 @@
 
 import json
 import posixpath
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,10 +13,10 @@ from ..markdown.text import fold
 from ..rendering.templates import render
 from ..vault import disk, git
 from ..vault.files import Vault, is_note
-from ..vault.obsidian import read_obsidian_settings
+from ..vault.layout.found import read_layout
 from ..vault.settings import AGENTS, INDEX, SUMMARY_FORMAT, Settings, parse_settings
 from ..vault.writer import locked
-from .daily_layout import daily_settings
+from .daily_layout import daily_settings, language_in_text
 from .git_files import add_missing_lines
 
 Share = Literal["all", "memory"]
@@ -42,9 +41,7 @@ def initialise(root: Path, share: Share | None, with_git: bool) -> list[str]:
     try:
         root.mkdir(parents=True, exist_ok=True)
         is_vault = (root / AGENTS).exists()
-        vault = (
-            Vault.open(root) if is_vault else Vault(root, Settings(**read_obsidian_settings(root)))
-        )
+        vault = Vault.open(root) if is_vault else Vault(root, Settings(**read_layout(root, {})))
         with locked(vault):
             done = _add_missing(vault, vault.read(AGENTS) if is_vault else None, share, with_git)
         return [*done, "It is now the default vault."] if user.adopt_as_default(root) else done
@@ -59,8 +56,8 @@ def _add_missing(
     notes = [path for path in vault.walk() if is_note(path) and path != AGENTS]
     is_new = not notes and not own
     wanted = _wanted_settings(vault, own, notes, share) | ({"git_commit": True} if with_git else {})
-    settings = replace(vault.settings, **parse_settings(set_properties("", wanted)))
-    vault = Vault(root, settings)
+    vault = _with_settings(root, own, wanted)
+    settings = vault.settings
     files = _missing_files(vault, notes, has_agents=agents is not None)
     if is_new or "visible_folders" in wanted:
         for name in _FOLDERS[:-2]:
@@ -95,9 +92,20 @@ def _wanted_settings(
         return shown | _own_folders(vault)
     if not notes and not own:
         return shown | {"archive_after_days": 30}
-    if share == "all" and "daily_folder" not in own:
-        return shown | daily_settings(vault, notes)
-    return shown
+    if share != "all":
+        return shown
+    wanted = shown | ({} if "daily_folder" in own else daily_settings(vault, notes))
+    vault = _with_settings(vault.root, own, wanted)
+    is_told = own or vault.settings.week_locale or vault.settings.language
+    if language := None if is_told else language_in_text(vault, notes):
+        wanted["week_locale"] = language
+    return {key: value for key, value in wanted.items() if key not in own}
+
+
+def _with_settings(root: Path, own: dict[str, Any], wanted: dict[str, Any]) -> Vault:
+    """The vault as it will be once `AGENTS.md` has the wanted settings too."""
+    added = parse_settings(set_properties("", wanted))
+    return Vault(root, Settings(**read_layout(root, own | added)))
 
 
 def _missing_files(vault: Vault, notes: list[str], *, has_agents: bool) -> dict[str, str]:

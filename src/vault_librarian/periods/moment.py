@@ -60,6 +60,13 @@ def names_a_year(pattern: str) -> bool:
     return bool(re.search("[YGgLl]", _LITERAL.sub("", pattern)))
 
 
+def dated_tail(path: str, pattern: str) -> str:
+    """The last segments of a note's path, as many as the format needs to name a year."""
+    segments = pattern.split("/")[::-1]
+    count = next((n for n, segment in enumerate(segments, 1) if names_a_year(segment)), 1)
+    return "/".join(path.removesuffix(".md").split("/")[-count:])
+
+
 def counts_iso_weeks(pattern: str) -> bool:
     return "W" in _LITERAL.sub("", pattern)
 

@@ -10,8 +10,9 @@ from zoneinfo import ZoneInfo
 from .. import user
 from ..errors import InputError, SettingsError
 from ..periods.dates import leading_date
+from ..periods.languages import read_date
 from ..periods.locales import ISO, Locale
-from ..periods.moment import counts_iso_weeks, format_moment, names_a_year, parse_moment
+from ..periods.moment import counts_iso_weeks, dated_tail, format_moment, parse_moment
 from .privacy import is_within
 from .settings import SUMMARY_FORMAT, Settings
 
@@ -44,13 +45,16 @@ class Periods:
         self.settings = settings
         self.zone = ZoneInfo(settings.timezone) if settings.timezone else None
         try:
-            self.locale = Locale.named(settings.week_locale or "en", settings.week_start)
+            name = settings.week_locale or settings.language or "en"
+            locale = Locale.named(name, settings.week_start)
         except ValueError as error:
             raise SettingsError(f"The Calendar plugin has an {error}. Set week_locale.") from error
+        self.locale = locale.speaking(settings.language or locale.name, settings.zero)
         is_default = settings.weekly_format == SUMMARY_FORMAT
         is_chosen = bool(settings.week_locale or settings.week_start)
         is_iso = counts_iso_weeks(settings.weekly_format) or (is_default and not is_chosen)
-        self.weeks = ISO.speaking(self.locale.name) if is_iso else self.locale
+        zero = "0" if is_default else settings.zero
+        self.weeks = (ISO if is_iso else locale).speaking(self.locale.name, zero)
 
     def now(self) -> datetime:
         return user.now(self.zone)
@@ -106,7 +110,8 @@ class Periods:
 
     def week_path(self, week: Week) -> str:
         name = format_moment(week.start, self.settings.weekly_format, self.weeks)
-        return posixpath.join(self.settings.weekly_folder, f"{name}.md")
+        folder = self.settings.weekly_folder or self.settings.new_weeks_folder
+        return posixpath.join(folder, f"{name}.md")
 
     @property
     def archive_folder(self) -> str:
@@ -114,7 +119,7 @@ class Periods:
 
     def archive_path(self, path: str, day: date) -> str:
         """Where a daily note goes when it is archived."""
-        name = _dated_tail(path, self.settings.daily_format)
+        name = dated_tail(path, self.settings.daily_format)
         return posixpath.join(
             self.archive_folder, "" if "/" in name else str(day.year), f"{name}.md"
         )
@@ -124,14 +129,21 @@ class Periods:
         day = None if CONVERSATION_KEY.search(path[-15:]) else self._date_in(path)
         return day if day and is_in_calendar(day) else None
 
+    def is_day_alone(self, path: str) -> bool:
+        """Whether a daily note's name is a date and no more, in any language or usual format."""
+        pattern = self.settings.daily_format
+        name = dated_tail(path, pattern)
+        is_usual = (found := leading_date(name.rpartition("/")[2])) is not None and not found[1]
+        return is_usual or bool(read_date(name, dated_tail(pattern, pattern), self.locale))
+
     def _date_in(self, path: str) -> date | None:
         folder, pattern = self.settings.daily_folder, self.settings.daily_format
         if folder and not is_within(path, (folder,)):
             return None
-        name = _dated_tail(path, pattern)
-        pattern = _dated_tail(pattern, pattern)
-        if (day := parse_moment(name, pattern, self.locale, prefix=True)) or not folder:
-            return day
+        name = dated_tail(path, pattern)
+        pattern = dated_tail(pattern, pattern)
+        if (read := read_date(name, pattern, self.locale, prefix=True)) or not folder:
+            return read[0] if read else None
         for word in re.finditer(r"(?<=[ _(])\w", name):  # `Trip 05-01-2027`
             if day := parse_moment(name[word.start() :], pattern, self.locale, prefix=True):
                 return day
@@ -143,12 +155,5 @@ class Periods:
         folder, pattern = self.settings.weekly_folder, self.settings.weekly_format
         if folder and not is_within(path, (folder,)):
             return None
-        start = parse_moment(_dated_tail(path, pattern), _dated_tail(pattern, pattern), self.weeks)
-        return self.week(start) if start and is_in_calendar(start) else None
-
-
-def _dated_tail(path: str, pattern: str) -> str:
-    """The last segments of a path, as many as the format needs to name a year."""
-    segments = pattern.split("/")[::-1]
-    count = next((n for n, segment in enumerate(segments, 1) if names_a_year(segment)), 1)
-    return "/".join(path.removesuffix(".md").split("/")[-count:])
+        read = read_date(dated_tail(path, pattern), dated_tail(pattern, pattern), self.weeks)
+        return self.week(read[0]) if read and is_in_calendar(read[0]) else None

@@ -1,4 +1,4 @@
-"""Settings: the properties of `AGENTS.md`, over Obsidian's own, over the defaults.
+"""Settings: the properties of `AGENTS.md`, over Obsidian's and what the notes show.
 
 Privacy fails closed, so anything doubtful here stops the command.
 """
@@ -27,7 +27,7 @@ from ..model.tasks.settings import TaskSettings
 from ..periods.locales import Locale
 from ..periods.moment import names_a_year
 from ..system import explain
-from .obsidian import read_obsidian_settings
+from .layout.found import DAILY_FOLDER, DAILY_FORMAT, WEEKLY_FOLDER, read_layout
 
 AGENTS = "AGENTS.md"
 INDEX = "INDEX.md"
@@ -151,9 +151,9 @@ class Settings:
     budget: Annotated[int, _whole_number(MIN_BUDGET, MAX_BUDGET)] = 8000
     timezone: Annotated[str | None, _timezone] = None
     day_starts: Annotated[timedelta, _time_of_day] = timedelta(0)
-    daily_folder: Annotated[str, _folder] = "daily"
-    daily_format: Annotated[str, _format] = "YYYY-MM-DD"
-    weekly_folder: Annotated[str, _folder] = "weekly"
+    daily_folder: Annotated[str, _folder] = DAILY_FOLDER
+    daily_format: Annotated[str, _format] = DAILY_FORMAT
+    weekly_folder: Annotated[str, _folder] = WEEKLY_FOLDER
     weekly_format: Annotated[str, _format] = SUMMARY_FORMAT
     week_locale: Annotated[str | None, _locale] = None
     knowledge_folder: Annotated[str, _named_folder] = "knowledge"
@@ -166,7 +166,12 @@ class Settings:
     read_only_folders: Annotated[tuple[str, ...], _folders] = ()
     headings: Annotated[tuple[tuple[Kind, str], ...], _headings] = ()
     git_commit: Annotated[bool, _flag] = False
+    # These come from the notes' names.
+    language: str | None = None  # the Moment locale that they are in, if no setting says it
+    zero: str = "0"  # the first of their digits
+    new_weeks_folder: str = ""  # where weekly notes may be anywhere
     # These come from Obsidian alone.
+    days_source: str = ""  # which app's settings say where days are
     week_start: str | None = None
     daily_template: str | None = None
     weekly_template: str | None = None
@@ -219,7 +224,7 @@ def read_settings(root: Path) -> Settings:
                 "private_folders does not exist. If it was renamed or moved, update the list. If "
                 "it is only kept off this machine, its owner can make an empty one of that name."
             )
-    settings = Settings(**read_obsidian_settings(root) | own)
+    settings = Settings(**read_layout(root, own))
     _guard_privacy(root, settings, is_blank=bool(_CUT_SHORT.fullmatch(normalise(text))))
     _check_conflict_copies(root, settings)
     return settings

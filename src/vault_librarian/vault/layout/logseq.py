@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..periods.moment import names_a_year
+from ...periods.moment import names_a_year
 
 # Logseq writes formats in Java's letters, and Obsidian in Moment's.
 _AS_MOMENT = {"yyyy": "YYYY", "yy": "YY", "dd": "DD", "do": "Do", "d": "D", "EEEE": "dddd"}
@@ -36,4 +36,5 @@ def logseq_days(config: str) -> dict[str, Any]:
     return {
         "daily_folder": value("journals-directory") or "journals",
         "daily_format": name if names_a_year(name) else "YYYY_MM_DD",
+        "days_source": "Logseq",
     }

@@ -1,0 +1,115 @@
+"""Finds out which language a date is written in, since a vault does not record Obsidian's."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import date
+from functools import cache, lru_cache
+
+from .locales import Locale
+from .moment import fold_date, format_moment, parse_moment, tokens_in
+from .names import NAME_TOKENS, forms_of, locale_names, table_of
+
+# Of languages that spell the names at hand alike, the first is taken. The rest follow by name.
+_LIKELIEST = "en zh-cn de fr es ru ja ko pt-br it zh-tw nl pl tr uk sv da nb cs"
+_RECENT = 15  # names that decide. Older ones only break a tie
+
+
+def read_date(
+    text: str, pattern: str, locale: Locale, *, prefix: bool = False
+) -> tuple[date, Locale] | None:
+    """The day that `text` names in the locale or else in any language, and that language."""
+    if day := parse_moment(text, pattern, locale, prefix=prefix):
+        return day, locale
+    for name in _candidates(text, pattern):
+        if day := parse_moment(text, pattern, other := locale.speaking(name), prefix=prefix):
+            return day, other
+    return None
+
+
+@lru_cache(maxsize=32)
+def language_of(texts: tuple[str, ...], pattern: str, locale: Locale) -> str:
+    """The Moment locale that wrote most of these dates, newest first. `locale` wins a tie."""
+    recent, zero = texts[:_RECENT], zero_in(texts)
+    if zero == "0" and (not _name_tokens(pattern) or _all_fit(recent, pattern, locale)):
+        return locale.name
+    named = {name for text in recent for name in _candidates(text, pattern)}
+    names = [locale.name, *(name for name in _by_likelihood() if name in named)]
+    if zero != "0":
+        names = [one for one in _by_likelihood() if table_of(one)["zero"] == zero] or names
+    # Older names add something only where their words are new.
+    older = {re.sub(r"\d", "", text): text for text in texts[_RECENT:]}
+    for sample in (recent, tuple(older.values())[:40]):
+        votes = _votes(sample, pattern, [locale.speaking(name, zero) for name in names])
+        names = [name for name in votes if votes[name] == max(votes.values())]
+    return names[0]
+
+
+def zero_in(texts: Sequence[str]) -> str:
+    """The zero of the script whose digits most of the newest texts have."""
+    digits = [found[0] for text in texts[:_RECENT] if (found := re.search(r"\d", text))]
+    zeros = [chr(ord(digit) - int(digit)) for digit in digits]
+    return max(zeros, key=zeros.count, default="0")
+
+
+def words_in(text: str) -> Iterator[tuple[str, str]]:
+    """Each folded name of a month or day, in any language, that stands in a text, and its token."""
+    folded = fold_date(text)
+    for token in NAME_TOKENS:
+        yield from ((word, token) for word in _speakers(token) if word in folded)
+
+
+def _all_fit(texts: Sequence[str], pattern: str, locale: Locale) -> bool:
+    return all(_fit(text, pattern, locale)[0] == 2 for text in texts)
+
+
+def _fit(text: str, pattern: str, locale: Locale) -> tuple[int, date | None]:
+    """2 if the locale writes a text so, 1 if it only reads it, else 0; and the day."""
+    day = parse_moment(text, pattern, locale)
+    return (1 + (format_moment(day, pattern, locale) == text) if day else 0), day
+
+
+def _votes(texts: Sequence[str], pattern: str, locales: list[Locale]) -> dict[str, int]:
+    """How well each locale fits. English, which programs fall back on, loses a day with two."""
+    fits = {one.name: [_fit(text, pattern, one) for text in texts] for one in locales}
+    english = fits.get("en", [(0, None)] * len(texts))
+    foreign = {day for own in fits.values() for n, (_, day) in enumerate(own) if not english[n][0]}
+    is_counted = [day is None or day not in foreign for _, day in english]
+    return {
+        name: sum(points for (points, _), counts in zip(own, is_counted, strict=True) if counts)
+        for name, own in fits.items()
+    }
+
+
+def _candidates(text: str, pattern: str) -> list[str]:
+    """The locales that have a word in the text for each name in the pattern."""
+    tokens, folded = _name_tokens(pattern), fold_date(text)
+    if not tokens or not re.search(r"\d\d", folded):
+        return []
+    speakers = [
+        {name for word, names in _speakers(token).items() if word in folded for name in names}
+        for token in tokens
+    ]
+    return [name for name in _by_likelihood() if all(name in one for one in speakers)]
+
+
+@lru_cache(maxsize=256)
+def _name_tokens(pattern: str) -> list[str]:
+    return [token for token in tokens_in(pattern) if token in NAME_TOKENS]
+
+
+@cache
+def _speakers(token: str) -> dict[str, list[str]]:
+    """For each folded name, the locales that have it. Of those that agree in all, the first."""
+    speakers, seen = defaultdict(list), set()
+    for name in _by_likelihood():
+        if (spellings := repr([table_of(name)[one] for one in NAME_TOKENS])) not in seen:
+            seen.add(spellings)
+            for word in fold_date("|".join(map("|".join, forms_of(name, token)))).split("|"):
+                speakers[word.rstrip(".")].append(name)
+    return speakers
+
+
+@cache
+def _by_likelihood() -> list[str]:
+    return list(dict.fromkeys([*_LIKELIEST.split(), *locale_names()]))
