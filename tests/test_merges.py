@@ -110,7 +110,7 @@ def test_a_task_that_is_added_again_after_its_tick_is_open(clones):
         assert len(one.tasks().tasks) == 1
         one.finish_task("beans")
     one.rotate()
-    assert [task.status for task in one.tasks(closed=True).tasks] == ["done", "done"]
+    assert [task.status for task in one.tasks(closed=True).tasks] == ["done"]  # twice in one day
 
 
 def test_the_later_handoff_leads_whichever_side_pulls(clones):

@@ -214,7 +214,7 @@ class Librarian:
         Args:
             project: Or "all". Default: the working directory's.
             closed: Also list finished and cancelled tasks.
-            checklists: Also list checkboxes outside daily and project notes.
+            checklists: Also list the checkboxes that are not tasks.
         """
         return self.session.read(
             lambda index: tasks.list_tasks(index, self._name(project, index), closed, checklists)
@@ -357,8 +357,10 @@ class Librarian:
             cancelled: It will not be done.
             project: If it is not the working directory's.
         """
+        from .memory.finishing import finish
+
         names = [task] if isinstance(task, str) else task
-        plan = partial(tasks.finish, names=names, cancelled=cancelled, project=self._name(project))
+        plan = partial(finish, names=names, cancelled=cancelled, project=self._name(project))
         return self._write("done", plan)
 
     def forget(self, what: str, project: str | None = None, *, purge: bool = False) -> Receipt:

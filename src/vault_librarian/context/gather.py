@@ -135,7 +135,7 @@ class Gathered:
         wanted = self._ledger.up_to_date((one for one in entries if one.date <= until), self.scope)
         items, months = [], set()
         for entry in by_worth(self.index, wanted, self.today):
-            items.append(excerpts := self._place(part, _without_kind(entry)))
+            items.append(excerpts := self._place(part, self._without_kind(entry)))
             stands_alone = entry.path in days or entry.kind == "preference"
             if stands_alone and self.homes[entry.key] is part and not excerpts[0].entry.heading:
                 months.add(month := "" if part is Part.PINNED else entry.date[:7])
@@ -169,7 +169,7 @@ class Gathered:
                 text = f"(Since this handoff, a decision was superseded, on {decision.date}.)"
                 yield Entry(handoff[0].path, _REMARK, text)
                 break
-        yield from map(_without_kind, self._ledger.up_to_date(handoff, self.scope))
+        yield from map(self._without_kind, self._ledger.up_to_date(handoff, self.scope))
 
     def _claim_days(self, count: int) -> None:
         found = days_with_content(self.index, self.last_day, self.scope)
@@ -202,11 +202,8 @@ class Gathered:
         """Claim the notes that AGENTS.md links to in turns, so that none crowds out the rest."""
         depths: dict[Excerpt, int] = {}
         lengths = Counter[str]()
-        for target in dict.fromkeys(link.target for link in self.index.links(sources=[AGENTS])):
-            path = self.index.names.meant_by_agents(target)
-            if path is None or path == AGENTS:
-                continue
-            entries = _within(self.index, path, target.partition("#")[2])
+        for path, anchor in self.index.named_by_agents():
+            entries = _within(self.index, path, anchor)
             for entry in self._ledger.up_to_date(entries, self.scope):
                 for excerpt in self._place(Part.LINKED, entry):
                     depths.setdefault(excerpt, lengths[path])
@@ -235,6 +232,12 @@ class Gathered:
         items = [*map(excerpts, tasks.due), *map(excerpts, tasks.current)]
         self._claim_in_turn(Part.TASKS, items + stale if are_few else items)
         self.stale = [] if are_few else [item[0] for item in stale]
+
+    def _without_kind(self, entry: Entry) -> Entry:
+        """The entry without the headings that only repeat its part's, such as `Decisions`."""
+        own = self.index.vault.settings.headings
+        kept = (one for one in entry.heading.split(TRAIL) if not kind_of_heading(one, own))
+        return entry._replace(heading=TRAIL.join(kept))
 
     def _day_label(self, path: str, date_text: str, with_age: bool = False) -> str:
         """What follows a day's path: its weekday, any title, and perhaps how long ago it was."""
@@ -275,12 +278,6 @@ def expendability(entry: Entry) -> int:
     if entry.kind == "decision" or entry.status == "open":
         return 0
     return 1 if entry.kind in ("focus", "discovery", "preference", "handoff") else 2
-
-
-def _without_kind(entry: Entry) -> Entry:
-    """The entry without those of its headings that only repeat its part's, such as `Decisions`."""
-    kept = (one for one in entry.heading.split(TRAIL) if not kind_of_heading(one))
-    return entry._replace(heading=TRAIL.join(kept))
 
 
 def _within(index: Index, path: str, anchor: str) -> list[Entry]:

@@ -10,7 +10,7 @@ from typing import Literal
 from ..errors import InputError
 from ..index.filters import Filters
 from ..index.queries import Index
-from ..memory.daily import is_boilerplate
+from ..memory.boilerplate import is_boilerplate
 from ..memory.priority import backlog, by_worth
 from ..memory.tasks import for_project, ledger
 from ..model.entry import ABOUT, ANY_TIME, Entry, Task, in_scope

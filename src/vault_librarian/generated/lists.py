@@ -2,19 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from datetime import date, timedelta
+from datetime import date
 from functools import partial
 from typing import NamedTuple
 
 from ..index.database import memoized
 from ..index.queries import Index
-from ..memory.priority import DUE_SOON_DAYS
+from ..memory.priority import pressing_on
 from ..memory.projects import FILES, as_project
 from ..memory.tasks import ledger
-from ..model.entry import ANY_TIME, Entry, Task, project_key
-from ..model.kinds import due_on, finished_on
-from ..model.marks import Original, statement
+from ..model.entry import Entry, Task, project_key
+from ..model.marks import Original
 from ..model.regions import digest
+from ..model.tasks.fields import finished_on
 from .quoting import decision_copy, quoted
 
 MAX_CARRIED = 3
@@ -85,15 +85,16 @@ def decision_list(index: Index, path: str) -> View:
 
 
 def carried_over(index: Index, day: str, note: str) -> View:
-    """A few tasks from before a day that were still open at its end: those due, then the newest."""
+    """A few tasks from before a day that were still open at its end: the most pressing first."""
     book = ledger(index)
     later = (one for one in book.current if day < closed_on(index, one))
     tasks = [one for one in in_steady_order(index, [*book.open(), *later]) if one.date < day]
-    soon, count = str(date.fromisoformat(day) + timedelta(DUE_SOON_DAYS)), len(tasks)
-    due = [one for one in tasks if (due_on(one.text) or ANY_TIME) <= soon]
-    due.sort(key=lambda one: due_on(one.text) or "", reverse=True)
-    tasks = list(dict.fromkeys([*due, *reversed(tasks)]))[:MAX_CARRIED]
-    lines = [f"- {quoted(statement(one.text), 120)} ({_source(index, one, note)})" for one in tasks]
+    count, today = len(tasks), date.fromisoformat(day)
+    due = [one for one in tasks if pressing_on(one, today)]
+    due.sort(key=lambda one: (pressing_on(one, today), one.priority), reverse=True)
+    rest = sorted(tasks, key=lambda one: (one.start <= day, one.priority))[::-1]
+    tasks = list(dict.fromkeys([*due, *rest]))[:MAX_CARRIED]
+    lines = [f"- {quoted(one.title, 120)} ({_source(index, one, note)})" for one in tasks]
     more = ["- The rest: `librarian tasks`"] * (count > MAX_CARRIED)
     return View.of(
         [(one.text, one.date, source_key(index, one.path)) for one in tasks] + [more],

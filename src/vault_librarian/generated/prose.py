@@ -19,8 +19,10 @@ from ..index.queries import Index
 from ..markdown.escaping import as_text
 from ..markdown.links import LINK, target_of
 from ..markdown.note import BLOCK_ID, BULLET, TAG
-from ..model.kinds import FINISHED_ON, strip_lead
+from ..model.kinds import strip_lead
 from ..model.regions import FOOTER
+from ..model.tasks.fields import FINISHED_ON
+from ..model.tasks.logseq import as_unticked
 from ..vault.files import revision_of
 from ..vault.periods import Week
 from .week import WeekNotes, notes_of
@@ -118,8 +120,11 @@ def _clauses(index: Index, week: Week, sources: Iterable[str]) -> set[str]:
     own = {entry.path for entry in notes_of(index, week).entries}
     found = set()
     for entry in (entry for path in sources for entry in index.entries_in(path)):
-        if entry.path in own or (re.search(r"\[.\] ", entry.text) and not entry.said):
+        if entry.path in own or (
+            (entry.kind == "task" or re.search(r"\[.\] ", entry.text)) and not entry.said
+        ):
             text = LINK.sub(lambda link: link["label"] or "", entry.text.replace("\\", ""))
+            text = as_unticked(text) if index.vault.settings.tasks.logseq_keyword else text
             text = TAG.sub("", FINISHED_ON.sub("", BLOCK_ID.sub("", text)))
             for line in map(strip_lead, _WRAP.sub(" ", text).split("\n")):
                 for clause in re.split(r"[.,;:!?][\s*_~]| - |[()\[\]—–。，；：！？]", line):

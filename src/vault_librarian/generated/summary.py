@@ -11,7 +11,6 @@ from ..index.database import memoized
 from ..index.queries import Index
 from ..model.entry import Entry, Task
 from ..model.headings import kind_of_heading
-from ..model.marks import statement
 from ..model.parser import TRAIL
 from ..periods.locales import WEEKDAYS
 from ..vault.files import TEMPLATES
@@ -53,7 +52,7 @@ def summary(index: Index, week: Week) -> View:
     sources = {path: source_key(index, path) for path in notes.sources}
     entries = [(sources[one.path], one.text, *one[5:10]) for one in notes.entries]
     tasks = [
-        (sources[one.path], one.text, *one[6:]) for one in (*notes.completed, *notes.outstanding)
+        (sources[one.path], one.text, *one[6:10]) for one in (*notes.completed, *notes.outstanding)
     ]
     inputs = _own_template(index), week, entries, tasks, notes.has_more_outstanding
     talks = [(sources[one.path], *one[1:4], notes.has_more_talks) for one in notes.talks]
@@ -101,7 +100,7 @@ def _listed(index: Index, notes: WeekNotes) -> Iterator[SummaryLine]:
 
     for title, tasks in ((COMPLETED, notes.completed), (OUTSTANDING, notes.outstanding)):
         for task in tasks:
-            yield _line(index, notes.week, title, task, quoted(statement(task.text), 160))
+            yield _line(index, notes.week, title, task, quoted(task.title, 160))
     if notes.has_more_outstanding:
         yield SummaryLine(OUTSTANDING, "", "", "- Older ones: `librarian tasks`")
     for entry in notes.entries:
@@ -127,10 +126,11 @@ def _highlights(index: Index, notes: WeekNotes, used: int) -> list[SummaryLine]:
     """The best lines of the days that do not say what matters under our headings."""
     from .highlights import LENGTH, most_telling
 
+    own = index.vault.settings.headings
     sorted_days = {
         entry.path
         for entry in notes.entries
-        if kind_of_heading(entry.heading.rpartition(TRAIL)[2]) in ("decision", "discovery")
+        if kind_of_heading(entry.heading.rpartition(TRAIL)[2], own) in ("decision", "discovery")
     }
     loose = [
         entry

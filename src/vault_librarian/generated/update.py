@@ -153,7 +153,8 @@ def _affects_lists(draft: Draft) -> bool:
         return True
     if "project" not in after.lower() and "Carried over" not in after:
         return False
-    added = (entry for entry in read_entries(parse(after)) if entry.text not in before)
+    entries = read_entries(parse(after), conventions=draft.vault.settings.conventions)
+    added = (entry for entry in entries if entry.text not in before)
     return any(
         one.kind == "decision" or (one.kind == "task" and headline(one.text) in before)
         for one in added

@@ -9,7 +9,8 @@ from datetime import date
 
 from ..index.database import memoized
 from ..index.queries import Index, Talk
-from ..memory.daily import content_of_days, is_boilerplate
+from ..markdown.text import fold
+from ..memory.daily import content_of_days
 from ..memory.tasks import ledger
 from ..model.entry import ANY_TIME, Entry, Task
 from ..model.headings import kind_of_heading
@@ -74,16 +75,21 @@ def weekly_path(index: Index, week: Week) -> str:
 
 @memoized
 def completed_by_week(index: Index) -> dict[Week, list[Task]]:
-    """Tasks by the week they were finished in, which outside a daily note they have to state."""
-    weeks: dict[Week, list[Task]] = defaultdict(list)
+    """Tasks by the week they were finished in, which outside a daily note they have to state.
+
+    What was done several times in a week is there once.
+    """
+    weeks: dict[Week, dict[tuple[str, str], Task]] = defaultdict(dict)
     done = [task for task in ledger(index).current if task.status == "done"]
     done = in_steady_order(index, (one._replace(finished=closed_on(index, one)) for one in done))
     for task in sorted(done, key=lambda task: task.finished or task.date):
         stated = task.finished or (task.date if task.path in index.daily_paths() else "")
         with suppress(ValueError):  # it has none, or one was typed that is no date
             if is_in_calendar(day := date.fromisoformat(stated)):
-                weeks[index.vault.periods.week(day)].append(task)
-    return weeks
+                weeks[index.vault.periods.week(day)].setdefault(
+                    (task.projects, fold(task.title)), task
+                )
+    return {week: list(tasks.values()) for week, tasks in weeks.items()}
 
 
 def _filed_away(index: Index, week: Week) -> Iterator[Entry]:
@@ -95,7 +101,9 @@ def _filed_away(index: Index, week: Week) -> Iterator[Entry]:
         name = posixpath.join(periods.settings.daily_folder, posixpath.basename(source or ""))
         if source and (day := periods.day_of(name)) and periods.week(day) == week:
             for entry in index.entries_in(source):  # which is material there, and has no kind
-                kind = kind_of_heading(entry.heading.rpartition(TRAIL)[2])
+                kind = kind_of_heading(
+                    entry.heading.rpartition(TRAIL)[2], periods.settings.headings
+                )
                 is_sorted = entry.kind == "note" and kind in ("decision", "discovery")
                 yield entry._replace(date=str(day), kind=kind if kind and is_sorted else entry.kind)
 
@@ -107,5 +115,5 @@ def _open_in_days(index: Index) -> list[tuple[str, Task]]:
     return [
         (book.since[task.key], task)
         for task in sorted(book.open(), key=steady_order)
-        if task.path in index.daily_paths() and not is_boilerplate(index, task)
+        if task.path in index.daily_paths()
     ]

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from ..errors import AmbiguousError, InputError, NotFoundError
 from ..markdown.links import format_link, target_of
+from ..markdown.note import Note
 from ..markdown.resolver import Resolver, name_of, relative_path
 from ..markdown.text import fold
 from ..periods.dates import leading_date
@@ -13,6 +14,8 @@ from ..vault.files import Vault, has_text
 from ..vault.privacy import is_within
 from ..vault.settings import AGENTS
 from .database import Database, memoized
+
+_FILE_NAME = re.compile(r"`([^`\n]{1,200}\.md)`|(?<!\S)@([\w./-]{1,200}\.md)\b")
 
 
 class Names:
@@ -36,7 +39,26 @@ class Names:
             return source
         return self._resolve(target, source[: source.rfind("/") + 1])
 
-    def meant_by_agents(self, target: str) -> str | None:
+    def meant_by_agents(self, agents: Note) -> list[tuple[str, str]]:
+        """The path and anchor of each note that `AGENTS.md` links to, or names by its whole path.
+
+        An agent's workspace has `MEMORY.md` in backticks, where a vault would have a link.
+        """
+        found = [
+            (self._linked_by_agents(x.target), x.target.partition("#")[2]) for x in agents.links
+        ]
+        for name in _FILE_NAME.finditer(agents.without_comments(0, len(agents.text))):
+            path = (name[1] or name[2]).removeprefix("./")
+            is_note = path in self._states(name_of(path)) and self._vault.role_of(path)[0] in (
+                "note",
+                "project",
+            )
+            found += [(path, "")] if is_note else []
+        return list(
+            dict.fromkeys((path, anchor) for path, anchor in found if path and path != AGENTS)
+        )
+
+    def _linked_by_agents(self, target: str) -> str | None:
         """The note that a link in `AGENTS.md` means. No clipping can capture one to knowledge."""
         found = self.resolver.candidates(target, AGENTS)
         folder = () if "/" in target else (self._vault.settings.knowledge_folder,)

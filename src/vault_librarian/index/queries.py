@@ -225,6 +225,10 @@ class Index:
         rows = self._db.execute(sql, () if among is None else (json.dumps(list(among)),))
         return list(map(Link._make, rows))
 
+    def named_by_agents(self) -> list[list[str]]:
+        """The path and anchor of each note that `AGENTS.md` links to or names, in its order."""
+        return list(json.loads(self._db.meta("linked") or "[]"))
+
     def typed_targets(self, names: Iterable[str]) -> list[tuple[str, str]]:
         """The name and target of each link that someone typed to one of these file names."""
         sql = f"SELECT name, target FROM links WHERE name {IN_LIST} AND NOT is_generated"

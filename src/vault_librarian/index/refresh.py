@@ -112,19 +112,20 @@ class _Update:
         files = [file for file in files if is_read(self.vault, file.path)]
         if self.only and len(files) > _SMALL_BACKLOG:
             files = [file for file in files if file.state != "pending" or self.only(file)]
-        versions, linked = self._versions(), self._linked_by_agents()
+        versions, named = self._versions(), self._named_by_agents()
+        linked = {path for path, _ in named}
         turned = self._read(files, versions, linked)
 
         # Then the notes whose rows depend on one of those.
         came_or_went = [*gone, *(path for path in changed if path not in known)]
         stale = self._linking_to_projects(came_or_went)
-        stale |= linked.symmetric_difference(json.loads(self.db.meta("linked") or "[]"))
+        stale |= linked.symmetric_difference(path for path, _ in self.index.named_by_agents())
         for groups in filter(None, (versions_before, versions)):
             stale.update(other for path in (*changed, *gone) for other in groups.get(path, ()))
         stale = stale - {file.path for file in files} | self._linking_to_projects(turned)
         again = (file for file in self._files(stale).values() if is_read(self.vault, file.path))
         self._read(list(again), versions, linked)
-        self.db.execute("REPLACE INTO meta VALUES ('linked', ?)", (json.dumps(sorted(linked)),))
+        self.db.execute("REPLACE INTO meta VALUES ('linked', ?)", (json.dumps(named),))
         self.db.memo.clear()
         self._strike_decisions()
 
@@ -226,13 +227,12 @@ class _Update:
             groups[path].append(path)
         return groups
 
-    def _linked_by_agents(self) -> set[str]:
-        """The notes that `AGENTS.md` links to, which are memory wherever they are."""
+    def _named_by_agents(self) -> list[tuple[str, str]]:
+        """The notes that `AGENTS.md` links to or names, which are memory wherever they are."""
         self.db.memo.clear()
         with suppress(LibrarianError):
-            targets = (link.target for link in parse(self.vault.read(AGENTS)).links)
-            return set(filter(None, map(self.index.names.meant_by_agents, targets)))
-        return set()
+            return self.index.names.meant_by_agents(parse(self.vault.read(AGENTS)))
+        return []
 
     def _linking_to_projects(self, paths: list[str]) -> set[str]:
         """The notes whose entries may change project, now that these files have come or gone."""

@@ -3,7 +3,6 @@
 import json
 import re
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import Any, NamedTuple
@@ -18,7 +17,7 @@ from ..markdown.resolver import Resolver, linked_name, name_of, stem
 from ..markdown.text import fold, normalise, shared_start
 from ..model.entry import ABOUT, TURN, Entry
 from ..model.headings import kind_of_heading
-from ..model.kinds import PINNED, finished_on, headline, status_of_box
+from ..model.kinds import PINNED
 from ..model.marks import marks_in
 from ..model.parser import read_entries
 from ..model.regions import FOOTER, PROSE, WITHHELD, find_regions, without_copies
@@ -31,6 +30,7 @@ from .ownership import Ownership
 from .passages import Flag, passage_rows
 from .queries import File
 from .stamps import UNSURE, before_reading
+from .task_rows import task_rows
 
 _DATE_PROPERTIES = ("updated", "modified", "date modified", "created", "date created", "date")
 _BOOKKEEPING = re.compile(
@@ -38,7 +38,6 @@ _BOOKKEEPING = re.compile(
 )
 _JSON = json.JSONEncoder(ensure_ascii=False)
 _LIVE_ROLES = ("daily", "weekly", "project", "index")
-_TASK_METADATA = re.compile(r"[📅⏳🛫➕]\ufe0f? ?\d{4}-\d\d-\d\d|~~")
 
 
 class Surroundings(NamedTuple):
@@ -88,7 +87,9 @@ def digest(around: Surroundings, file: File, drafted: str | None = None) -> Dige
 
     rows: dict[str, list[Row]] = {
         "entries": [(file.id, *entry[1:], False) for entry in read.entries],
-        "tasks": list(read.tasks()),
+        "tasks": list(
+            task_rows(file, read.note, read.entries, read.ownership, vault.settings.tasks)
+        ),
         "links": list(read.links()),
         "tags": list(read.tags()),
         "talks": [(*row, modified) for row in read.talks()],
@@ -103,7 +104,7 @@ def digest(around: Surroundings, file: File, drafted: str | None = None) -> Dige
 
 class _NoteRows:
     def __init__(self, around: Surroundings, file: File, text: str, modified: date) -> None:
-        self.around, self.file = around, file
+        self.around, self.file, self.conventions = around, file, around.vault.settings.conventions
         self.regions = find_regions(text)
         self.saved = text
         own = without_copies(text, self.regions) if self.regions else text
@@ -168,26 +169,6 @@ class _NoteRows:
         placed += [(0, name) for name in note.property_tags]
         return {(id, line, fold(tag)) for line, tag in placed if line not in self.generated}
 
-    def tasks(self) -> Iterator[Row]:
-        note, file = self.note, self.file
-        entries, keys = self.entries[::-1], Counter[str]()
-        is_live = file.role in _LIVE_ROLES or bool(self.ownership.by_property)
-        for box in () if file.role == "template" else note.checkboxes:
-            line, last_line = note.line_at(box.start), note.line_at(box.end)
-            while entries and entries[-1].last_line < line:
-                entries.pop()
-            text = note.without_comments(box.start, box.end)
-            words = fold(_TASK_METADATA.sub("", unlink(headline(text)))).split()
-            if not (words and entries) or (entry := entries[-1]).line > line or entry.is_prose:
-                continue
-            spans = (line, last_line), (entry.line, last_line)
-            projects = self.ownership.of(entry.section_line, *spans)
-            key = f"{projects}|{' '.join(words)}"
-            keys[key] += 1  # two in one note are two tasks, and not copies
-            key += f"|{keys[key]}|{'' if file.role == 'daily' else file.path}"
-            state = (status_of_box(box.mark), file.day or entry.date, finished_on(text))
-            yield file.id, line, last_line, entry.line, text, key, *state, projects, is_live
-
     def talks(self) -> Iterable[Row]:
         days: dict[str, Row] = {}
         for entry in self.entries if self.file.role == "conversation" and self.has_turns else ():
@@ -210,7 +191,8 @@ class _NoteRows:
         lines += [
             heading.text
             for heading, _, end in (() if self.file.role == "daily" else note.sections)
-            if not note.text[heading.end : end].strip() and not kind_of_heading(heading.text)
+            if not note.text[heading.end : end].strip()
+            if not kind_of_heading(heading.text, self.conventions.headings)
             if note.line_at(heading.start) not in self.generated
         ]
         if lines or not entries:
@@ -224,12 +206,13 @@ class _NoteRows:
         is_material = is_topic and not is_within(
             path, (self.around.vault.settings.knowledge_folder,)
         )
-        named = kind_of_heading(stem(path))
+        named = kind_of_heading(stem(path), self.conventions.headings)
         is_list = named == "preference" or (role, named) == ("project", "decision")
         is_pinned = "pinned" in map(fold, self.note.property_tags)
         pins = [self.note.line_at(at) for name, at in self.note.body_tags if fold(name) == "pinned"]
         stated = self.date if self.is_dated else ""
-        for entry in read_entries(self.note, path, stated, named if named and is_list else "note"):
+        default = named if named and is_list else "note"
+        for entry in read_entries(self.note, path, stated, default, self.conventions):
             if not entry.date:
                 entry = entry._replace(date=self.date, is_undated=True)
             if turn := self.has_turns and TURN.match(entry.text):

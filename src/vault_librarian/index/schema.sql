@@ -63,7 +63,14 @@ CREATE TABLE IF NOT EXISTS tasks (
     date TEXT NOT NULL,
     finished TEXT,
     projects TEXT NOT NULL,
-    is_live INTEGER NOT NULL,  -- in a daily or project note, as opposed to a checklist
+    title TEXT NOT NULL,
+    mark TEXT NOT NULL,
+    due TEXT NOT NULL,
+    scheduled TEXT NOT NULL,
+    start TEXT NOT NULL,
+    priority INTEGER NOT NULL,
+    recurs INTEGER NOT NULL,
+    is_live INTEGER NOT NULL,  -- as opposed to an item of a checklist
     PRIMARY KEY (file, line)
 ) WITHOUT ROWID;
 

@@ -2,15 +2,17 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
 from ..errors import AmbiguousError, NotFoundError
+from .decoration import undecorated
 from .links import Link, find_links, property_links
 from .outline import MASK, Heading, mask, read_outline
 from .properties import read_properties
-from .text import fold, line_end, normalise
+from .text import fold, line_end, normalise, with_plain_spaces
 
 MAX_TASK_DEPTH = 20  # a task repeats its children's text, so depth multiplies the size
 
@@ -48,9 +50,10 @@ class Note:
     def __init__(self, saved: str) -> None:
         self.text = normalise(saved)
         self.properties = read_properties(self.text)
-        self.outline = read_outline(self.text, self.properties.end)
+        self.spaced = with_plain_spaces(self.text)  # at the same offsets
+        self.outline = read_outline(self.spaced, self.properties.end)
         # The text at the same offsets, with its properties, code, maths and comments masked.
-        self.prose = mask(self.text, self.outline.literals + self.outline.asides)
+        self.prose = mask(self.spaced, self.outline.literals + self.outline.asides)
 
     @cached_property
     def links(self) -> list[Link]:
@@ -73,11 +76,14 @@ class Note:
 
     @cached_property
     def checkboxes(self) -> list[Checkbox]:
-        if not _BOX.search(self.prose):  # far quicker than trying every line
-            return []
+        # The search is far quicker than trying every line.
+        return self.marked_items(_CHECKBOX) if _BOX.search(self.prose) else []
+
+    def marked_items(self, pattern: re.Pattern[str]) -> list[Checkbox]:
+        """The list items that a pattern finds, whose two groups are an indent and a mark."""
         boxes: list[Checkbox] = []
         parents: list[int] = []  # where the tasks around this one end
-        for box in _CHECKBOX.finditer(self.prose):
+        for box in pattern.finditer(self.prose):
             while parents and parents[-1] < box.start():
                 parents.pop()
             if len(parents) < MAX_TASK_DEPTH:
@@ -146,9 +152,9 @@ class Note:
         comments = self.outline.comments
         parts = []
         for at in range(bisect_left(comments, (start, 0)), bisect_left(comments, (end, 0))):
-            parts.append(self.text[start : comments[at][0]])
+            parts.append(self.spaced[start : comments[at][0]])
             start = max(start, comments[at][1])
-        return "".join([*parts, self.text[start:end]]).rstrip()
+        return "".join([*parts, self.spaced[start:end]]).rstrip()
 
     def line_at(self, offset: int) -> int:
         return bisect_right(self._line_starts, offset)
@@ -162,14 +168,23 @@ class Note:
 
     @cached_property
     def _sections_by_name(self) -> dict[str, list[Section]]:
+        return self._by_name(str)
+
+    @cached_property
+    def _sections_by_bare_name(self) -> dict[str, list[Section]]:
+        return self._by_name(undecorated)
+
+    def _by_name(self, name_in: Callable[[str], str]) -> dict[str, list[Section]]:
         by_name: dict[str, list[Section]] = {}
         for section in self.sections:
-            by_name.setdefault(_heading_key(section.heading.text), []).append(section)
+            by_name.setdefault(_heading_key(name_in(section.heading.text)), []).append(section)
         return by_name
 
     def _called(self, name: str) -> list[Section]:
-        """The sections with this name, case and punctuation aside. An exact match wins."""
-        found = self._sections_by_name.get(_heading_key(name), [])
+        """The sections with this name, case, punctuation and decoration aside. The closest win."""
+        found = self._sections_by_name.get(key := _heading_key(name), [])
+        if not found and (bare := _heading_key(undecorated(name))):
+            found = self._sections_by_bare_name.get(key) or self._sections_by_name.get(bare, [])
         typed = name.lstrip("# ").strip()
         return [section for section in found if section.heading.text == typed] or found
 
@@ -184,7 +199,7 @@ class Note:
     def _item_end(self, start: int, indent: str) -> int:
         """Where a list item ends. As in Obsidian, any line indented further is its child."""
         own, end = len(indent.expandtabs(4)), line_end(self.text, start)
-        for line in _FILLED_LINE.finditer(self.text, end):
+        for line in _FILLED_LINE.finditer(self.spaced, end):
             starts_quote = line["indent"][:1] == ">" != indent[:1]
             if starts_quote or len(line["indent"].expandtabs(4)) <= own:
                 break

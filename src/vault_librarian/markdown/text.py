@@ -15,6 +15,10 @@ from typing import NamedTuple
 BOM = "\ufeff"
 
 _LINE_END = re.compile(r"\r\n?|\n")
+_NO_BREAK = "\xa0\u2007\u202f"
+_SPACE_OR_INDENT = re.compile(
+    rf"(?m)(?P<indent>(?:\A|(?<=\n\n))[ {_NO_BREAK}]{{4,}}+(?![-*+\d]))|[{_NO_BREAK}]"
+)
 
 
 class Splice(NamedTuple):
@@ -27,6 +31,16 @@ class Splice(NamedTuple):
 
 def normalise(saved: str) -> str:
     return saved.removeprefix(BOM).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def with_plain_spaces(text: str) -> str:
+    """The text with its no-break spaces, which come with pasting, as the spaces they look like.
+
+    Those that indent a paragraph stay, since spaces would make it code.
+    """
+    if text.isascii() or not any(space in text for space in _NO_BREAK):
+        return text
+    return _SPACE_OR_INDENT.sub(lambda found: found["indent"] or " ", text)
 
 
 def splice(saved: str, splices: Iterable[Splice]) -> str:

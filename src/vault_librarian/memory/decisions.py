@@ -65,7 +65,10 @@ def with_marks(saved: str, entry: Entry, marks: str, child: str) -> str:
     if not same:
         raise NotFoundError(f"The {entry.kind} has just changed in its note. Try again.")
     shape, start, end = min(same, key=lambda block: abs(note.line_at(block.start) - entry.line))
-    lead_end, marks = start + _lead_end(note.text[start:end]), marks and f" {marks}"
+    lead_end, marks = (
+        start + _lead_end(note.text[start:end]),
+        marks and f" {marks}".replace(" \n", "\n"),
+    )
     if own_id := BLOCK_ID.search(note.text, start, lead_end):  # which has to stay at the end
         is_last = own_id.end() >= end
         lead_end = len(note.text[: own_id.start()].rstrip())

@@ -7,12 +7,13 @@ from typing import Any, TypeVar
 from ..errors import AmbiguousError, InputError, NotFoundError
 from ..index.filters import Filters
 from ..markdown.links import unlink
-from ..markdown.note import BULLET
+from ..markdown.note import BULLET, TAG
 from ..markdown.text import fold, plural, shorten
 from ..model.calls import Call
 from ..model.entry import Entry, Task
 from ..model.kinds import headline, strip_lead
 from ..model.parser import is_titled
+from ..model.tasks.fields import without_fields
 
 Named = TypeVar("Named", Entry, Task)
 
@@ -40,9 +41,14 @@ class NoMatchError(NotFoundError):
         self.words, self.candidates, self.retry = words, candidates, retry
 
 
-def matching(candidates: Sequence[Named], words: str, *, every: bool = False) -> list[Named]:
-    """The candidates that fit the words best, or with `every`, all that fit in any way."""
-    tiers = _tiers(candidates, words)
+def matching(
+    candidates: Sequence[Named], words: str, *, every: bool = False, exactly: bool = False
+) -> list[Named]:
+    """The candidates that fit the words best, or with `every`, all that fit in any way.
+
+    To fit `exactly`, the words have to be a candidate's place, or all of its first line.
+    """
+    tiers = _tiers(candidates, words, exactly)
     if every:
         return list(dict.fromkeys(one for tier in tiers for one in tier))
     return next(filter(None, tiers), [])
@@ -73,7 +79,7 @@ def _first_words(one: Entry | Task) -> str:
     return said.text.partition("\n")[0][:120] if said else strip_lead(one.text).partition("\n")[0]
 
 
-def _tiers(candidates: Sequence[Named], words: str) -> Iterator[list[Named]]:
+def _tiers(candidates: Sequence[Named], words: str, exactly: bool) -> Iterator[list[Named]]:
     """The fits, best first: `path:line`, a whole first line, part of it, any text, a heading."""
     wanted = _plain(strip_lead(words.strip()))
     if not wanted:
@@ -87,6 +93,9 @@ def _tiers(candidates: Sequence[Named], words: str) -> Iterator[list[Named]]:
     pairs = [(one, _plain(one.text.partition("\n")[0])) for one in candidates]
     heads = [(one, first, _plain(headline(first))) for one, first in pairs if clue in first]
     yield [one for one, _, head in heads if head == wanted]
+    yield [one for one, *_ in heads if isinstance(one, Task) and wanted in _bare_titles(one)]
+    if exactly:
+        return
     yield [one for one, *texts in heads if any(wanted in x for x in (*texts, unlink(texts[0])))]
     yield [one for one in candidates if _holds(one, wanted)]
     firsts: dict[tuple[str, int], Named] = {}  # its first paragraph stands for a titled decision
@@ -94,6 +103,12 @@ def _tiers(candidates: Sequence[Named], words: str) -> Iterator[list[Named]]:
         if isinstance(one, Entry) and wanted in _plain(one.heading) and is_titled(one):
             firsts.setdefault((one.path, one.section_line), one)
     yield list(firsts.values())
+
+
+def _bare_titles(task: Task) -> tuple[str, ...]:
+    """A task's title, that without its fields, and that without its tags too."""
+    words = without_fields(task.title)
+    return tuple(map(_plain, (task.title, words, TAG.sub("", words))))
 
 
 def _holds(one: Entry | Task, wanted: str) -> bool:

@@ -13,11 +13,14 @@ from ..errors import InputError
 from ..markdown.escaping import as_item
 from ..markdown.note import BULLET, Note
 from ..markdown.text import normalise
+from ..model.conventions import USUAL, Conventions
 from ..model.entry import Entry
-from ..model.headings import HEADINGS, as_kind, kind_of_heading
+from ..model.headings import as_kind, heading_for, kind_of_heading
 from ..model.kinds import Kind
 from ..model.parser import read_entries
 from ..model.superseded import as_standing
+from ..model.tasks.fields import written
+from ..model.tasks.writing import task_item
 from ..periods.dates import leading_date
 from ..periods.locales import WEEKDAYS
 from ..vault.files import Vault
@@ -50,6 +53,7 @@ class NewEntry:
     pin: bool = False
     due: date | None = None
     names_project: bool = True  # False if that is only the working directory's
+    conventions: Conventions = USUAL
 
     def as_written(self, now: datetime) -> Iterator["NewEntry"]:
         """The entries that this comes to. Each item of a list has to be able to end alone."""
@@ -66,7 +70,8 @@ class NewEntry:
             if self.kind == "handoff":
                 text = f"{now:%H:%M} {_HANDOFF_LINE.sub('- ', text)}"
             elif self.kind == "task" and text.partition("\n")[0].endswith(":"):
-                text = re.sub(rf"(?m)^({BULLET} +)(?!\[.\] )", r"\1[ ] ", text)
+                lead = self.conventions.tasks.lead.replace("\\", r"\\")
+                text = re.sub(rf"(?m)^{BULLET} ++(?!\[.\] )", rf"\g<0>{lead} ", text)
             kind = "task" if is_task else self.kind
             yield replace(self, text=text, kind=kind, supersedes=None if n else self.supersedes)
 
@@ -78,22 +83,24 @@ class NewEntry:
         keys = [self.project.key] if self.project else inherited.split()
         tags = [*(f"#project/{key}" for key in keys), *["#pinned"] * self.pin]
         marks = [tag for tag in tags if tag not in self.text.lower().split()]
-        label = f"{self.kind.title()}: "
+        reasons = [f"Why: {self.why.strip()}"] if self.why and self.why.strip() else []
+        settings, label = self.conventions.tasks, f"{self.kind.title()}: "
+        if self.kind == "task":
+            box = _CLOSED_BOX.match(self.text)
+            text, mark = (self.text[box.end() :], box[0][1]) if box else (self.text, " ")
+            days = self.day, self.due
+            return task_item(settings, text, mark=mark, tags=marks, days=days, children=reasons)
+        due = written("due", self.due, settings.is_dataview) if self.due else ""
         for text in (self.text, as_standing(self.text), label + as_standing(self.text)):
-            box = _CLOSED_BOX.match(text) if self.kind == "task" else None
-            item = as_item(
-                text[box.end() :] if box else text,
-                box=box[0].strip() if box else "[ ]" * (self.kind == "task"),
-                suffix=" ".join([*marks, *([f"📅 {self.due}"] if self.due else [])]),
-                children=[f"Why: {self.why.strip()}"] if self.why and self.why.strip() else [],
-            )
-            if self.kind in ("note", "task", "handoff") or self._reads_as_asked(item):
+            item = as_item(text, suffix=(" ".join(marks) + due).strip(), children=reasons)
+            if self.kind in ("note", "handoff") or self._reads_as_asked(item):
                 return item
         raise InputError(f"That text does not read as a standing {self.kind}. Word it differently.")
 
     def read_back(self, item: str) -> Entry | None:
         """The entry that an item will be, under the heading for this one's kind."""
-        return next(iter(read_entries(Note(f"## {HEADINGS[self.kind]}\n{item}"))), None)
+        note = Note(f"## {heading_for(self.kind, self.conventions.headings)}\n{item}")
+        return next(iter(read_entries(note, conventions=self.conventions)), None)
 
     def _reads_as_asked(self, item: str) -> bool:
         entry = self.read_back(item)
@@ -128,6 +135,7 @@ def new_entries(
             str(given.get("pin", shared.get("pin"))).lower() in ("true", "yes", "1"),
             _due_day(vault.periods, values["due"]) if "due" in values else None,
             "project" in values,
+            vault.settings.conventions,
         )
 
     asked = map(entry, [own, *listed] if own["text"] or not listed else listed)

@@ -12,7 +12,7 @@ from ..index.queries import Index
 from ..markdown.note import BLOCK_ID
 from ..markdown.resolver import name_of
 from ..model.entry import Entry, Task
-from ..model.kinds import PINNED, PLANNED, due_on, strip_lead
+from ..model.kinds import PINNED, strip_lead
 
 DUE_SOON_DAYS = 7
 STALE_DAYS = 90
@@ -31,13 +31,13 @@ _REASON = re.compile(
     r"\b(?:why|reason|rationale)[*_]*:|\b(?:because|so that|otherwise|turns out|root cause|weil"
     r"|parce qu|porque|потому что)|因为|原因|なぜなら|때문"
 )
-_URGENT = re.compile("[🔺⏫]")
+_HIGH = 2  # the priority from which a task never goes stale
 
 
 class Backlog(NamedTuple):
     """Open tasks, each list in the order that it loads."""
 
-    due: list[Task]  # overdue, or due within a week
+    due: list[Task]  # overdue, due within a week, or scheduled for today or lately
     current: list[Task]
     stale: list[Task]
 
@@ -56,34 +56,28 @@ def by_worth(index: Index, entries: Iterable[Entry], today: date) -> list[Entry]
 
 def backlog(tasks: list[Task], today: date) -> Backlog:
     """Open tasks, sorted. One is stale if it is old, and nobody planned, pinned or flagged it."""
-    soon, old = str(today + timedelta(DUE_SOON_DAYS)), str(today - timedelta(STALE_DAYS))
+    now, old = str(today), str(today - timedelta(STALE_DAYS))
     book = Backlog([], [], [])
     for task in sorted(tasks, key=lambda task: task.date, reverse=True):
-        line = _open_lines(task)
-        last_date = max([task.date, *(found["day"] for found in PLANNED.finditer(line))])
-        if (due := _due(task)) and due <= soon:
+        is_kept = task.priority >= _HIGH or PINNED.search(task.text)
+        if pressing_on(task, today):
             book.due.append(task)
-        elif last_date >= old or _URGENT.search(line) or PINNED.search(line):
+        elif is_kept or max(task.date, task.last_planned) >= old:
             book.current.append(task)
         else:
             book.stale.append(task)
-    book.due.sort(key=lambda task: _urgency(_due(task), old))
-    book.current.sort(key=lambda task: (not _URGENT.search(task.text), _due(task) or "~"))
+    # The earliest date comes first, except that one missed long ago gives way to those at hand.
+    book.due.sort(key=lambda x: ((day := pressing_on(x, today)) < old, day, -x.priority))
+    book.current.sort(key=lambda x: (x.start > now, -x.priority, x.due or x.scheduled or "~"))
+    book.stale.sort(key=lambda x: -x.priority)
     return book
 
 
-def _open_lines(task: Task) -> str:
-    """A task's own line, and those of the open tasks within it."""
-    return "\n".join(re.findall(r"(?m)^.*\[[ /]\] .*", task.text))
-
-
-def _due(task: Task) -> str:
-    return min(filter(None, map(due_on, _open_lines(task).split("\n"))), default="")
-
-
-def _urgency(due: str, old: str) -> tuple[bool, str]:
-    """The earliest date first, except that one missed long ago gives way to those at hand."""
-    return due < old, due
+def pressing_on(task: Task, today: date) -> str:
+    """The date that makes a task pressing: it is due within a week, or its scheduled day came."""
+    is_due = task.due <= str(today + timedelta(DUE_SOON_DAYS))
+    has_come = str(today - timedelta(STALE_DAYS)) <= task.scheduled <= str(today)
+    return min(filter(None, [task.due * is_due, task.scheduled * has_come]), default="")
 
 
 @lru_cache(maxsize=8192)

@@ -13,33 +13,35 @@ from ..index.refresh import previewing
 from ..markdown.conflicts import find_conflicts
 from ..markdown.edits import append
 from ..markdown.escaping import as_item
-from ..markdown.note import BLOCK_ID, parse
-from ..markdown.text import fold
+from ..markdown.note import BLOCK_ID, Note, Section, parse
+from ..markdown.text import fold, shorten
 from ..model.calls import Call, call
 from ..model.entry import Entry, in_scope, tagged_projects
-from ..model.headings import HEADINGS, kind_of_heading
-from ..model.kinds import LASTING, PINNED, PLANNED, PROJECT_TAG, Kind, due_on, headline, strip_lead
+from ..model.headings import OwnHeadings, heading_for, kind_of_heading
+from ..model.kinds import LASTING, PINNED, PROJECT_TAG, Kind, headline, strip_lead
 from ..model.merging import kind_sections, ready_to_merge
 from ..model.parser import read_entries
 from ..model.secrets import without_secrets
+from ..model.tasks.fields import DATES, due_on, without_fields
+from ..model.tasks.logseq import as_unticked
+from ..model.tasks.writing import due_mark
 from ..periods.dates import leading_date
 from ..vault.draft import Draft
 from ..vault.privacy import is_within
 from .daily import daily_note
 from .decisions import annotate, block_id_of, standing, with_marks
+from .finishing import close
 from .matching import matching, pick
 from .new_entry import NewEntry
 from .priority import STALE_DAYS
 from .projects import ALL
 from .scope import ensure_project
-from .tasks import close, ledger
+from .tasks import ledger
 
 _TIME = len("12:00 ")  # with which a handoff starts
 _BOOKKEEPING = re.compile(
-    "|".join(
-        [r"\n[ \t]+- (?:Why: |Supersedes \[).*", r"\\(?=\W)", BLOCK_ID.pattern, PLANNED.pattern]
-    )
-    + f"|{PROJECT_TAG.pattern}|{PINNED.pattern}",
+    r"\n[ \t]+[-*+] (?:Why: |Supersedes \[).*|\\(?=\W)"
+    f"|{BLOCK_ID.pattern}|{PROJECT_TAG.pattern}|{PINNED.pattern}",
     re.IGNORECASE | re.MULTILINE,
 )
 
@@ -58,7 +60,7 @@ def remember(draft: Draft, index: Callable[[], Index], entries: Iterable[NewEntr
             continue
         else:
             draft.edit(path, partial(_add, draft, kind=new.kind, item=item))
-            lines.append(f"Remembered in {_place(path, new)}.")
+            lines.append(f"Remembered in {_place(draft, path, new)}.")
         lines += ensure_project(draft, new.project)
     counted = Counter(lines).items()
     return "\n".join(line + f" ({count} entries)" * (count > 1) for line, count in counted)
@@ -75,24 +77,29 @@ def call_to_supersede(new: NewEntry, words: str) -> Call:
 
 def wording(text: str) -> str:
     """What two tellings of one entry share: its words, less reasons, tags and dates."""
-    return " ".join(fold(strip_lead(_BOOKKEEPING.sub("", text))).split()).rstrip(".!。")
+    first, newline, rest = _BOOKKEEPING.sub("", text).partition("\n")
+    words = strip_lead(without_fields(first, *DATES) + newline + rest)
+    return " ".join(fold(words).split()).rstrip(".!。")
 
 
-def _place(path: str, new: NewEntry, inherited: str = "") -> str:
+def _place(draft: Draft, path: str, new: NewEntry, inherited: str = "") -> str:
     scope = new.project.name if new.project else ", ".join(inherited.split())
-    return f"{path}, under {HEADINGS[new.kind]}, for {scope or 'all projects'}"
+    section = _section(parse(draft.read(path) or ""), new.kind, new.conventions.headings)
+    heading = section.heading.text if section else heading_for(new.kind, new.conventions.headings)
+    return f"{path}, under {shorten(heading, 60)}, for {scope or 'all projects'}"
 
 
 def _amend(draft: Draft, twin: Entry, new: NewEntry) -> str:
     """Give an entry that stands the pin, due date or reason that its repeat comes with."""
     marks = ["#pinned"] * (new.pin and not PINNED.search(twin.text))
-    marks += [f"📅 {new.due}"] if new.due and not due_on(twin.text) else []
+    if new.due and not due_on(twin.text):
+        marks.append(due_mark(new.conventions.tasks, new.due).removeprefix(" "))
     reason = as_item(f"Why: {new.why.strip()}")[2:] if new.why and new.why.strip() else ""
     reason = "" if fold(reason) in fold(twin.text.replace("\n  ", "\n")) else reason
     if not (marks or reason):
         return f"That already stands in {twin.path}."
     draft.edit(twin.path, partial(with_marks, entry=twin, marks=" ".join(marks), child=reason))
-    added = " and ".join([*marks, *["the reason"] * bool(reason)])
+    added = " and ".join([*map(str.strip, marks), *["the reason"] * bool(reason)])
     return f"That already stands in {twin.path}. Added {added} to it."
 
 
@@ -132,14 +139,22 @@ def _supersede(draft: Draft, index: Index, path: str, new: NewEntry, words: str)
         forth = index.names.link(added.path, added.date, f"#^{block_id_of(added)}", source=old.path)
         draft.edit(added.path, partial(annotate, decision=added, remark=f"Supersedes {back}"))
         draft.edit(old.path, partial(annotate, decision=old, remark=f"Superseded by {forth}"))
-    place = _place(added.path, new, old.projects)
+    place = _place(draft, added.path, new, old.projects)
     warning = "\nThat held in all projects. The others now have neither."
     warning *= bool(project and not old.projects)
     return f"Remembered in {place}.\nSuperseded: {headline(old.text)}{warning}"
 
 
 def _is_repeat(new: NewEntry, old: Entry) -> bool:
-    return new.kind in ("note", old.kind) and wording(old.text) == wording(new.text)
+    if new.kind not in ("note", old.kind):
+        return False
+    text = replace(new, kind="task").as_item() if old.kind == "task" else new.text
+    return _words(new, old.text) == _words(new, text)
+
+
+def _words(new: NewEntry, text: str) -> str:
+    """The `wording` of a text, less Logseq's keyword and dates where the vault has such."""
+    return wording(as_unticked(text) if new.conventions.tasks.logseq_keyword else text)
 
 
 def _replaceable(kind: Kind) -> Iterator[tuple[Kind, ...]]:
@@ -188,15 +203,19 @@ def _replaced(new: NewEntry, words: str, others: list[Entry], ended: list[Entry]
 
 def _add(draft: Draft, saved: str, kind: Kind, item: str) -> str:
     """The note with an item under the heading for its kind, however the note words that."""
-    note = parse(saved)
+    note, own = parse(saved), draft.vault.settings.headings
     if find_conflicts(note.text):  # the section may end within one, where nothing is loaded
-        return append(saved, f"## {HEADINGS[kind]}\n\n{item}")
+        return append(saved, f"## {heading_for(kind, own)}\n\n{item}")
     if draft.vault.settings.git_commit:
-        saved, item = ready_to_merge(saved, item)
+        saved, item = ready_to_merge(saved, item, own)
         note = parse(saved)
-    sections = (one for one in kind_sections(note) if kind_of_heading(one.heading.text) == kind)
-    outermost = min(sections, key=lambda section: section.heading.level, default=None)
-    return append(saved, item, outermost or HEADINGS[kind])
+    return append(saved, item, _section(note, kind, own) or heading_for(kind, own))
+
+
+def _section(note: Note, kind: Kind, own: OwnHeadings) -> Section | None:
+    """The outermost section for a kind. The note's title counts only if there is no other."""
+    found = (x for x in kind_sections(note, own) if kind_of_heading(x.heading.text, own) == kind)
+    return min(found, key=lambda x: (x.heading is note.title, x.heading.level), default=None)
 
 
 def _twin(
@@ -204,11 +223,11 @@ def _twin(
 ) -> Entry | None:
     """The entry that says the same already, for all of the item's projects."""
     start = _TIME if new.kind == "handoff" else 0
-    words, keys = wording(item)[start:], tagged_projects(item).split()
+    words, keys = _words(new, item)[start:], tagged_projects(item).split()
     for peer in _peers(draft, index, path, new, item):
         is_covered = not peer.projects or (keys and set(keys) <= set(peer.projects.split()))
         is_due_alike = len({due_on(peer.text), due_on(item)} - {None}) < 2
-        is_same = peer.holds and wording(peer.text)[start:] == words
+        is_same = peer.holds and _words(new, peer.text)[start:] == words
         if is_same and is_covered and is_due_alike:
             return peer
     return None
@@ -220,11 +239,13 @@ def _peers(
     """The entries of the day's note, as drafted, and then those of any age that do not lapse."""
     saved, clue = (
         draft.read(path) or "",
-        max(re.findall(r"[^\W\d]+", wording(item)), key=len, default=""),
+        max(re.findall(r"[^\W\d]+", _words(new, item)), key=len, default=""),
     )
     kind = entry.kind if (entry := new.read_back(item)) else new.kind
     if clue in fold(saved):  # which spares most calls the parsing
-        entries = read_entries(parse(without_secrets(saved)), path, str(new.day))
+        entries = read_entries(
+            parse(without_secrets(saved)), path, str(new.day), "note", new.conventions
+        )
         own = [
             one._replace(projects=tagged_projects(one.text)) for one in entries if one.kind == kind
         ]

@@ -3,18 +3,17 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
 
-from ..errors import InputError, NotFoundError, RefusedError
 from ..index.database import memoized
 from ..index.queries import Index
 from ..markdown.escaping import set_apart
-from ..markdown.note import Note
-from ..markdown.text import Splice, line_end, plural, splice
-from ..model.calls import Call, call
+from ..markdown.text import plural
 from ..model.entry import (
     ANY_TIME,
     OMITTED,
@@ -24,15 +23,14 @@ from ..model.entry import (
     tagged_projects,
     unindented,
 )
-from ..model.kinds import headline, status_of_box
 from ..model.marks import original_of
-from ..model.parser import as_indexed
-from ..vault.draft import Draft
-from .matching import MAX_BATCH, matching, pick
+from ..vault.periods import Periods
+from .boilerplate import is_routine
 
 _LINE = attrgetter("line")
+_DAYS = attrgetter("due", "scheduled")
 _BOX = re.compile(r"\[.\](?=\s|$)")
-_ID_AND_SPACE = re.compile(r"(?:[ \t]+\^[A-Za-z0-9-]+)?[ \t]*$")
+_FORWARDED = ">"
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,13 @@ class Ledger:
 
     current: list[Task]
     outdated: dict[str, list[Task]]  # the older copies, by path
-    since: dict[str, str]  # the date of each task's first copy, by key
+    copies: dict[str, list[Task]]  # every line of each task, oldest first, by key
+    routine: list[Task]  # what a template put in a day, and nobody ticked
+
+    @cached_property
+    def since(self) -> dict[str, str]:
+        """The date of each task's first copy, by key."""
+        return {key: copies[0].date for key, copies in self.copies.items()}
 
     def open(self, project: str | None = None) -> list[Task]:
         """The open tasks. One that stands within another open task is part of that one."""
@@ -49,7 +53,9 @@ class Ledger:
         for task in self.current:
             if task.status == "open" and in_scope(task.projects, project):
                 above = found[-1] if found else task
-                if not (above.path == task.path and above.line < task.line <= above.last_line):
+                if above.path == task.path and above.line < task.line <= above.last_line:
+                    found[-1] = _with_plan_of(above, task)
+                else:
                     found.append(task)
         return found
 
@@ -90,7 +96,7 @@ class Tasks:
 
 
 def ledger(index: Index, until: str = ANY_TIME, checklists: bool = False) -> Ledger:
-    """The tasks up to a day. Checkboxes outside daily and project notes are `checklists`."""
+    """The tasks up to a day. With `checklists`, every other checkbox is one too."""
     return _ledger(index, until, checklists)
 
 
@@ -98,7 +104,21 @@ def list_tasks(index: Index, project: str | None, closed: bool, checklists: bool
     book = ledger(index, ANY_TIME, checklists)
     tasks = [task for task in book.current if in_scope(task.projects, project)]
     listed = [for_project(task, project) for task in (tasks if closed else book.open(project))]
-    return Tasks(project, listed, unloaded_notice(index))
+    notices = [unloaded_notice(index), None if checklists else _filter_notice(index)]
+    return Tasks(project, listed, "\n".join(filter(None, notices)) or None)
+
+
+def _filter_notice(index: Index) -> str | None:
+    """A line on the checkboxes of days that the Tasks plugin's global filter leaves out."""
+    if not (needed := index.vault.settings.tasks.global_filter):
+        return None
+    boxes = (one for one in ledger(index, ANY_TIME, True).open() if needed not in one.text)
+    count = sum(one.path in index.daily_paths() for one in boxes)
+    return (
+        f"Left out for lack of {needed}: {count} in daily notes. See --checklists."
+        if count
+        else None
+    )
 
 
 def unloaded_notice(index: Index) -> str | None:
@@ -108,97 +128,93 @@ def unloaded_notice(index: Index) -> str | None:
     return f"Not included: {files[0].problem}{more}" if files else None
 
 
-def finish(
-    draft: Draft, index: Index, names: Sequence[str], cancelled: bool, project: str | None
-) -> str:
-    """Tick tasks of the project in scope, or of no project: all that are named, or none."""
-    if not 0 < len(names) <= MAX_BATCH:
-        raise InputError(f"Name 1 to {MAX_BATCH} tasks, each by a piece of its text.")
-    lines = []
-    for task in dict.fromkeys(_named(index, names, one, cancelled, project) for one in names):
-        if task.status == "open":
-            close(draft, task, cancelled)
-            place = task.path + (f", for {task.projects}" if task.projects else "")
-            verb = "Cancelled" if cancelled else "Done"
-            lines.append(f"{verb}, in {place}: {headline(task.text)}")
-        else:
-            lines.append(f"That task is already {task.status}, in {task.path}.")
-    return "\n".join(lines)
-
-
-def close(draft: Draft, task: Task | Entry, cancelled: bool) -> None:
-    """Tick or cancel a task where it stands, with today's date."""
-    mark, stamp = ("-", "❌") if cancelled else ("x", "✅")
-
-    def tick(saved: str) -> str:
-        note, first_line = Note(saved), task.text.partition("\n")[0].rstrip()
-        ends = {box: line_end(note.text, box.start) for box in note.checkboxes}
-        same = [box for box in ends if as_indexed(note, box.start, ends[box]) == first_line]
-        if not same:
-            raise NotFoundError(f"The task has just changed in {task.path}. Try again.")
-        box = min(same, key=lambda box: abs(note.line_at(box.start) - task.line))
-        at = next(_ID_AND_SPACE.finditer(note.text, box.mark_at, ends[box])).start()
-        date = Splice(at, at, f" {stamp} {draft.vault.periods.today()}")
-        return splice(saved, [Splice(box.mark_at, box.mark_at + 1, mark), date])
-
-    draft.edit(task.path, tick)
-
-
-def _named(
-    index: Index, names: Sequence[str], words: str, cancelled: bool, project: str | None
-) -> Task:
-    """The task in scope that some words name: an open one, or else a closed one."""
-
-    def retry(better: str, project: str | None = project) -> Call:
-        task = [better if one == words else one for one in names] if names[1:] else better
-        return call("finish_task", task=task, cancelled=cancelled or None, project=project)
-
-    tasks = ledger(index).current
-    own = [task for task in tasks if in_scope(task.projects, project)]
-    still_open = [task for task in own if task.status == "open"]
-    if not matching(still_open, words):
-        if others := matching([task for task in tasks if task.status == "open"], words):
-            owner = others[0].projects.split()[0]
-            raise RefusedError(
-                f"That task belongs to {owner}, and not to {project}. To finish it all the same: "
-                f"{retry(words, owner)}"
-            )
-        if matching(own, words):
-            return pick(own, words, "closed task", retry)
-    return pick(still_open, words, "open task", retry)
-
-
 @memoized
 def _ledger(index: Index, until: str, checklists: bool) -> Ledger:
-    copies = defaultdict(list)
-    for task in (written := index.tasks(until, checklists)):
-        copies[task.key].append(task)
-    for ticked in _ticked_in_lists(index, written, until):
-        if (last := copies[ticked.key][-1]).status == "open" and last.date <= (
-            ticked.finished or ""
-        ):
-            copies[ticked.key].append(ticked)
-    book = Ledger([], defaultdict(list), {key: tasks[0].date for key, tasks in copies.items()})
-    for older in sorted((one for tasks in copies.values() for one in tasks[:-1]), key=_LINE):
+    written, routine, copies = index.tasks(until, checklists), [], {}
+    alike = defaultdict[str, list[Task]](list)
+    periodic = index.daily_paths() | {file.path for file in index.files("weekly")}
+    for task in written:
+        if task.status == "open" and task.path in periodic and is_routine(index, task):
+            routine.append(task)
+        else:
+            alike[task.key].append(task)
+    for key, lines in alike.items():
+        for n, own in enumerate(_told_apart(lines, index.vault.periods) if lines[1:] else [lines]):
+            copies[f"{key}|{n}" if n else key] = own
+    marked = list(_ticked_in_lists(index, written, until))
+    by_line = {line: own for own in copies.values() for line in own} if marked else {}
+    for source, ticked in marked:
+        last = by_line.get(source, [ticked])[-1]
+        if last.status == "open" and last.date <= (ticked.finished or ""):
+            by_line[source].append(ticked)
+    book = Ledger([], defaultdict(list), copies, routine)
+    outdated = [one for own in copies.values() for one in own[:-1]]
+    outdated += [one for one in routine if one.line == one.last_line]
+    for older in sorted(outdated, key=_LINE):
         book.outdated[older.path].append(older)
-    for *earlier, task in copies.values():
+    for key, (*earlier, task) in copies.items():
         text = book.omit_outdated(task.path, task.line + 1, task.last_line, task.text)
         if earlier or text != task.text:
             text = _with_remarks(text.replace(OMITTED, ""), earlier)
             task = task._replace(text=text, finished=_finished(task, earlier))
-        book.current.append(task)
+        book.current.append(task if key == task.key else task._replace(key=key))
     book.current.sort(key=lambda task: (task.date, task.path, task.line))
     return book
 
 
-def _ticked_in_lists(index: Index, tasks: list[Task], until: str) -> Iterator[Task]:
-    """Each task whose line in a generated list was ticked, as if it had been where it stands."""
-    for source, date, mark in index.marks():
-        status = status_of_box(mark.box or " ")
+def _told_apart(alike: list[Task], periods: Periods) -> list[list[Task]]:
+    """Lines with the same words, oldest first, as the copies of each task that they come to."""
+    tasks: list[list[Task]] = []
+    by_day: dict[str, list[Task]] = {}
+    days: dict[Task, str] = {}  # the day that each task is planned for, by its first copy
+    for line in alike:
+        day = line.due or (line.last_planned if line.recurs else "")
+        for copies in filter(None, [by_day.get(day), *tasks[-1:]]):
+            is_moved = day and days.get(copies[0], day) != day and copies[-1].mark != _FORWARDED
+            if not is_moved and _is_copy(line, copies, periods):
+                copies.append(line)
+                break
+        else:
+            tasks.append(copies := [line])
+        if day:
+            by_day[day], days[copies[0]] = copies, day
+    return tasks
+
+
+def _is_copy(line: Task, copies: list[Task], periods: Periods) -> bool:
+    """Whether a line carries a task on, and does not stand for doing the same thing again."""
+    last = copies[-1]
+    if last.status == "open":  # but the next occurrence stands beside the one that was done
+        return not (line.recurs and line.path == last.path and line.status != "open")
+    if line.status != last.status:
+        return False
+    closed = _finished(last, copies[:-1]) or ""
+    if line.finished or line.date == last.date:
+        return line.finished in (None, closed)
+    # Whoever carried it on while it was open may well copy the ticked line too, for some days.
+    ticked = next(one.date for one in copies if one.status != "open")
+    week_ends = str(periods.week(date.fromisoformat(ticked)).end)
+    return copies[0].status == "open" and line.date <= week_ends
+
+
+def _with_plan_of(task: Task, step: Task) -> Task:
+    """A task that is as pressing as a step within it."""
+    due, scheduled = (
+        min(filter(None, x), default="") for x in zip(_DAYS(task), _DAYS(step), strict=True)
+    )
+    return task._replace(
+        due=due, scheduled=scheduled, priority=max(task.priority, step.priority or task.priority)
+    )
+
+
+def _ticked_in_lists(index: Index, tasks: list[Task], until: str) -> Iterator[tuple[Task, Task]]:
+    """Each task whose line in a generated list was ticked, and then as if it had been itself."""
+    for source, day, mark in index.marks():
+        status = index.vault.settings.tasks.symbol(mark.box or " ").status
         task = original_of(mark, (one for one in tasks if one.path == source))
-        if task and status != "open" and date <= until:
+        if task and status in ("done", "cancelled") and day <= until:
             text = _BOX.sub("[-]" if status == "cancelled" else "[x]", task.text, count=1)
-            yield task._replace(text=text, status=status, finished=mark.finished or date)
+            yield task, task._replace(text=text, status=status, finished=mark.finished or day)
 
 
 def for_project(task: Task, project: str | None) -> Task:

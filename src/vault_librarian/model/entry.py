@@ -113,18 +113,29 @@ class Excerpt(NamedTuple):
 
 
 class Task(NamedTuple):
-    """A checkbox, which may be an entry or stand anywhere within one."""
+    """A checkbox or a Logseq task, which may be an entry or stand anywhere within one."""
 
     path: str
     line: int
     last_line: int
     entry_line: int
     text: str  # with its children
-    key: str  # the same for every copy
+    key: str  # the same for every copy. In a ledger, no two tasks share one
     status: Status
     date: str
     finished: str | None
     projects: str
+    title: str  # its own words and fields, on one line
+    mark: str  # the character in its checkbox, or its keyword
+    due: str
+    scheduled: str
+    start: str
+    priority: int  # from -2 to 3
+    recurs: bool
+
+    @property
+    def last_planned(self) -> str:
+        return max(self.due, self.scheduled, self.start)
 
 
 def project_key(name: str) -> str:

@@ -7,8 +7,9 @@ from typing import NamedTuple, TypeVar
 from ..markdown.links import target_of, unlink
 from ..periods.dates import leading_date
 from .entry import Entry, Task
-from .kinds import LEAD, finished_on, headline
+from .kinds import LEAD, headline
 from .regions import SOURCE, Region
+from .tasks.fields import finished_on
 
 Original = TypeVar("Original", Entry, Task)
 
@@ -38,7 +39,7 @@ def original_of(mark: Mark, candidates: Iterable[Original]) -> Original | None:
     """The task or decision that a mark was copied from."""
     words, is_cut = _letters(mark.words), "…" in mark.words
     for candidate in candidates:
-        own = _letters(candidate.text)
+        own = _letters(candidate.title if isinstance(candidate, Task) else candidate.text)
         if words and (own == words or (is_cut and own.startswith(words))):
             return candidate
     return None

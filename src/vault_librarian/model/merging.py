@@ -16,9 +16,9 @@ from ..markdown.edits import append
 from ..markdown.note import BLOCK_ID, BULLET, Note, Section
 from ..markdown.outline import Block
 from ..markdown.text import Splice, line_end, normalise, splice
-from .headings import HEADINGS, kind_of_heading
-from .kinds import FINISHED_ON, due_on
+from .headings import HEADINGS, OwnHeadings, heading_for, kind_of_heading
 from .regions import CARRIED, MARKER, digest, find_regions
+from .tasks.fields import FINISHED_ON, due_on, plan_of
 
 APPENDED_ROLES = ("daily", "weekly", "index")
 APPENDED_IN_PROJECT = ("decisions.md", "notes.md")
@@ -29,7 +29,8 @@ _NAVIGATION = re.compile(r"(?m)^\[(?:\[[^\]]*\|)?← .* →\](?:\]|\(\S+\))\n")
 _CREATED = re.compile(r"\A(---\r?\ncreated: .*\n)(?:created: .*\n)+")
 _TICK = re.compile(rf"\A({BULLET} +)\[[xX-]\]")
 _STAMP = re.compile(
-    rf" (?:{FINISHED_ON.pattern}|#pinned\b|📅 [\d-]{{10}}|(?:<!-- \w{{6}} --> )?\^d-[0-9a-f]{{6}}$)"
+    rf"  ?(?:{FINISHED_ON.pattern}|#pinned\b|📅 [\d-]{{10}}|\[due:: [\d-]{{10}}\]"
+    r"|(?:<!-- \w{6} --> )?\^d-[0-9a-f]{6}$)"
 )
 _REPEATABLE = re.compile(rf"(?m)^(?:#|{BULLET}|{MARKER}begin) .*")
 
@@ -45,15 +46,15 @@ def is_laid_out(text: str) -> bool:
     return bool(_SIGNATURE.search(text))
 
 
-def ready_to_merge(saved: str, item: str) -> tuple[str, str]:
+def ready_to_merge(saved: str, item: str, own: OwnHeadings) -> tuple[str, str]:
     """A day and its new entry, such that a merge leaves the entry whole and under its heading."""
     saved = without_leftovers(saved)
-    present = {kind_of_heading(one.heading.text) for one in kind_sections(Note(saved))}
+    present = {kind_of_heading(one.heading.text, own) for one in kind_sections(Note(saved), own)}
     with suppress(InputError):  # the note ends in an open code block
-        for name in (name for kind, name in HEADINGS.items() if kind not in present):
+        for name in (heading_for(kind, own) for kind in HEADINGS if kind not in present):
             saved = append(saved, "", name)
     note = Note(saved)
-    sections = kind_sections(note)
+    sections = kind_sections(note, own)
     starts = {at for one in sections for at in (one.heading.start, one.own_end)}
     splices = []
     for at in sorted(starts - {len(note.text)}):
@@ -93,7 +94,7 @@ def without_old_versions(saved: str) -> str:
     ours = kind_sections(note) if is_laid_out(note.text) else []
     lists: dict[int, dict[str, list[Block]]] = defaultdict(lambda: defaultdict(list))
     for block in (one for one in note.outline.blocks if one.shape == "item"):
-        if "🔁" not in (line := _first_line(note, block)):  # it recurs, and is open again
+        if not plan_of(line := _first_line(note, block)).recurs:  # or it is open again
             section = sum(heading.start < block.start for heading in note.outline.headings)
             lists[section][as_first_written(line)].append(block)
     for entries in lists.values():
@@ -129,13 +130,13 @@ def _distinct(item: str, text: str) -> str:
     return first + (newline and f"\n{rest}{ending}")
 
 
-def kind_sections(note: Note) -> list[Section]:
+def kind_sections(note: Note, own: OwnHeadings = ()) -> list[Section]:
     """The sections that entries are added to."""
     regions = find_regions(note.text)
     return [
         one
         for one in note.sections
-        if kind_of_heading(one.heading.text) and "#project/" not in one.heading.text
+        if kind_of_heading(one.heading.text, own) and "#project/" not in one.heading.text
         if not any(region.start < one.heading.start < region.end for region in regions)
     ]
 

@@ -9,11 +9,15 @@ from typing import NamedTuple
 from ..markdown.note import Note
 from ..markdown.outline import Block
 from ..periods.dates import leading_date
+from .conventions import USUAL, Conventions
 from .entry import Entry
-from .headings import kind_of_heading
-from .kinds import LASTING, Kind, Status, is_filler, kind_of_lead, status_of_box, strip_lead
+from .filler import is_filler
+from .headings import OwnHeadings, kind_of_heading
+from .kinds import LASTING, Kind, Status, kind_of_lead, strip_lead
 from .secrets import without_secrets
 from .superseded import REPLACED, STATUS_LINE, STRUCK, SUPERSEDED, superseded_spans
+from .tasks.finding import find_items
+from .tasks.kanban import COMPLETE, is_board
 
 TRAIL = " › "
 MAX_TRAIL = 500  # every entry carries a copy
@@ -32,16 +36,24 @@ class _Place(NamedTuple):
     date: str
 
 
-def read_entries(note: Note, path: str = "", date: str = "", default: Kind = "note") -> list[Entry]:
+def read_entries(
+    note: Note,
+    path: str = "",
+    date: str = "",
+    default: Kind = "note",
+    conventions: Conventions = USUAL,
+) -> list[Entry]:
     """A note's entries. Those that state no date or kind get `date` and the `default` kind."""
-    entries = list(_entries(note, path, date, default))
+    entries = list(_entries(note, path, date, default, conventions))
     if not any(entry.kind == "decision" for entry in entries):
         return entries
     spans = sorted(superseded_spans(note))
     starts, ends = [start for start, _ in spans], [*accumulate((end for _, end in spans), max)]
     # The paragraphs below a heading such as `2026-03-01: Use Rust` are one decision.
     sections = {
-        one.section_line for one in entries if one.status == "superseded" and is_titled(one)
+        one.section_line
+        for one in entries
+        if one.status == "superseded" and is_titled(one, conventions.headings)
     }
 
     def is_superseded(entry: Entry) -> bool:
@@ -59,39 +71,42 @@ def as_indexed(note: Note, start: int, end: int) -> str:
     return without_secrets(note.without_comments(start, end))
 
 
-def is_titled(decision: Entry) -> bool:
+def is_titled(decision: Entry, own: OwnHeadings = ()) -> bool:
     """Whether a decision is a paragraph under a heading that is more than a date or a kind."""
     heading = decision.heading.rpartition(TRAIL)[2]
     words = dated[1] if (dated := leading_date(heading.lstrip(_DECORATION))) else heading
     is_paragraph = strip_lead(decision.text) == decision.text
-    return is_paragraph and len(words.split()) > 1 and not kind_of_heading(heading)
+    return is_paragraph and len(words.split()) > 1 and not kind_of_heading(heading, own)
 
 
-def _entries(note: Note, path: str, date: str, default: Kind) -> Iterator[Entry]:
-    boxes = {box.start: box.mark for box in note.checkboxes}
+def _entries(
+    note: Note, path: str, date: str, default: Kind, conventions: Conventions
+) -> Iterator[Entry]:
+    items = {item.box.start: item for item in find_items(note, conventions.tasks)}
+    own, has_lanes = conventions.headings, is_board(note)
     has_comments = bool(note.outline.comments)
     label: tuple[_Place, Kind | None] | None = None  # `**Decisions:**` stands for a heading
-    for place, (shape, start, end) in _placed_blocks(note, date):
-        text = note.without_comments(start, end) if has_comments else note.text[start:end]
+    for place, (shape, start, end) in _placed_blocks(note, date, own):
+        text = note.without_comments(start, end) if has_comments else note.spaced[start:end]
         words = strip_lead(text)
-        if is_filler(text, words):
+        if is_filler(text, words) or (has_lanes and COMPLETE.fullmatch(text)):
             continue
         if shape != "item":
             is_label = len(text) < 40 and text.endswith((":", "：", "**"))
-            label = (place, kind_of_heading(text)) if is_label else None
+            label = (place, kind_of_heading(text, own)) if is_label else None
         by_place = (label and label[0] is place and label[1]) or place.kind
         bare = words.lstrip(_DECORATION)
         day, lead = leading_date(bare) or (place.date, bare)
         status: Status = ""
         kind: Kind = "note"
-        if start in boxes:
-            kind, status = "task", status_of_box(boxes[start])
+        if item := items.get(start):
+            kind, status = ("task", item.status) if item.is_task else (kind, status)
         elif shape != "code" and not (label and label[1] and shape != "item"):
             # Only a checkbox makes a task.
             kind = _kind(lead, by_place if by_place and by_place != "task" else default)
         if kind == "decision" and STATUS_LINE.match(text) and "\n" not in text:
             kind = "note"
-        if not status and _is_superseded(kind, text):
+        if not item and _is_superseded(kind, text):
             status = "superseded"
         line, last_line = note.line_at(start), note.line_at(end)
         yield Entry(path, line, text, last_line, place.line, place.trail, kind, status, str(day))
@@ -114,7 +129,7 @@ def _kind(lead: str, by_place: Kind) -> Kind:
     return by_place if by_place == "handoff" else kind_of_lead(lead) or by_place
 
 
-def _placed_blocks(note: Note, date: str) -> Iterator[tuple[_Place, Block]]:
+def _placed_blocks(note: Note, date: str, own: OwnHeadings) -> Iterator[tuple[_Place, Block]]:
     places = [_Place(0, 0, "", None, date)]
     headings = note.outline.headings[::-1]
     for block in note.outline.blocks:
@@ -126,7 +141,9 @@ def _placed_blocks(note: Note, date: str) -> Iterator[tuple[_Place, Block]]:
             name = "" if heading is note.title else heading.text
             dated = leading_date(name.lstrip(_DECORATION))
             trail = TRAIL.join(filter(None, [above.trail, name]))[:MAX_TRAIL]
-            kind = kind_of_heading(heading.text) or above.kind
+            kind = kind_of_heading(heading.text, own) or above.kind
+            if above.kind == "handoff" and kind in ("note", "task"):
+                kind = above.kind
             day = str(dated[0]) if dated else above.date
             places.append(_Place(heading.level, note.line_at(heading.start), trail, kind, day))
         yield places[-1], block

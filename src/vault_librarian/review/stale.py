@@ -9,7 +9,7 @@ from ..memory.projects import FILES, list_projects, overview, tags_without_proje
 from ..memory.tasks import ledger
 from ..model.calls import call
 from ..model.entry import Task
-from ..model.kinds import PLANNED, headline
+from ..model.kinds import headline
 from ..vault.privacy import is_within
 from .findings import Finding, quote, trash
 from .scope import Survey
@@ -33,7 +33,7 @@ def old_tasks(survey: Survey) -> Iterator[Finding]:
         return words if headlines[words.lower()] == 1 else f"{task.path}:{task.line} {words}"
 
     for task in sorted(book.open(survey.project), key=lambda task: book.since[task.key]):
-        is_planned = any(one["day"] >= str(survey.today) for one in PLANNED.finditer(task.text))
+        is_planned = task.last_planned >= str(survey.today)
         can_wait = is_planned or paused.intersection(task.projects.split())
         if survey.days_since(book.since[task.key]) > OLD_TASK_DAYS and not can_wait:
             by_note[task.path].append(task)

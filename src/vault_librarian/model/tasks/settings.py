@@ -42,6 +42,15 @@ class TaskSettings(NamedTuple):
     drops_scheduled: bool = False  # from the next occurrence
     logseq_keyword: str = ""  # in a Logseq graph, what a new task starts with
 
+    @property
+    def writes_keywords(self) -> bool:
+        return bool(self.logseq_keyword) and not self.has_plugin
+
+    @property
+    def lead(self) -> str:
+        """What makes a list item an open task."""
+        return self.logseq_keyword if self.writes_keywords else f"[ ] {self.global_filter}".strip()
+
     def symbol(self, mark: str) -> Symbol:
         """What a mark means. As in the plugin, an unknown one is open."""
         return next((one for one in self.symbols if one.mark == mark), Symbol(mark, "TODO", "x"))

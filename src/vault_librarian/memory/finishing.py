@@ -1,0 +1,111 @@
+"""Finishes or cancels the tasks that a caller names."""
+
+from collections.abc import Sequence
+
+from ..errors import InputError, NotFoundError, RefusedError
+from ..index.queries import Index
+from ..markdown.note import Note
+from ..markdown.text import line_end, splice
+from ..model.calls import Call, call
+from ..model.entry import ANY_TIME, Entry, Task, in_scope
+from ..model.parser import as_indexed
+from ..model.tasks.closing import Closing
+from ..model.tasks.finding import find_items
+from ..vault.draft import Draft
+from .matching import MAX_BATCH, matching, pick
+from .tasks import ledger
+
+
+def finish(
+    draft: Draft, index: Index, names: Sequence[str], cancelled: bool, project: str | None
+) -> str:
+    """Tick tasks of the project in scope, or of no project: all that are named, or none."""
+    if not 0 < len(names) <= MAX_BATCH:
+        raise InputError(f"Name 1 to {MAX_BATCH} tasks, each by a piece of its text.")
+    lines = []
+    tasks = dict.fromkeys(_named(index, names, one, cancelled, project) for one in names)
+    # A task may stand twice in its day. The last line goes first, so that no other one moves.
+    copies = ledger(index).copies
+    twins = (
+        x
+        for one in tasks
+        for x in copies.get(one.key, [])[:-1]
+        if x.path == one.path and one.status == "open" and not x.recurs
+    )
+    still_open = sorted((one for one in (*tasks, *twins) if one.status == "open"), reverse=True)
+    remarks = {task: close(draft, task, cancelled) for task in still_open}
+    for task in tasks:
+        if task.status == "open":
+            place = task.path + (f", for {task.projects}" if task.projects else "")
+            verb = "Cancelled" if cancelled else "Done"
+            lines += [f"{verb}, in {place}: {task.title}", *remarks[task]]
+        else:
+            lines.append(f"That task is already {task.status}, in {task.path}.")
+    return "\n".join(lines)
+
+
+def close(draft: Draft, task: Task | Entry, cancelled: bool) -> list[str]:
+    """Tick or cancel a task where it stands, and return what else that did."""
+    settings, periods, remarks = draft.vault.settings.tasks, draft.vault.periods, list[str]()
+    now = periods.now().replace(tzinfo=None)
+    closing = Closing("cancelled" if cancelled else "done", settings, now, periods.today())
+    first_line = task.text.partition("\n")[0].rstrip()
+
+    def tick(saved: str) -> str:
+        note = Note(saved)
+        same = [
+            item
+            for item in find_items(note, settings)
+            if item.status == "open"
+            if as_indexed(note, item.box.start, line_end(note.text, item.box.start)) == first_line
+        ]
+        if not same:
+            raise NotFoundError(f"The task has just changed in {task.path}. Try again.")
+        item = min(same, key=lambda item: abs(note.line_at(item.box.start) - task.line))
+        splices, remarks[:] = closing.of(note, item, periods.day_of(task.path))
+        return splice(saved, splices)
+
+    draft.edit(task.path, tick)
+    return remarks
+
+
+def _named(
+    index: Index, names: Sequence[str], words: str, cancelled: bool, project: str | None
+) -> Task:
+    """The task in scope that some words name: an open one, or else a closed one."""
+
+    def retry(better: str, project: str | None = project) -> Call:
+        task = [better if one == words else one for one in names] if names[1:] else better
+        return call("finish_task", task=task, cancelled=cancelled or None, project=project)
+
+    tasks = ledger(index).current
+    own = [task for task in tasks if in_scope(task.projects, project)]
+    still_open = [task for task in own if task.status == "open"]
+    if not matching(still_open, words):
+        if matching(unlisted := _unlisted(index, words, project), words):
+            return pick(unlisted, words, "open task", retry)
+        if others := matching([task for task in tasks if task.status == "open"], words):
+            owner = others[0].projects.split()[0]
+            raise RefusedError(
+                f"That task belongs to {owner}, and not to {project}. To finish it all the same: "
+                f"{retry(words, owner)}"
+            )
+        if closed := matching(own, words):  # one that was done many times is still one
+            return pick(
+                list({(one.projects, one.title): one for one in closed}.values()),
+                words,
+                "closed task",
+                retry,
+            )
+    return pick(still_open, words, "open task", retry)
+
+
+def _unlisted(index: Index, words: str, project: str | None) -> list[Task]:
+    """What can be ticked besides: today's routine, and a checklist's item by its whole name."""
+    book, today = ledger(index, ANY_TIME, checklists=True), str(index.vault.periods.today())
+    first = str(index.vault.periods.week(index.vault.periods.today()).start)
+    routine = [
+        x for x in book.routine if x.date == (today if x.path in index.daily_paths() else first)
+    ]
+    items = [x for x in book.current if x.status == "open" and in_scope(x.projects, project)]
+    return routine + matching(items, words, exactly=True)
