@@ -126,3 +126,33 @@ def test_the_launchd_job_may_download_notes_and_warns_of_guarded_folders(vault, 
     assert plistlib.loads(shown.partition("\n")[2].encode())["MaterializeDatalessFiles"] is True
     assert "schedule status" in Launchd(scratch_home.resolve() / "Documents/Notes").caution()
     assert Launchd(scratch_home.resolve() / "Notes").caution() is None
+
+
+def test_folders_in_another_letter_case_are_written_to_as_they_are_spelt(vault):
+    for folder in ("Daily", "Knowledge", "Projects"):
+        (vault.root / folder).mkdir()
+    librarian, before = vault.librarian, vault.snapshot()
+    receipts = [
+        librarian.save_project("shop"),
+        librarian.remember("Ship on Fridays", kind="decision", project="shop"),
+        librarian.remember("Pack on Thursdays", kind="decision", project="shop"),
+        librarian.write_note("Boxes", "Large", create=True),
+        librarian.write_note("knowledge/boxes", "Small"),
+    ]
+    assert {path for one in receipts for path in one.paths} <= vault.snapshot().keys()
+    assert vault.context().count("Ship on Fridays") == 1
+    for _ in receipts:
+        librarian.undo()
+    assert vault.snapshot() == before
+
+
+def test_a_purge_wipes_an_index_that_a_server_has_open(vault):
+    vault.librarian.remember("The zebra is called Quagga")
+    vault.librarian.remember("The horse is called Dobbin")
+    assert vault.librarian.search("quagga").results
+    vault.run("forget", "called Quagga", "--purge")
+
+    cache = [file.read_bytes() for file in user.folder("cache").glob("*.sqlite*")]
+    assert b"quagga" not in b"".join(cache).lower()
+    assert not vault.librarian.search("quagga").results
+    assert vault.librarian.search("dobbin").results

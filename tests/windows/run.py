@@ -29,6 +29,7 @@ WINE = {
         [
             "ucrtbase=n,b",  # NumPy needs Microsoft's own C runtime
             "mscoree,mshtml,winemenubuilder.exe=",  # these ask for downloads, or write to the home
+            "winedbg.exe=",  # after a crash, it would wait for a person
             "mountmgr.sys=",  # each look at a file would wait for it
         ]
     ),
@@ -60,7 +61,10 @@ def install_packages():
         call(*uv, *system, "--requirements", project, "--extra", "dev")
         shutil.copy(project, stamp)
     source = f"Z:{ROOT / 'src'}"
-    (PACKAGES / "source.pth").write_text(f"import sys; sys.path.append({source!a})\n")
+    (PACKAGES / "source.pth").write_text(
+        f"import sys; sys.path.append({source!a})\n"
+        "import _winapi; vars(_winapi).pop('CopyFile2', None)\n"  # which Wine 8 lacks
+    )
 
 
 if __name__ == "__main__":

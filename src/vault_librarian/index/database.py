@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from functools import wraps
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
@@ -123,10 +123,21 @@ def delete_index(root: Path) -> bool:
         for suffix in ("", "-wal", "-shm"):
             Path(f"{index_path(root)}{suffix}").unlink(missing_ok=True)
     except OSError as error:
-        if getattr(error, "winerror", None) == _IN_USE_ON_WINDOWS:
-            raise StorageError("Cannot rebuild the index. Stop the servers that use it.") from error
-        return False
+        if getattr(error, "winerror", None) != _IN_USE_ON_WINDOWS:
+            return False
+        _overwrite(index_path(root))
     return True
+
+
+def _overwrite(path: Path) -> None:
+    """Put an empty index in place of one that a server has open, and leave none of its bytes."""
+    with suppress(sqlite3.Error), closing(sqlite3.connect(path, timeout=_BUSY_SECONDS)) as old:
+        with closing(Database(None)) as empty:
+            empty.backup(old)
+        is_busy, *_ = old.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        if not is_busy:
+            return
+    raise StorageError("Cannot rebuild the index. Stop the servers that use it.")
 
 
 def _delete_other_versions(path: Path) -> None:
