@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from datetime import date, timedelta
 from unittest import mock
 
+from conftest import need_git
+
 from vault_librarian import Librarian
 
 FIRST_DAY = date(2027, 1, 4)
@@ -19,6 +21,7 @@ class Clone:
     """A clone, with its own home, clock and git settings."""
 
     def __init__(self, folder, name, style):
+        need_git()
         self.root, self.home, self.day = folder / name, folder / f"{name}-home", FIRST_DAY
         self.hour = 10
         self.home.mkdir()

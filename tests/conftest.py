@@ -1,9 +1,10 @@
 """Every test gets a scratch home, a fixed clock, and the real command to run."""
 
 import os
+import shutil
 import subprocess
 import sys
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -92,6 +93,8 @@ class Vault:
 
 def run(*arguments, fails=False, **options):
     """Run the command. Returns its output, or its message if it `fails` as expected."""
+    if "--git" in arguments:
+        need_git()
     if "input" not in options:
         options["stdin"] = subprocess.DEVNULL
     done = subprocess.run(
@@ -100,6 +103,19 @@ def run(*arguments, fails=False, **options):
     assert bool(done.returncode) == fails, done.stdout + done.stderr
     assert "Traceback" not in done.stderr
     return done.stderr if fails else done.stdout
+
+
+def need_git():
+    if not shutil.which("git"):
+        pytest.skip("git is not installed")
+
+
+def symlink(link, target):
+    """Make a symbolic link. Windows wants a privilege for that, and Wine only pretends to."""
+    with suppress(OSError):
+        link.symlink_to(target)
+    if not link.is_symlink():
+        pytest.skip("symbolic links cannot be made here")
 
 
 def make_vault(root):

@@ -3,6 +3,7 @@
 import subprocess
 
 import pytest
+from conftest import symlink
 
 from vault_librarian import ConflictError, Librarian, RefusedError
 
@@ -184,7 +185,7 @@ def test_history_does_not_quote_a_private_day_whose_path_is_used_again(vault, by
 
 def test_a_watcher_sees_a_linked_note_turn_private(vault):
     vault.write("a/Real.md", "quokka")
-    (vault.root / "Link.md").symlink_to(vault.root / "a/Real.md")
+    symlink(vault.root / "Link.md", vault.root / "a/Real.md")
     with Librarian(vault.root, watch=True) as watching:
         assert watching.search("quokka").results
         vault.write("a/Real.md", "---\nprivate: true\n---\nquokka")

@@ -97,7 +97,7 @@ def holding(text, *folders):
 
 def exclude(text):
     user.config_file().parent.mkdir(parents=True, exist_ok=True)
-    user.config_file().write_text(f"[capture]\n{text}\n")
+    user.config_file().write_text(f"[capture]\n{text}\n", "utf-8")
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -1,6 +1,7 @@
 """Private notes never appear, and doubt about the settings stops the command."""
 
 import pytest
+from conftest import symlink
 
 from vault_librarian import NotFoundError, SettingsError
 
@@ -73,9 +74,9 @@ def test_links_out_of_the_vault_or_into_private_are_not_followed(vault, tmp_path
     (tmp_path / "outside/Far.md").write_text(SECRET)
     vault.write("private/Hid.md", SECRET)
     vault.write("Open.md", "")
-    (vault.root / "Far.md").symlink_to(tmp_path / "outside/Far.md")
-    (vault.root / "Near.md").symlink_to(vault.root / "private/Hid.md")
-    (vault.root / "folder").symlink_to(tmp_path / "outside")
+    symlink(vault.root / "Far.md", tmp_path / "outside/Far.md")
+    symlink(vault.root / "Near.md", vault.root / "private/Hid.md")
+    symlink(vault.root / "folder", tmp_path / "outside")
     assert "uokka" not in everything(vault)
     for name in (
         "Far",

@@ -7,17 +7,23 @@ import subprocess
 from datetime import date, timedelta
 
 import pytest
+from conftest import need_git
 
 from vault_librarian.errors import InputError, NotFoundError, RefusedError
 
 
 def git(folder, *arguments):
+    need_git()
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
     subprocess.run(["git", "-C", folder, *identity, *arguments], check=True, capture_output=True)
 
 
 def repository(folder, remote=None):
     (folder / "src/deep").mkdir(parents=True)
+    if not shutil.which("git"):  # the product only reads git's files
+        (folder / ".git").mkdir()
+        (folder / ".git/config").write_text(f'[remote "origin"]\nurl = {remote}' * bool(remote))
+        return folder
     git(folder, "init")
     if remote:
         git(folder, "remote", "add", "origin", remote)

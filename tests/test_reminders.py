@@ -106,7 +106,7 @@ def test_a_remark_in_a_conversation_is_nobodys_turn(vault):
 
 def test_another_repository_gets_nothing(vault, tmp_path):
     for name in "shop", "garden":
-        subprocess.run(["git", "init", "-q", tmp_path / name], check=True)
+        (tmp_path / name / ".git").mkdir(parents=True)
     talk(vault, "rule", RULE, cwd=tmp_path / "shop")
     assert ask(vault, id="a", cwd=tmp_path / "garden") == ""
     assert RULE[2] in ask(vault, id="b", cwd=tmp_path / "shop")

@@ -29,7 +29,7 @@ def required(monkeypatch, tag, python, system, machine):
     """The names of the packages that an install asks for."""
     monkeypatch.setattr("packaging.tags.platform_tags", lambda: [tag])
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    runpy.run_path(str(ROOT / "src/hatch_build.py"))["KeywordsOnly"](str(ROOT), {}).update(project)
+    runpy.run_path(str(ROOT / "src/hatch_build.py"))["OnlyWheels"](str(ROOT), {}).update(project)
     place = {"python_version": python, "sys_platform": system, "platform_machine": machine}
     wanted = map(Requirement, project["dependencies"])
     return {one.name for one in wanted if not one.marker or one.marker.evaluate(place)}
@@ -47,13 +47,14 @@ def required(monkeypatch, tag, python, system, machine):
         ("macosx_12_0_arm64 3.13 darwin arm64", False),
         ("manylinux_2_27_x86_64 3.15 linux x86_64", False),
         ("musllinux_1_2_x86_64 3.12 linux x86_64", False),
+        ("musllinux_1_2_aarch64 3.12 linux aarch64", False),
         ("win32 3.13 win32 AMD64", False),
     ],
 )
 def test_onnxruntime_is_asked_for_only_where_it_has_a_wheel(monkeypatch, place, has_wheel):
     names = required(monkeypatch, *place.split())
     assert names >= MEANING if has_wheel else "onnxruntime" not in names
-    assert "mcp" in names
+    assert ("tree-sitter" in names) != place.startswith("musllinux_1_2_aarch64")
     assert len(names & {"pystemmer", "snowballstemmer"}) == 1
 
 
