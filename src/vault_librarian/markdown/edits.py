@@ -7,6 +7,8 @@ from itertools import islice
 from typing import Any
 
 from ..errors import AmbiguousError, InputError, NotFoundError
+from . import kanban
+from .bullets import bullet_for, with_bullet
 from .escaping import is_closed
 from .list_edits import list_splices
 from .note import BULLET, Note, Section, parse
@@ -26,6 +28,8 @@ def append(saved: str, text: str, section: str | Section | None = None) -> str:
     note = parse(saved)
     if isinstance(section, str) and note.find_sections(section):
         section = note.section(section)
+    if kanban.is_board(note):
+        return _add_cards(saved, text, section)
     if isinstance(section, Section):
         return _insert(saved, _content_end(note, section), text)
     if section is not None:
@@ -52,12 +56,14 @@ def replace_text(saved: str, find: str, text: str) -> str:
 def replace_section(saved: str, name: str, text: str) -> str:
     """Replace all that stands under a heading, subsections too. The heading stays."""
     note = parse(saved)
-    heading, _, end = note.section(name)
+    heading, _, end = section = note.section(name)
     text = normalise(text).strip("\n")
     first, _, rest = text.partition("\n")
     if first.strip() == note.text[heading.start : heading.end].strip():
         text = rest.strip("\n")
     _require_closed(text, "The text")
+    if kanban.is_board(note):
+        return append(splice(saved, [Splice(*kanban.span_of_cards(note, section), "")]), text, name)
     start = line_end(note.text, heading.end)
     body = note.text[start:end]
     gap = "\n\n" if body.startswith("\n\n") else "\n"
@@ -174,6 +180,26 @@ def _content_end(note: Note, section: Section) -> int:
     return max(next(ends, 0), section.heading.end)
 
 
+def _add_cards(saved: str, text: str, lane: str | Section | None) -> str:
+    """Add cards to a board: to its first lane unless one is named, or the text opens its own."""
+    note, text = parse(saved), normalise(text).strip("\n")
+    _require_closed(text, "The text")
+    if lane is None and not re.match(r"#{1,6} ", text):
+        lane = note.sections[0] if note.sections else "To do"
+    if isinstance(lane, Section):
+        (start, at), is_done = kanban.span_of_cards(note, lane), kanban.is_complete(note, lane)
+        cards = "\n" * (start == at and not is_done) + kanban.as_cards(text, is_done)
+    else:
+        heading = "" if lane is None else _new_heading(note, lane)
+        at, cards = kanban.end_of_lanes(note), kanban.as_cards(f"{heading}\n\n{text}")
+    if not cards.strip():
+        return saved
+    above = next((one for one in note.outline.blocks if one.start < at <= one.end), None)
+    cards = with_bullet(cards.rstrip("\n"), bullet_for(note, above))
+    at = line_end(note.text, at)
+    return splice(saved, [Splice(at, at, f"\n{cards}")])
+
+
 def _insert(saved: str, after: int, text: str) -> str:
     """Put text on lines of its own, below the line that holds the offset `after`."""
     note, text = parse(saved), normalise(text).strip("\n")
@@ -182,13 +208,14 @@ def _insert(saved: str, after: int, text: str) -> str:
         return splice(saved, [Splice(0, 0, text + "\n")])
     at = line_end(note.text, after)
     last = next((block for block in reversed(note.outline.blocks) if block.start < at), None)
-    continues = False
-    if last and last.end >= after:
+    last, continues = last if last and last.end >= after else None, False
+    if last:
         line = note.text.count("\n", 0, last.start) + 1
         _require_closed(note.text[last.start : last.end], f"Line {line} of the note")
         continues = (last.shape == "item" and bool(_ITEM.match(text))) or (
             last.shape == "table" and text.startswith("|")
         )
+    text = with_bullet(text, bullet_for(note, last))
     text = text if continues else f"\n{text}"
     if at == len(note.text):
         return splice(saved, [Splice(at, at, f"\n{text}")])
