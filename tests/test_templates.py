@@ -42,9 +42,8 @@ def test_the_vaults_own_template_is_used(vault, template, expected):
     assert today_from(vault, template) == f"{expected}\n"
 
 
-@pytest.mark.parametrize("template", ["<% tp.date.now() %>", " \n"])
-def test_a_templater_or_empty_template_gives_way(vault, template):
-    assert "# Wednesday, 6 January 2027" in today_from(vault, template)
+def test_an_empty_template_gives_way(vault):
+    assert "# Wednesday, 6 January 2027" in today_from(vault, " \n")
 
 
 @pytest.mark.parametrize(

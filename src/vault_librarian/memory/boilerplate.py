@@ -1,45 +1,92 @@
-"""What a template puts in every day: its prompts, and its routine of tasks."""
+"""What a template puts in every day or week: its prompts, and its routine of tasks."""
 
-from contextlib import suppress
+import re
+from collections.abc import Iterable
+from datetime import date
+from functools import lru_cache
 
-from ..errors import LibrarianError
 from ..index.database import memoized
 from ..index.queries import Index
-from ..markdown.note import Note
-from ..markdown.text import line_end
+from ..markdown.note import BLOCK_ID, Note
+from ..markdown.text import fold
 from ..model.entry import Entry, Task
-from ..model.kinds import headline
+from ..model.kinds import FINISHED_ON, strip_lead
 from ..model.parser import read_entries
+from ..periods.locales import Locale
+from ..periods.moment import format_moment
+from ..rendering.sources import SLOT, skeletons
+
+_TASK = re.compile(r"(?m)^[ \t>]*+(?:[-*+]|\d++[.)])[ \t]++(?:\[.\]|TODO|LATER|NOW|DOING)[ \t].*")
+_LOGSEQ_STATUS = re.compile(r"\A(?:TODO|LATER|NOW|DOING|DONE|CANCELL?ED) ")
+_WORD_OR_SIGN = re.compile(rf"[^\W\d_]+|[^\w\s!-~{SLOT}]")
+
+
+class _Lines:
+    """Some texts of a template. One with a tag stands for itself with any date in it."""
+
+    def __init__(self, texts: Iterable[str], locale: Locale) -> None:
+        self.locale, self.exact = locale, set(map(_plain, texts))
+        self.undated = {self._undated(text) for text in self.exact if SLOT in text} - {()}
+
+    def __contains__(self, text: str) -> bool:
+        return (text := _plain(text)) in self.exact or (
+            bool(self.undated) and self._undated(text) in self.undated
+        )
+
+    def _undated(self, text: str) -> tuple[str, ...]:
+        of_dates = _words_of_dates(self.locale)
+        return tuple(word for word in _WORD_OR_SIGN.findall(fold(text)) if word not in of_dates)
 
 
 def is_boilerplate(index: Index, entry: Entry | Task) -> bool:
-    """Whether the daily template has the same text."""
-    return entry.text.strip() in _texts(index)
+    """Whether the daily template writes the same text."""
+    texts = _texts(index)
+    return bool(texts.exact) and _with_mark(entry.text) in texts
 
 
 def is_routine(index: Index, task: Entry | Task) -> bool:
-    """Whether the daily template has the same task, ticked or not."""
-    return headline(task.text) in _routines(index)
+    """Whether the template of the task's day or week writes the same task, ticked or not."""
+    for period in ("daily", "weekly"):
+        if (lines := _routines(index, period)).exact and _title(task.text) in lines:
+            file = index.file(task.path)
+            if file and file.role == period:
+                return True
+    return False
 
 
 @memoized
-def _texts(index: Index) -> set[str]:
-    return {entry.text.strip() for note in _templates(index) for entry in read_entries(note)}
+def _texts(index: Index) -> _Lines:
+    entries = (one for text in _skeletons(index, "daily") for one in read_entries(Note(text)))
+    return _Lines((_with_mark(one.text) for one in entries), index.vault.periods.locale)
 
 
 @memoized
-def _routines(index: Index) -> set[str]:
-    return {
-        headline(note.text[box.start : line_end(note.text, box.start)])
-        for note in _templates(index)
-        for box in note.checkboxes
-    }
+def _routines(index: Index, period: str) -> _Lines:
+    lines = (line for text in _skeletons(index, period) for line in _TASK.findall(text))
+    return _Lines(map(_title, lines), index.vault.periods.locale)
 
 
 @memoized
-def _templates(index: Index) -> list[Note]:
-    notes = []
-    for path in filter(None, ["templates/daily", index.vault.settings.daily_template]):
-        with suppress(LibrarianError):
-            notes.append(Note(index.vault.read(path.removesuffix(".md") + ".md")))
-    return notes
+def _skeletons(index: Index, period: str) -> list[str]:
+    return list(skeletons(index.vault, period, lambda name: index.names.resolver.resolve(name)))
+
+
+def _title(task: str) -> str:
+    line = _LOGSEQ_STATUS.sub("", strip_lead(task.partition("\n")[0]))
+    return FINISHED_ON.sub("", BLOCK_ID.sub("", line))
+
+
+def _with_mark(text: str) -> str:
+    """A text in which any tick, such as `[/]`, is a word, so that it never passes for none."""
+    return re.sub(r"\[[^\w\s\[\]]\]", "[x]", text)
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.split())
+
+
+@lru_cache(maxsize=8)
+def _words_of_dates(locale: Locale) -> set[str]:
+    days = [date(2001, n, 1) for n in range(1, 13)] + [date(2001, 1, n) for n in range(2, 8)]
+    written = " ".join(format_moment(day, "MMMM MMM dddd ddd dd Do LL", locale) for day in days)
+    return set(_WORD_OR_SIGN.findall(fold(f"{written} W Q T am pm 年 月 日 년 월 일")))

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
+from functools import partial
 from itertools import takewhile
 
 from ..errors import NotFoundError, RefusedError
@@ -70,23 +71,23 @@ def daily_note(draft: Draft, index: Callable[[], Index], day: date) -> str:
         whose = "Today" if day == draft.vault.periods.today() else day
         raise RefusedError(f"{whose}'s note is private. Use write_note on another note.") from None
     for file in index().files_dated("daily", str(day), str(day)):
-        if file.path.lower().endswith(os.path.basename(path).lower()):
+        is_same = file.path.lower().endswith(os.path.basename(path).lower())
+        if is_same or draft.vault.periods.is_day_alone(file.path):
             return file.path
-    return draft.create(path, _new_note(index(), day), is_scaffold=True)
+    from ..rendering.templates import create_period
+
+    return create_period(draft, "daily", path, day, _values(index(), path, day))
 
 
-def _new_note(index: Index, day: date) -> str:
-    """A day's note from its template. The write fills in its list of carried-over tasks."""
-    from ..rendering.templates import render_period
-
-    periods, link = index.vault.periods, index.names.link
+def _values(index: Index, path: str, day: date) -> dict[str, object]:
+    """The variables of a day's template. The write fills in its list of carried-over tasks."""
+    periods, link = index.vault.periods, partial(index.names.link, source=path)
     after, week = day + timedelta(1), periods.week(day)
     before = next(iter(index.days("daily", str(day - timedelta(1)))), str(day - timedelta(1)))
     notes = [file.path for file in index.files_dated("daily", before, before)]
     previous = min(notes, key=len, default=periods.day_path(date.fromisoformat(before)))
     is_carrying = any(task.date < str(day) for task in ledger(index).open())
-    values = {
-        "title": periods.day_name(day).rpartition("/")[2],
+    return {
         "day": day,
         "week": week,
         "previous_link": link(previous, f"← {before}"),
@@ -94,4 +95,3 @@ def _new_note(index: Index, day: date) -> str:
         "week_link": link(periods.week_path(week), week.label),
         "carried_over": f"{MARKER}begin {CARRIED} -->\n\n{MARKER}end {CARRIED} -->" * is_carrying,
     }
-    return render_period(index.vault, "daily", day, values)

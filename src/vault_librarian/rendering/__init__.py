@@ -1,1 +1,1 @@
-"""Renders new notes from Jinja and Obsidian templates."""
+"""Renders new notes from Jinja, Obsidian and Templater templates."""

@@ -1,19 +1,24 @@
-"""Renders the notes that the product creates, from packaged, Jinja or Obsidian templates."""
+"""Renders the notes that the product creates, from Jinja, Obsidian or Templater templates."""
 
 import re
 from collections.abc import Mapping
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
-from ..errors import NotFoundError, SettingsError
-from ..markdown.text import normalise
+from ..errors import LibrarianError, NotFoundError, SettingsError
+from ..markdown.resolver import stem
+from ..markdown.text import normalise, shorten
+from ..model.secrets import without_secrets
 from ..periods.locales import WEEKDAYS, Locale
-from ..periods.moment import format_moment
+from ..periods.moment import counts_iso_weeks, format_moment
+from ..vault.draft import Draft
 from ..vault.files import TEMPLATES, Vault
 from .sandbox import run_template
+from .sources import period_templates
+from .templater.tags import TAG as TEMPLATER_TAG
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the templates inside the package, and a checkout has them at its top.
@@ -24,6 +29,9 @@ _TAG = re.compile(
     r"(?:(?P<count>[+-]\d{1,3})(?P<unit>[yqmwdhs]))?\s*+(?::(?P<format>.{1,200}?))?\}\}",
     re.IGNORECASE,
 )
+_NOT_JINJA = re.compile(f"(?s:{TEMPLATER_TAG.pattern})|{_TAG.pattern}", re.IGNORECASE)
+_LINKS = ("previous_link", "next_link", "week_link", "carried_over")
+_TAGS_NAMED = 8
 # A vault may have a template of this name for purposes of its own, which would drop the content.
 _NEEDS = {"summary.md": "sections"}
 _UNITS = {"y": "years", "w": "weeks", "d": "days", "h": "hours", "m": "minutes", "s": "seconds"}
@@ -32,51 +40,118 @@ _MONTHS_IN = {"M": 1, "q": 3, "Q": 3}
 
 def render(vault: Vault, name: str, values: Mapping[str, Any]) -> str:
     """Render `templates/NAME` from the vault, or else the packaged one."""
-    return _render(vault, name, [], vault.periods.today(), values)
+    path = f"{TEMPLATES}/{name}"
+    source = _read_template(vault, path)
+    is_usable = source and _NEEDS.get(name, "") in source and "<%" not in source
+    own = (path, source) if source and is_usable else None
+    return _render(vault, name, own, vault.periods.today(), values)
+
+
+def create_period(
+    draft: Draft, period: str, path: str, day: date, values: Mapping[str, Any]
+) -> str:
+    """Draft a `daily` or `weekly` note from its template, and return its path."""
+    text, remark = _render_period(draft.vault, period, path, day, values)
+    return draft.create(path, text, is_scaffold=True, remark=remark)
 
 
 def render_period(vault: Vault, period: str, day: date, values: Mapping[str, Any]) -> str:
-    """Render a `daily` or `weekly` note, from Obsidian's template for it if there is one."""
-    configured = getattr(vault.settings, f"{period}_template")
-    others = [configured.removesuffix(".md") + ".md"] if configured else []
-    return _render(vault, f"{period}.md", others, day, values)
+    path = vault.periods.week_path(vault.periods.week(day))
+    return _render_period(vault, period, path, day, values)[0]
+
+
+def template_problems(vault: Vault) -> list[str]:
+    """A sentence for each daily or weekly template that cannot be followed in full."""
+    periods, problems = vault.periods, []
+    today, week = periods.today(), periods.week(periods.today())
+    notes = {
+        "daily": (periods.day_path(today), today),
+        "weekly": (periods.week_path(week), week.start),
+    }
+    for period, (path, day) in notes.items():
+        values = {"day": day, "week": week} | dict.fromkeys(_LINKS, "")
+        try:
+            problems.append(_render_period(vault, period, path, day, values)[1])
+            if (named := getattr(vault.settings, f"{period}_template")) and not _own(vault, period):
+                problems.append(
+                    f"The {period} template {named} is missing, empty or private, so the "
+                    "packaged one is used."
+                )
+        except LibrarianError as error:
+            problems.append(str(error))
+    return list(filter(None, problems))
+
+
+def _own(vault: Vault, period: str) -> tuple[str, str] | None:
+    """The path and text of the vault's template for a period."""
+    found = ((path, _read_template(vault, path)) for path in period_templates(vault, period))
+    return next(((path, source) for path, source in found if source), None)
+
+
+def _render_period(
+    vault: Vault, period: str, path: str, day: date, values: Mapping[str, Any]
+) -> tuple[str, str]:
+    """A new note's text, and a sentence that names the Templater tags left out of it, if any."""
+    own, periods = _own(vault, period), vault.periods
+    text = _render(vault, f"{period}.md", own, day, {"title": stem(path), **values})
+    if not own or "<%" not in own[1]:
+        return text, ""
+    from .templater import render as templater
+    from .templater.host import Host
+    from .templater.moments import Clock
+
+    # A `W` in the weeks' format does not change the weeks of Obsidian's language.
+    follows_weeks = period == "weekly" and not counts_iso_weeks(vault.settings.weekly_format)
+    start = datetime.combine(day, time(), periods.now().tzinfo)
+    now = datetime.combine(day, values.get("now", periods.now()).time(), start.tzinfo)
+    clock = Clock(now, periods.weeks if follows_weeks else periods.locale, stem(path), start)
+    text, left_out = templater.render(text, Host(vault, path, clock))
+    if not left_out:
+        return text, ""
+    tags = [f"`{shorten(without_secrets(tag), 80)}`" for tag in left_out[:_TAGS_NAMED]]
+    tags += [f"and {len(left_out) - _TAGS_NAMED} more"] * (len(left_out) > _TAGS_NAMED)
+    return (
+        text,
+        f"Left out of the template {own[0]}, as only Templater can run it: {', '.join(tags)}.",
+    )
 
 
 def _render(
-    vault: Vault, name: str, others: list[str], day: date, values: Mapping[str, Any]
+    vault: Vault, name: str, own: tuple[str, str] | None, day: date, values: Mapping[str, Any]
 ) -> str:
-    """Render the first usable template: `templates/NAME`, one of `others`, or the packaged one."""
+    """Render the vault's `own` template, or the packaged one. Templater's tags stay in the text."""
     values = {"date": day, **values}
-    for path in (f"{TEMPLATES}/{name}", *others):
-        if (source := _read_template(vault, path)) and _NEEDS.get(name, "") in source:
-            break
-    else:
+    if not own:
         packaged = next(folder for folder in _PACKAGED if folder.is_dir()) / name
         return _render_jinja(vault, name, packaged.read_text("utf-8"), values)
 
     # A vault's template may be written for Obsidian, for Jinja, or for both.
+    path, source = own
     title = values.get("title") or values.get("name") or name.removesuffix(".md")
     locale = vault.periods.weeks if name == "weekly.md" else vault.periods.locale
-    texts = {tag[0]: _expand(vault, locale, day, title, tag) for tag in _TAG.finditer(source)}
+
+    def expanded(text: str) -> str:
+        return _TAG.sub(lambda tag: _expand(vault, locale, day, title, tag), text)
+
     jinja_tag = rf"\{{%|\{{##|\{{\{{-?\s*(?:now|{'|'.join(values)})\b"
-    if not re.search(jinja_tag, _TAG.sub("", source)):
-        return _TAG.sub(lambda tag: texts[tag[0]], source)
-    # Obsidian's tags become variables, so Jinja neither trips on them nor runs their output.
-    variables = {tag: f"obsidian_tag_{n}" for n, tag in enumerate(texts)}
-    source = _TAG.sub(lambda tag: "{{ " + variables[tag[0]] + " }}", source)
-    values |= {variables[tag]: text for tag, text in texts.items()}
+    if not re.search(jinja_tag, _NOT_JINJA.sub("", source)):
+        return expanded(source)
+    # The other tags become variables, so Jinja neither trips on them nor runs their output.
+    variables = {tag[0]: f"other_tag_{n}" for n, tag in enumerate(_NOT_JINJA.finditer(source))}
+    source = _NOT_JINJA.sub(lambda tag: "{{ " + variables[tag[0]] + " }}", source)
+    values |= {variable: expanded(tag) for tag, variable in variables.items()}
     return _render_jinja(vault, path, source, values)
 
 
 def _read_template(vault: Vault, path: str) -> str | None:
-    """A vault's template, or None if it is missing, hidden, blank or needs Templater to run."""
+    """A vault's template, or None if it is missing, hidden or blank."""
     if "/." in f"/{path}":
         return None
     try:
         source = normalise(vault.read(path))
     except NotFoundError:
         return None
-    return None if "<%" in source or not source.strip() else source.removesuffix("\n") + "\n"
+    return source.removesuffix("\n") + "\n" if source.strip() else None
 
 
 def _expand(vault: Vault, locale: Locale, day: date, title: str, tag: re.Match[str]) -> str:

@@ -37,7 +37,7 @@ def rival_decisions(survey: Survey) -> Iterator[Finding]:
             f"{quote(earlier)} ({old.date}) stands beside {quote(later)} ({new.date}). "
             "If the later one replaces it:"
         )
-        link = survey.index.names.link(new.path, new.date)
+        link = survey.index.names.link(new.path, new.date, source=old.path)
         marked = annotate(old.text, old._replace(line=1), f"Superseded by {link}")
         text = normalise(read_note(survey.index, old.path))
         start = text.find(old.text)

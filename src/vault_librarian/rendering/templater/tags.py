@@ -1,0 +1,33 @@
+"""Cuts a template into its text and its tags, by the rules of Templater's `rusty_engine`."""
+
+import re
+from typing import Literal, NamedTuple
+
+# Templater ends a tag at the first `%>`, even within a string.
+TAG = re.compile(r"<%.*?(?:%>|\Z)", re.DOTALL)
+
+_PARTS = re.compile(r"<%(?P<before>[-_]?)(?P<sign>[*+]?)(?P<code>.*?)(?P<after>[-_]?)%>", re.DOTALL)
+
+
+class Piece(NamedTuple):
+    role: Literal["text", "value", "code", "broken"]  # `<% value %>`, `<%* code %>`, a lone `<%`
+    content: str
+    typed: str = ""
+
+
+def split(source: str) -> list[Piece]:
+    """A template's pieces. `-` in a tag trims a line end beside it, and `_` all white space."""
+    pieces, done, after = [], 0, ""
+    while (start := source.find("<%", done)) >= 0 and (tag := _PARTS.match(source, start)):
+        pieces.append(Piece("text", _trimmed(source[done:start], after, tag["before"])))
+        pieces.append(Piece("code" if tag["sign"] == "*" else "value", tag["code"], tag[0]))
+        done, after = tag.end(), tag["after"]
+    rest = _trimmed(source[done:], after, "")
+    if "<%" in rest:
+        pieces.append(Piece("broken", "", rest[rest.index("<%") :].partition("\n")[0]))
+    return [*pieces, Piece("text", rest.replace("<%", r"<\%"))]
+
+
+def _trimmed(text: str, left: str, right: str) -> str:
+    text = text.lstrip() if left == "_" else text.removeprefix("\n" * (left == "-"))
+    return text.rstrip() if right == "_" else text.removesuffix("\n" * (right == "-"))
