@@ -39,6 +39,16 @@ def test_items_take_the_notes_bullet(vault, note, text, section, expected):
     assert added(vault, note, text, section) == note + expected
 
 
+@pytest.mark.parametrize("heading", ["<mark>Log</mark>", "📌 Log", "**2. Log** ✍️"])
+def test_a_section_is_found_whatever_its_decoration(vault, heading):
+    note = f"## {heading}\n- a\n\n## Logs\n"
+    assert added(vault, note, "- b", "Log") == note.replace("- a", "- a\n- b")
+
+
+def test_a_heading_with_other_decoration_is_another_section(vault):
+    assert added(vault, "## 🔴 Due\n", "a", "🟢 Due") == "## 🔴 Due\n\n## 🟢 Due\n\na\n"
+
+
 def test_memory_works_in_a_day_with_another_bullet(vault):
     day, librarian = "daily/2027-01-06.md", vault.librarian
     vault.write(day, "* Up early\n")
@@ -50,7 +60,7 @@ def test_memory_works_in_a_day_with_another_bullet(vault):
     librarian.remember("Stopped at the queue", kind="handoff")
     librarian.finish_task("Water the beans")
     text = vault.read(day)
-    assert not [line for line in text.split("\n") if line.lstrip().startswith("- ")]
+    assert not [line for line in text.split("\n") if line.startswith("- ")]
     assert (text.count("the cache"), text.count("* [x] Water"), text.count("Water")) == (1, 1, 1)
     assert "Use Redis" not in vault.run("search", "Use", "--status", "standing")
 

@@ -94,3 +94,9 @@ def test_remember_writes_under_the_owners_heading(vault):
     vault.librarian.remember("Cache in Redis", kind="decision")
     assert vault.read("daily/2027-01-06.md") == day.replace("gres\n", "gres\n- Cache in Redis\n")
     assert "Берём Postgres" in vault.run("search", "Postgres", "--kind", "decision")
+
+
+def test_a_new_day_has_the_owners_headings(vault):
+    vault.configure("headings: {decision: [Settled, Agreed]}")
+    assert "under Settled" in str(vault.librarian.remember("Use Redis", kind="decision"))
+    assert "## Settled\n\n- Use Redis\n\n## Discoveries" in vault.read("daily/2027-01-06.md")

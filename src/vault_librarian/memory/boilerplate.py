@@ -10,8 +10,9 @@ from ..index.queries import Index
 from ..markdown.note import BLOCK_ID, Note
 from ..markdown.text import fold
 from ..model.entry import Entry, Task
-from ..model.kinds import FINISHED_ON, strip_lead
+from ..model.kinds import strip_lead
 from ..model.parser import read_entries
+from ..model.tasks.fields import FINISHED_ON
 from ..periods.locales import Locale
 from ..periods.moment import format_moment
 from ..rendering.sources import SLOT, skeletons

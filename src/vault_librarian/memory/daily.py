@@ -10,9 +10,10 @@ from itertools import takewhile
 from ..errors import NotFoundError, RefusedError
 from ..index.queries import Index
 from ..model.entry import Entry, in_scope
+from ..model.headings import HEADINGS, heading_for
 from ..model.regions import CARRIED, MARKER
 from ..vault.draft import Draft
-from .boilerplate import is_boilerplate as is_boilerplate
+from .boilerplate import is_boilerplate
 from .tasks import ledger
 
 _TIMED = re.compile(r"[-*+] \d\d:\d\d ")
@@ -90,6 +91,7 @@ def _values(index: Index, path: str, day: date) -> dict[str, object]:
     return {
         "day": day,
         "week": week,
+        "headings": {kind: heading_for(kind, index.vault.settings.headings) for kind in HEADINGS},
         "previous_link": link(previous, f"← {before}"),
         "next_link": link(periods.day_path(after), f"{after} →"),
         "week_link": link(periods.week_path(week), week.label),

@@ -11,6 +11,7 @@ import jinja2
 from ..errors import LibrarianError, NotFoundError, SettingsError
 from ..markdown.resolver import stem
 from ..markdown.text import normalise, shorten
+from ..model.headings import HEADINGS
 from ..model.secrets import without_secrets
 from ..periods.locales import WEEKDAYS, Locale
 from ..periods.moment import counts_iso_weeks, format_moment
@@ -69,7 +70,7 @@ def template_problems(vault: Vault) -> list[str]:
         "weekly": (periods.week_path(week), week.start),
     }
     for period, (path, day) in notes.items():
-        values = {"day": day, "week": week} | dict.fromkeys(_LINKS, "")
+        values = {"day": day, "week": week, "headings": HEADINGS} | dict.fromkeys(_LINKS, "")
         try:
             problems.append(_render_period(vault, period, path, day, values)[1])
             if (named := getattr(vault.settings, f"{period}_template")) and not _own(vault, period):
