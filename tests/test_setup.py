@@ -64,6 +64,13 @@ def is_within(old, new):
         ("claude-code", ".claude.json", "mcpServers", [".claude/settings.json", ".claude/skills"]),
         ("codex", ".codex/config.toml", "mcp_servers", [".codex/hooks.json", ".codex/skills"]),
         ("gemini", ".gemini/settings.json", "mcpServers", [".gemini/skills"]),
+        (
+            "copilot",
+            ".copilot/mcp-config.json",
+            "mcpServers",
+            [".copilot/hooks", ".copilot/skills"],
+        ),
+        ("opencode", ".config/opencode/opencode.json", "mcp", [".config/opencode/plugins"]),
         ("claude-desktop", ".config/Claude/claude_desktop_config.json", "mcpServers", []),
         ("cursor", ".cursor/mcp.json", "mcpServers", [".cursor/hooks.json", ".cursor/skills"]),
         ("vscode", ".config/Code/User/mcp.json", "servers", [".copilot/hooks", ".copilot/skills"]),
@@ -78,8 +85,9 @@ def test_each_client_is_connected_once_and_disconnected(
     assert "Left to do by hand" in run("setup", name, "--vault", "../vault")
     read = tomllib.loads if name == "codex" else json.loads
     entry = read((scratch_home / servers).read_text())[key][NAME]
-    assert os.path.isabs(entry["command"])
-    assert entry["args"][-3:] == ["serve", "--vault", str(vault.root)]
+    command = [entry["command"], *entry["args"]] if "args" in entry else entry["command"]
+    assert os.path.isabs(command[0])
+    assert command[4:7] == ["serve", "--vault", str(vault.root)]
     assert all((scratch_home / other).exists() for other in others)
 
     written = files_in(scratch_home)
@@ -200,6 +208,8 @@ def test_links_and_modes_stay(vault, scratch_home):
         ("claude-code", "CLAUDE_CONFIG_DIR", ".claude.json"),
         ("codex", "CODEX_HOME", "config.toml"),
         ("gemini", "GEMINI_CLI_HOME", ".gemini/settings.json"),
+        ("copilot", "COPILOT_HOME", "mcp-config.json"),
+        ("opencode", "XDG_CONFIG_HOME", "opencode/opencode.json"),
     ],
 )
 def test_a_moved_settings_folder_is_followed(name, variable, file, vault, tmp_path, monkeypatch):

@@ -1,17 +1,27 @@
 """What the real clients send to a model. Start it with run.py: a plain `pytest` passes it by."""
 
 import json
+import subprocess
 
 import pytest
 from conftest import COMMAND, run
 from hosting import Caller, fill, hosted
-from mock_api import MockApi
-from real_clients import ClaudeCode, Codex, CodexWithDirectCalls, Gemini, Inspector
+from mock_api import MockApi, text_of
+from real_clients import (
+    ClaudeCode,
+    Codex,
+    CodexWithDirectCalls,
+    Copilot,
+    Gemini,
+    Inspector,
+    Opencode,
+)
 
-from vault_librarian.server.tools import result_cap
+from vault_librarian.server.tools import TOOLS, result_cap
 
 RULE = "Answer in the fewest words that will do."
-EACH = pytest.mark.parametrize("kind", [ClaudeCode, Codex, Gemini])
+KINDS = [ClaudeCode, Codex, Gemini, Copilot, Opencode]
+EACH = pytest.mark.parametrize("kind", KINDS)
 
 
 @pytest.fixture
@@ -65,7 +75,7 @@ def test_so_it_does_in_another_script_and_at_a_larger_budget(kind, connect, vaul
     assert_once(vault.context(), connect(kind).converse(work)[0])
 
 
-@pytest.mark.parametrize("kind", [ClaudeCode, Codex, CodexWithDirectCalls, Gemini])
+@pytest.mark.parametrize("kind", [*KINDS, CodexWithDirectCalls])
 def test_a_result_arrives_whole_and_what_is_remembered_comes_back(kind, connect, vault, work):
     client = connect(kind)
     capped = vault.librarian.for_client(result_cap(kind.mcp_name, has_budget=True), None)
@@ -82,6 +92,46 @@ def test_a_result_arrives_whole_and_what_is_remembered_comes_back(kind, connect,
     assert expected[0].text in requests[1]
     assert expected[1].text in requests[2]
     assert "Ship on Thursdays." in client.converse(work)[0]
+
+
+@EACH
+def test_a_write_lands_in_the_working_directorys_project(kind, connect, vault, work):
+    (work / "tides/src").mkdir(parents=True)
+    subprocess.run(["git", "init", "-q", work / "tides"], check=True)
+    connect(kind).converse(work / "tides/src", ("remember", {"text": "Fit the gauge."}))
+    assert "Fit the gauge. #project/tides" in vault.read("daily/2027-01-06.md")
+
+
+@pytest.mark.parametrize("others", [["vscode"], ["copilot", "vscode", "claude-code"]])
+def test_copilot_gets_one_context_from_the_hooks_that_it_shares(others, connect, vault, work):
+    client = connect(Copilot)
+    vault.run("setup", "copilot", "--remove")
+    for name in others:
+        vault.run("setup", name)
+    assert_once(vault.context(), client.converse(work)[0])
+
+
+def test_copilot_has_the_context_after_compaction(connect, vault, work):
+    client = connect(Copilot)
+    client.converse(work)
+    client.converse(work, prompt="/compact", resume=True)
+    assert_once(vault.context(), client.converse(work, resume=True)[0])
+
+
+def test_opencode_has_the_context_after_compaction_and_not_for_a_title(connect, vault, work, api):
+    client = connect(Opencode)
+    api.input_tokens = 500_000
+
+    def on_request():
+        if len(api.requests) == 1:
+            vault.librarian.remember("Written between the two.")
+        else:
+            api.input_tokens = 10
+
+    api.on_request = on_request
+    requests = client.converse(work, ("review", {}))
+    assert_once(vault.context(), requests[-1])
+    assert "Finding " not in text_of(api.asides[0])
 
 
 @EACH
@@ -190,7 +240,7 @@ def test_the_inspector_lists_and_calls_the_tools(vault, api, scratch_home):
         }
         for name, target in targets.items():
             listed = json.loads(inspector.run(*target, "--method", "tools/list"))
-            assert len(listed["tools"]) == 13
+            assert len(listed["tools"]) == len(TOOLS)
             call = [*target, "--method", "tools/call", "--tool-name"]
             inspector.run(*call, "remember", "--tool-arg", f"text=Sent by {name}.")
             assert f"Sent by {name}." in inspector.run(*call, "load_context")

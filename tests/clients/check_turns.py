@@ -4,11 +4,12 @@ import time
 
 import pytest
 from mock_api import MockApi
-from real_clients import ClaudeCode, Codex, Gemini
+from real_clients import ClaudeCode, Codex, Copilot, Gemini, Opencode
 
 from vault_librarian.clients.hooks.capture import waiting
+from vault_librarian.conversations.importing import TRANSCRIPT_READERS
 
-KINDS = [ClaudeCode, Codex, Gemini]
+KINDS = [ClaudeCode, Codex, Gemini, Copilot, Opencode]
 EACH = pytest.mark.parametrize("kind", KINDS)
 RULE = "Invoice exports retry three times, since the ledger gateway bans a fourth attempt."
 REPLY = "Understood: the limit is now set in exporter.toml."
@@ -93,8 +94,38 @@ def test_a_note_has_each_turn_once_and_import_adds_nothing(kind, connect, reposi
     assert counts == [1, 2, 3]
     assert not any(text in note for text in ("salary", "Text of a file", "Be brief", "hook_"))
     assert "fault" not in vault.run("doctor")
-    vault.run("import", client.name)
+    if client.name in TRANSCRIPT_READERS:
+        vault.run("import", client.name)
     assert notes(vault) == [note]
+
+
+@pytest.mark.parametrize("kind", [Copilot, Opencode])
+def test_only_the_final_reply_is_kept_and_nothing_of_a_sub_agent(
+    kind, connect, repository, vault, api
+):
+    task = {
+        "description": "Look",
+        "prompt": "Words for a sub-agent.",
+        "name": "one",
+        "mode": "sync",
+    }
+    task |= {"agent_type": "general-purpose", "subagent_type": "general"}
+    api.on_request = lambda: setattr(api, "says", f"Reply number {len(api.requests)}.")
+    requests = connect(kind, "--capture").converse(
+        repository("billing"), ("task", task), prompt=RULE
+    )
+    [note] = notes(vault)
+    assert (len(requests), RULE in note, "Reply number 3." in note) == (3, True, True)
+    assert not any(text in note for text in ("sub-agent", "Let me look", "number 2"))
+
+
+def test_opencodes_summary_is_kept(connect, repository, vault, api):
+    api.input_tokens = 500_000
+    api.on_request = lambda: api.requests[1:] and setattr(api, "input_tokens", 10)
+    connect(Opencode, "--capture").converse(repository("billing"), ("review", {}), prompt=RULE)
+    [note] = notes(vault)
+    print(note)
+    assert (note.count(RULE), note.count(REPLY), "Continue" in note) == (1, 2, False)
 
 
 @EACH

@@ -1,4 +1,4 @@
-"""A model API on loopback, in three dialects. It records requests, and plays scripted calls."""
+"""A model API on loopback, in four dialects. It records requests, and plays scripted calls."""
 
 import itertools
 import json
@@ -12,7 +12,9 @@ class MockApi(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests = []  # the conversation's own, and not those for a title or a token count
+        self.asides = []  # the others
         self.calls = []  # (tool, arguments), played one to a request
+        self.prefix = ""  # of our tools' names, in the dialect that several clients speak
         self.on_request = lambda: None
         self.input_tokens = 10
         self.says = "Done."
@@ -33,6 +35,8 @@ class Handler(BaseHTTPRequestHandler):
             self.server.requests.append(request)
             self.server.on_request()
             call = self.server.calls.pop(0) if self.server.calls else None
+        else:
+            self.server.asides.append(request)
         dialect = next(one for word, one in DIALECTS.items() if word in self.path)
         events = (
             (f"event: {event['type']}\n" if "type" in event else "")
@@ -97,7 +101,23 @@ def google(request, call, number, api):
     return [{"candidates": [candidate], "usageMetadata": {"promptTokenCount": tokens}}]
 
 
-DIALECTS = {"/messages": anthropic, "/responses": openai, "enerateContent": google}
+def chat(request, call, number, api):
+    delta, tokens = {"role": "assistant", "content": api.says}, api.input_tokens
+    if call:
+        name = call[0] if call[0] == "task" else api.prefix + call[0]  # that starts a sub-agent
+        function = {"name": name, "arguments": json.dumps(call[1])}
+        calls = [{"index": 0, "id": f"call_{number}", "type": "function", "function": function}]
+        delta |= {"content": "Let me look.", "tool_calls": calls}
+    chunk = {"id": f"chat_{number}", "object": "chat.completion.chunk", "created": 1, "model": "m"}
+    usage = {"prompt_tokens": tokens, "completion_tokens": 1, "total_tokens": tokens + 1}
+    end = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if call else "stop"}
+    return [
+        chunk | {"choices": [{"index": 0, "delta": delta}]},
+        chunk | {"choices": [end], "usage": usage},
+    ]
+
+
+DIALECTS = {"/messages": anthropic, "/responses": openai, "enerateContent": google, "/chat/": chat}
 
 
 def text_of(request):

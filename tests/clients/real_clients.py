@@ -17,6 +17,7 @@ NODE = shutil.which("node")
 class RealClient:
     home: Path
     api: MockApi
+    prefix = ""
 
     def prepare(self):
         """Write the settings of someone who has used this client before."""
@@ -49,6 +50,7 @@ class RealClient:
     def converse(self, cwd, *calls, prompt="hello", resume=False):
         """The text of each request that the model gets in one conversation."""
         self.api.requests, self.api.calls = [], list(calls)
+        self.api.prefix = self.prefix
         self.run(*self.arguments(prompt, resume), cwd=cwd)
         (self.home / "requests.json").write_text(json.dumps(self.api.requests))  # for a post-mortem
         return [text_of(request) for request in self.api.requests]
@@ -146,6 +148,48 @@ class Gemini(RealClient):
         allowed = ["--allowed-mcp-server-names", "vault-librarian"]
         resumed = ["--resume", "latest"] * resume
         return ["-m", "gemini-2.5-pro", *allowed, *resumed, "-p", prompt]
+
+
+class Copilot(RealClient):
+    name, mcp_name, prefix = "copilot", "copilot-cli", "vault-librarian-"
+
+    def program(self):
+        return [next(PACKAGES.glob("@github/copilot-*/copilot"))]
+
+    def variables(self):
+        return {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_AUTO_UPDATE": "false",
+            "COPILOT_PROVIDER_BASE_URL": f"{self.api.url}/v1",
+            "COPILOT_PROVIDER_API_KEY": "dummy",
+            "COPILOT_MODEL": "gpt-4.1",
+            "COPILOT_CACHE_HOME": str(PACKAGES.parent / "cache"),  # it unpacks 235 MB there
+        }
+
+    def arguments(self, prompt, resume):
+        return ["-p", prompt, *["--continue"] * resume, "--allow-tool", "vault-librarian"]
+
+
+class Opencode(RealClient):
+    name, mcp_name, prefix = "opencode", "opencode", "vault-librarian_"
+
+    def program(self):
+        return [min(PACKAGES.glob("opencode-linux-*/bin/opencode"))]
+
+    def variables(self):
+        switches = ("MODELS_FETCH", "AUTOUPDATE", "DEFAULT_PLUGINS")
+        return {f"OPENCODE_DISABLE_{one}": "1" for one in switches} | {"npm_config_offline": "true"}
+
+    def prepare(self):
+        options = {"baseURL": f"{self.api.url}/v1", "apiKey": "dummy"}
+        model = {"limit": {"context": 200_000, "output": 1000}}
+        mock = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"m": model}}
+        settings = json.dumps({"provider": {"mock": mock}, "model": "mock/m"}, indent=2)
+        (self.home / ".config/opencode").mkdir(parents=True)
+        (self.home / ".config/opencode/opencode.jsonc").write_text(f"// Mine.\n{settings}")
+
+    def arguments(self, prompt, resume):
+        return ["run", *["--continue"] * resume, *prompt.split()]  # it quotes a word with a space
 
 
 class Inspector(RealClient):

@@ -47,6 +47,7 @@ def init(path: str | None, share: "Share | None", git: bool) -> None:
 
 @click.command(cls=Command)
 @click.argument("client", type=click.Choice(list(CLIENTS), case_sensitive=False))
+@click.option("--url", help="A hosted vault. Its token is asked for, or read from standard input.")
 @click.option("--read-only", is_flag=True, help="Offer it no tools that write.")
 @click.option(
     "--capture/--no-capture",
@@ -56,19 +57,37 @@ def init(path: str | None, share: "Share | None", git: bool) -> None:
 @click.option("--no-recall", is_flag=True, help="Do not add past records to a prompt.")
 @click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
 @click.option("--remove", is_flag=True, help="Take out what setup put in.")
-def setup(client: str, no_recall: bool, remove: bool, dry_run: bool, **choices: Any) -> None:
+def setup(
+    client: str, url: str | None, no_recall: bool, remove: bool, dry_run: bool, **choices: Any
+) -> None:
     """Connect an assistant, for all your projects: the server, the hooks and the skill."""
-    from ..clients.setup import connect, disconnect
+    from ..clients.remote import Host
+    from ..clients.setup import connect, connect_hosted, disconnect
 
     def ask(question: str) -> bool:
         is_watched = sys.stdin.isatty() and sys.stderr.isatty()
         return is_watched and not dry_run and click.confirm(question, err=True)
 
+    choices |= {"recall": not no_recall, "dry_run": dry_run, "ask": ask}
     if remove:
         show(disconnect(client, dry_run=dry_run))
+    elif url is None:
+        show(connect(client, named_vault(), progress=progress, **choices))
+    elif named_vault():
+        raise click.UsageError("Give --url or --vault, not both. The token decides the vault.")
     else:
-        choices |= {"recall": not no_recall, "dry_run": dry_run}
-        show(connect(client, named_vault(), ask=ask, progress=progress, **choices))
+        host = Host.at(url, client)
+        show(connect_hosted(host, _read_token(stored=host.token()), **choices))
+
+
+def _read_token(stored: str) -> str:
+    """A token from a hidden prompt or a pipe. An argument would show in `ps` and shell history."""
+    if sys.stdin.isatty():
+        question = "Token" + " (Enter keeps the stored one)" * bool(stored)
+        typed = click.prompt(question, "", hide_input=True, show_default=False, err=True)
+    else:  # PowerShell can put a byte order mark first
+        typed = sys.stdin.buffer.readline(4096).decode("utf-8-sig", "replace")
+    return str(typed).strip() or stored
 
 
 @click.command(cls=Command)

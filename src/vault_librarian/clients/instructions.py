@@ -16,6 +16,18 @@ def in_workspace(agents: Path, cwd: Path) -> bool:
     return _is_among(agents, [cwd], [agents.name])
 
 
+def in_repository(agents: Path, cwd: Path) -> bool:
+    """Whether it is in this folder or one above it in the repository, where most clients look."""
+    return _is_among(agents, _up_to_repository(cwd), [agents.name])
+
+
+def by_opencode(agents: Path, cwd: Path) -> bool:
+    """Whether opencode loads it. Outside a repository, it looks in every folder above."""
+    folders = [cwd, *cwd.parents]
+    is_outside = not any((folder / ".git").exists() for folder in folders)
+    return _is_among(agents, folders if is_outside else _up_to_repository(cwd), [agents.name])
+
+
 def by_claude_code(agents: Path, cwd: Path) -> bool:
     """Whether Claude Code loads it. It reads each CLAUDE.md from here up, or else AGENTS.md."""
     folders = [cwd, *cwd.parents]
@@ -29,7 +41,7 @@ def by_claude_code(agents: Path, cwd: Path) -> bool:
 def by_codex(agents: Path, cwd: Path) -> bool:
     """Whether Codex loads all of it."""
     return (
-        _is_among(agents, _up_to_repository(cwd), [agents.name])
+        in_repository(agents, cwd)
         and not agents.with_name("AGENTS.override.md").exists()
         and agents.stat().st_size <= _CODEX_BYTES
     )

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -15,6 +15,14 @@ from . import instructions
 HOOK_SECONDS = 30
 TURN_HOOK_SECONDS = 10
 _SOURCES = "startup|clear|compact"  # a resumed conversation still has its context
+_CLAUDE_EVENTS = {
+    "prompt": ("UserPromptSubmit", "prompt"),
+    "reply": ("Stop", "last_assistant_message"),
+    "summary": ("PostCompact", "compact_summary"),
+}
+
+ENVELOPE = "hookSpecificOutput"  # the key of the reply that most clients read
+_COPILOT_KEYS = ("additionalContext", ENVELOPE)  # for its CLI, and for VS Code's Local harness
 
 Moment = Literal["prompt", "reply", "summary"]
 
@@ -35,12 +43,14 @@ class Hook:
     file: Path
     event: str = "SessionStart"
     matcher: str | None = None  # with None, handlers are listed bare and not in a group
-    text_key: str = ""  # where the event has what was said
+    text_key: str = ""  # where the event has what was said, or the transcript that has it
     options: Mapping[str, Any] = field(default_factory=lambda: {"timeout": HOOK_SECONDS})
     preamble: Mapping[str, Any] = field(default_factory=dict)  # what else the file must hold
     cap: Cap | None = None  # on one handler's output, so a context takes several
-    reply_key: str | None = None  # where the text goes, if not in the usual envelope
-    identifying_key: str | None = None  # a key that only this client's events have
+    reply_keys: tuple[str, ...] = (ENVELOPE,)  # the text goes under each
+    # Other clients whose hooks it runs too, and how one of those can tell that it is the caller.
+    borrows: tuple[str, ...] = ()
+    has_sent: Callable[[Mapping[str, Any]], bool] = lambda event: False
     needs_trust: bool = False
     off_switch: Setting | None = None  # stops every hook
     # Given AGENTS.md and the working directory: whether the client reads that file itself.
@@ -56,9 +66,15 @@ class Client:
     servers_file: Path
     servers_key: str = "mcpServers"
     server_options: Mapping[str, Any] = field(default_factory=dict)
+    server_keys: tuple[str, str, str] = ("command", "args", "env")  # one key twice is one list
+    workspace: str | None = None  # its variable for the open folder, if that is safe to use
     hook: Hook | None = None
     turn_hooks: Mapping[Moment, Hook] = field(default_factory=dict)
+    windows_shell: Literal["bash", "powershell", "cmd"] = "powershell"  # which runs its hooks
+    plugin: Path | None = None  # a script of ours that runs them, if it has none of its own
+    sessions: Path | None = None  # has a folder for each conversation, if events name no transcript
     skills: Path | None = None
+    must_be_closed: bool = False  # or it writes its old settings back over ours
     by_hand: tuple[str, ...] = ()  # what the user has to do after `setup`
 
 
@@ -77,13 +93,8 @@ def _claude_code() -> Client:
             off_switch=Setting(folder / "settings.json", "disableAllHooks", True),
             loads_agents=instructions.by_claude_code,
         ),
-        turn_hooks=_turn_hooks(
-            folder / "settings.json",
-            TURN_HOOK_SECONDS,
-            prompt=("UserPromptSubmit", "prompt"),
-            reply=("Stop", "last_assistant_message"),
-            summary=("PostCompact", "compact_summary"),
-        ),
+        turn_hooks=_turn_hooks(folder / "settings.json", TURN_HOOK_SECONDS, "", **_CLAUDE_EVENTS),
+        windows_shell="bash",
         skills=folder / "skills",
         by_hand=("Start a new conversation, and allow the tools when Claude Code asks.",),
     )
@@ -107,6 +118,7 @@ def _codex() -> Client:
         turn_hooks=_turn_hooks(
             folder / "hooks.json",
             TURN_HOOK_SECONDS,
+            "",
             prompt=("UserPromptSubmit", "prompt"),
             reply=("Stop", "last_assistant_message"),
         ),
@@ -131,11 +143,61 @@ def _gemini() -> Client:
         turn_hooks=_turn_hooks(
             folder / "settings.json",
             TURN_HOOK_SECONDS * 1000,
+            "",
             prompt=("BeforeAgent", "prompt"),
             reply=("AfterAgent", "prompt_response"),
         ),
         skills=folder / "skills",
         by_hand=("Start a new conversation, in a folder that Gemini CLI trusts.",),
+    )
+
+
+def _copilot() -> Client:
+    folder = _from_environment("COPILOT_HOME") or Path.home() / ".copilot"
+    hook = Hook(
+        folder / "hooks/vault-librarian-cli.json",
+        options={"timeoutSec": HOOK_SECONDS},
+        preamble={"version": 1},
+        reply_keys=_COPILOT_KEYS,
+        borrows=("vscode", "claude-code"),
+        has_sent=lambda event: "timestamp" in event and "COPILOT_CLI" in os.environ,
+        off_switch=Setting(folder / "settings.json", "disableAllHooks", True),
+        loads_agents=instructions.in_repository,
+    )
+    in_turn = replace(hook, options={"timeoutSec": TURN_HOOK_SECONDS})
+    return Client(
+        "Copilot CLI",
+        folder,
+        folder / "mcp-config.json",
+        server_options={"type": "stdio", "tools": ["*"]},
+        hook=hook,
+        turn_hooks={
+            "prompt": replace(in_turn, event="UserPromptSubmit", text_key="prompt"),
+            "reply": replace(in_turn, event="Stop", text_key="transcript_path"),
+        },
+        sessions=folder / "session-state",
+        skills=folder / "skills",
+        by_hand=("Start a new conversation, and allow the tools when Copilot asks.",),
+    )
+
+
+def _opencode() -> Client:
+    folder = (_from_environment("XDG_CONFIG_HOME") or Path.home() / ".config") / "opencode"
+    plain, commented = folder / "opencode.json", folder / "opencode.jsonc"
+    hooks = folder / "plugins/vault-librarian.json"
+    return Client(
+        "opencode",
+        folder,
+        commented if commented.exists() and not plain.exists() else plain,  # it reads both
+        "mcp",
+        server_options={"type": "local"},
+        server_keys=("command", "command", "environment"),
+        hook=Hook(hooks, loads_agents=instructions.by_opencode),
+        turn_hooks=_turn_hooks(hooks, TURN_HOOK_SECONDS, None, **_CLAUDE_EVENTS),
+        windows_shell="cmd",
+        plugin=hooks.with_suffix(".js"),
+        skills=folder / "skills",
+        by_hand=("Restart opencode.",),
     )
 
 
@@ -147,8 +209,10 @@ def _claude_desktop() -> Client:
         "Claude Desktop",
         folder,
         folder / "claude_desktop_config.json",
+        must_be_closed=True,
         by_hand=(
-            "Quit Claude Desktop and open it again.",
+            "Open Claude Desktop. If it was running just now, first quit it and run this again: "
+            "it can overwrite its settings.",
             'It has no start hook, so add to your preferences in its settings: "Call load_context '
             'at the start of every conversation."',
         ),
@@ -161,12 +225,14 @@ def _cursor() -> Client:
         "Cursor",
         folder,
         folder / "mcp.json",
+        workspace="${workspaceFolder}",
         hook=Hook(
             folder / "hooks.json",
             "sessionStart",
             preamble={"version": 1},
-            reply_key="additional_context",
-            identifying_key="cursor_version",
+            reply_keys=("additional_context",),
+            borrows=("claude-code",),
+            has_sent=lambda event: "cursor_version" in event,
         ),
         skills=folder / "skills",
         by_hand=("Restart Cursor, and check that the server is on in its MCP settings.",),
@@ -181,16 +247,24 @@ def _vscode() -> Client:
         folder / "mcp.json",
         "servers",
         server_options={"type": "stdio"},
-        hook=Hook(copilot / "hooks/vault-librarian.json", identifying_key="hookEventName"),
+        workspace=None,  # with no folder open, or several, ${workspaceFolder} stops the server
+        hook=Hook(
+            copilot / "hooks/vault-librarian.json",
+            reply_keys=_COPILOT_KEYS,
+            borrows=("copilot", "claude-code"),
+            has_sent=lambda event: event.get("source") == "new" or "hookEventName" in event,
+        ),
         skills=copilot / "skills",
         by_hand=("Reload VS Code, and trust the server when it asks.",),
     )
 
 
-def _turn_hooks(file: Path, timeout: int, **events: tuple[str, str]) -> dict[Any, Hook]:
+def _turn_hooks(
+    file: Path, timeout: int, matcher: str | None, **events: tuple[str, str]
+) -> dict[Any, Hook]:
     """A hook for each moment of a turn, given the name of its event and the key of its text."""
     return {
-        moment: Hook(file, event, matcher="", text_key=key, options={"timeout": timeout})
+        moment: Hook(file, event, matcher, text_key=key, options={"timeout": timeout})
         for moment, (event, key) in events.items()
     }
 
@@ -211,6 +285,8 @@ CLIENTS: dict[str, Callable[[], Client]] = {
     "claude-code": _claude_code,
     "codex": _codex,
     "gemini": _gemini,
+    "copilot": _copilot,
+    "opencode": _opencode,
     "claude-desktop": _claude_desktop,
     "cursor": _cursor,
     "vscode": _vscode,

@@ -2,84 +2,47 @@
 
 import hashlib
 import json
-import os
 import re
-import shlex
-import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Self
+from dataclasses import replace
+from typing import Any
 
 from ..errors import ConflictError
-from .known import CLIENTS, Client, Hook, Moment
+from .known import CLIENTS, Client, Hook
+from .launch import OUR_HOOK, Launch
 from .settings_file import SettingsFile
 
 NAME = "vault-librarian"
 TRUST_STEP = "Start Codex, type /hooks and trust our hooks. Until then Codex skips them silently."
-# Clients start us in the user's project. Without -P, its files could be imported in place of ours.
-_MODULE = ["-P", "-m", "vault_librarian"]
-_TURN_HOOK = "vault_librarian.clients.hooks"
-_OUR_HOOK = re.compile(
-    rf"""(?:-m vault_librarian|(?:^|[/\\])librarian(?:\.exe)?["']?) hook\b|-m {_TURN_HOOK} """
-)
-# Some clients clear the environment, and the server would not find the index or the model.
-_PASSED_ON = (
-    *("LIBRARIAN_HOME", "LIBRARIAN_EMBEDDINGS", "HF_HOME"),
-    *("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"),
-)
 
 
-@dataclass(frozen=True)
-class Launch:
-    """How a client starts us, whatever its PATH and working directory."""
-
-    python: str
-    vault: Path
-    is_read_only: bool
-    environment: dict[str, str]
-    recalls: bool = False
-    captures: bool = False
-
-    @classmethod
-    def of_this_install(cls, vault: Path, is_read_only: bool) -> Self:
-        environment = {name: os.environ[name] for name in _PASSED_ON if os.environ.get(name)}
-        if home := environment.get("LIBRARIAN_HOME"):
-            environment["LIBRARIAN_HOME"] = os.path.abspath(home)
-        return cls(sys.executable, vault, is_read_only, environment)
-
-    @classmethod
-    def of_entry(cls, entry: dict[str, Any]) -> Self | None:
-        """The launch that a server entry describes, or None if `setup` did not write it."""
-        match entry:
-            case {"command": str(python), "args": [_, _, _, "serve", "--vault", str(vault), *rest]}:
-                return cls(python, Path(vault), "--read-only" in rest, {})
-        return None
-
-    def arguments(self, *words: str) -> list[str]:
-        return [*_MODULE, *words, "--vault", str(self.vault)]
-
-    def shell_line(self, *words: str) -> str:
-        return _shell_words([self.python, *self.arguments(*words)])
-
-    def turn_commands(self, client: str, moment: Moment) -> list[str]:
-        """The command for a moment of a turn, if it has a job. One process does all of them."""
-        jobs = ["recall"] * (self.recalls and moment == "prompt") + ["capture"] * self.captures
-        line = _shell_words([self.python, "-P", "-m", _TURN_HOOK, client, str(self.vault), *jobs])
-        return [line] if jobs else []
+def installed(name: str) -> Launch | None:
+    """How `setup` has connected a client, if it has."""
+    client = CLIENTS[name]()
+    entry = server_entry(SettingsFile.read(client.servers_file), client)
+    values = [entry.get(key) for key in dict.fromkeys(client.server_keys[:2])]
+    words = [word for one in values for word in (one if isinstance(one, list) else [one])]
+    launch = Launch.of_server(name, words)
+    return launch and replace(launch, jobs=installed_jobs(launch))
 
 
-def _shell_words(words: list[str]) -> str:
-    if sys.platform == "win32":  # bash, PowerShell and cmd all take forward slashes
-        words = [word.replace("\\", "/") for word in words]
-        return " ".join(word if shlex.quote(word) == word else f'"{word}"' for word in words)
-    return shlex.join(words)
+def installed_jobs(launch: Launch) -> tuple[str, ...]:
+    """Which of "recall" and "capture" the client's hooks now do for the launch's vault.
+
+    The command is the only record of consent, so the two cannot disagree.
+    """
+    hook = CLIENTS[launch.client]().turn_hooks.get("prompt")
+    return launch.jobs_in(installed_commands(hook)) if hook else ()
+
+
+def installed_commands(hook: Hook) -> list[str]:
+    return hook_commands(SettingsFile.read(hook.file), hook)
 
 
 def server_entry(file: SettingsFile, client: Client) -> dict[str, Any]:
     """Our entry among the client's servers. It is empty if there is none."""
     entry = file.at(client.servers_key, NAME) or {}
-    if not isinstance(entry, dict) or not isinstance(entry.get("env", {}), dict):
+    if not isinstance(entry, dict) or not isinstance(entry.get(client.server_keys[2], {}), dict):
         raise file.malformed(client.servers_key, NAME)
     return entry
 
@@ -93,10 +56,13 @@ def with_server(file: SettingsFile, client: Client, launch: Launch | None) -> Se
         raise ConflictError(f"{file.path} has a remote server named {NAME}. Rename or remove it.")
     if launch is None:
         return file.with_value(keys, None)
-    arguments = launch.arguments("serve") + ["--read-only"] * launch.is_read_only
-    entry = {**client.server_options, **entry, "command": launch.python, "args": arguments}
+    (program, arguments, environment), words = client.server_keys, launch.server(client.workspace)
+    command = (
+        {program: words} if program == arguments else {program: words[0], arguments: words[1:]}
+    )
+    entry = {**client.server_options, **entry, **command}
     if launch.environment:
-        entry["env"] = entry.get("env", {}) | launch.environment
+        entry[environment] = entry.get(environment, {}) | launch.environment
     return file.with_value(keys, entry)
 
 
@@ -104,17 +70,6 @@ def hook_commands(file: SettingsFile, hook: Hook) -> list[str]:
     """The commands of ours that the hook runs."""
     handlers = (one for item in _hook_items(file, hook) for one in _handlers_in(item))
     return [one["command"] for one in handlers if _is_ours(one)]
-
-
-def installed_jobs(name: str, vault: Path) -> list[str]:
-    """Which of "recall" and "capture" a client's hooks do for this vault.
-
-    The command is the only record of consent, so the two cannot disagree.
-    """
-    hook = CLIENTS[name]().turn_hooks.get("prompt")
-    commands = hook_commands(SettingsFile.read(hook.file), hook) if hook else []
-    start = f"{_shell_words([_TURN_HOOK, name, str(vault)])} "
-    return [job for command in commands for job in command.partition(start)[2].split()]
 
 
 def with_hook(file: SettingsFile, hook: Hook, commands: list[str]) -> SettingsFile:
@@ -135,7 +90,9 @@ def with_hook(file: SettingsFile, hook: Hook, commands: list[str]) -> SettingsFi
             items.append(ours.pop(0))
     for key, value in hook.preamble.items():
         file = file.with_value((key,), file.at(key) or value)
-    return file.with_value(("hooks", hook.event), items + ours or None)
+    file = file.with_value(("hooks", hook.event), items + ours or None)
+    is_spent = file.path.name.startswith(NAME) and file.values().keys() <= hook.preamble.keys()
+    return replace(file, text=None) if is_spent else file
 
 
 def awaits_trust(client: Client) -> bool:
@@ -182,4 +139,4 @@ def _handlers_in(item: Any) -> list[Any]:
 
 
 def _is_ours(handler: Any) -> bool:
-    return isinstance(handler, dict) and bool(_OUR_HOOK.search(str(handler.get("command"))))
+    return isinstance(handler, dict) and bool(OUR_HOOK.search(str(handler.get("command"))))

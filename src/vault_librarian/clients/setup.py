@@ -1,7 +1,6 @@
 """Connects a client or disconnects it. Every change is worked out before any file is touched."""
 
 import os
-import shlex
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -15,19 +14,20 @@ from ..index.refresh import Progress, quietly
 from ..markdown.text import plural
 from ..vault import disk
 from ..vault.files import Vault
-from ..vault.settings import read_settings
 from .hooks.capture import discard
 from .hooks.parts import parts_needed
 from .known import CLIENTS, Hook
+from .launch import Launch, shell_line
 from .registration import (
     NAME,
     TRUST_STEP,
-    Launch,
     awaits_trust,
+    installed,
     installed_jobs,
     with_hook,
     with_server,
 )
+from .remote import Host
 from .settings_file import SettingsFile
 from .transcripts import count_importable
 
@@ -35,6 +35,8 @@ _QUESTION = """Capture copies what you type in {client}, and each final reply, t
 {folder}. Secrets of known formats and text in <private> tags are left out.
 Whatever syncs or backs up the vault will get those notes too.
 Capture conversations?"""
+
+Ask = Callable[[str], bool]
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,9 @@ class Outcome:
     changes: list[str]
     by_hand: list[str]
 
+    def adding(self, line: str) -> "Outcome":
+        return replace(self, summary=f"{self.summary}\n{line}")
+
     def __str__(self) -> str:
         left = ["", "Left to do by hand:", *(f"- {one}" for one in self.by_hand)]
         return "\n".join([*self.changes, self.summary, *(left if self.by_hand else [])])
@@ -68,98 +73,158 @@ def connect(
     dry_run: bool,
     recall: bool = True,
     capture: bool | None = None,
-    ask: Callable[[str], bool] = lambda question: False,
+    ask: Ask = lambda question: False,
     progress: Progress = quietly,
 ) -> Outcome:
     """Connect a client. With `capture` unset, an earlier yes for this vault holds, or we `ask`."""
-    client, root = CLIENTS[name](), user.find_vault(vault)
+    root = user.find_vault(vault)
     opened = Vault.open(root)
-    folder = root / opened.settings.conversations_folder
-    if capture and not client.turn_hooks:
-        able = [other for other, describe in CLIENTS.items() if describe().turn_hooks]
-        raise InputError(f"{client.title} cannot be captured. These can: {', '.join(able)}.")
-    launch = replace(Launch.of_this_install(root, read_only), recalls=recall)
-    if capture is None and client.turn_hooks:
-        question = _QUESTION.format(client=client.title, folder=folder)
-        capture = "capture" in installed_jobs(name, root) or ask(question)
-    if capture:
+    folder = str(root / opened.settings.conversations_folder)
+    launch = _with_jobs(Launch(name, root, read_only), recall, capture, ask, folder)
+    if "capture" in launch.jobs:
         check_folder(opened)
-    steps = needed_steps(name, replace(launch, captures=bool(capture)))
-    changes = _carry_out(steps, dry_run)
-    if not (capture or dry_run):
-        discard(name)
-    by_hand = [TRUST_STEP] * awaits_trust(client) + list(client.by_hand if steps else ())
-    summary = f"{client.title} {_tense(steps, dry_run)} connected to {root}."
-    if client.turn_hooks:
-        summary += f"\nRecall on a prompt is {'on' if recall else 'off'}. " + (
-            f"Conversations are saved in {folder}.\n"
-            f"To keep a project out, list it under [capture] exclude in {user.config_file()}."
-            if capture
-            else "Conversations are not saved: --capture turns that on."
-        )
-        if count := count_importable(root, name, progress):
-            named = ["--vault", str(root)] if vault else []
-            command = shlex.join(["librarian", "import", name, *named])
-            summary += f"\n`{command}` would import {plural(count, 'past conversation')}."
-    return Outcome(summary, changes, by_hand)
+    outcome = _install(launch, opened.settings.budget, folder, dry_run)
+    if count := count_importable(root, name, progress):
+        command = shell_line(["librarian", "import", name, *(["--vault", str(root)] * bool(vault))])
+        return outcome.adding(f"`{command}` would import {plural(count, 'past conversation')}.")
+    return outcome
+
+
+def connect_hosted(
+    host: Host,
+    token: str,
+    *,
+    read_only: bool,
+    dry_run: bool,
+    recall: bool,
+    capture: bool | None,
+    ask: Ask,
+) -> Outcome:
+    """Connect a client to a hosted vault. Nothing is changed unless the server takes the token."""
+    status = host.status(token)
+    if status.no_capture and capture:
+        raise InputError(f"Nothing can be captured there. {status.no_capture}")
+    launch = Launch(host.client, host.url, read_only or status.is_read_only)
+    folder = f"{status.conversations_folder}/ at {host.url}"
+    launch = _with_jobs(launch, recall, False if status.no_capture else capture, ask, folder)
+    outcome = _install(launch, status.budget, folder, dry_run)
+    if not dry_run:
+        host.save_token(token, status.is_read_only)
+    if "recall" in launch.jobs:
+        outcome = outcome.adding("For recall, each prompt goes to the server, less its secrets.")
+    return outcome.adding("The token is read-only.") if status.is_read_only else outcome
 
 
 def disconnect(name: str, *, dry_run: bool) -> Outcome:
     steps = needed_steps(name, None)
-    changes = _carry_out(steps, dry_run)
-    if not dry_run:
-        discard(name)
+    changes = _carry_out(name, None, steps, dry_run)
     return Outcome(f"{CLIENTS[name]().title} {_tense(steps, dry_run)} disconnected.", changes, [])
 
 
-def needed_steps(name: str, launch: Launch | None) -> list[Step]:
+def needed_steps(name: str, launch: Launch | None, budget: int = 0) -> list[Step]:
     """The changes that make a client start us this way or, with no launch, not at all."""
     client = CLIENTS[name]()
-    budget = read_settings(launch.vault).budget if launch else 0
     servers = SettingsFile.read(client.servers_file)
     steps = [Step("server", servers, with_server(servers, client, launch), not launch)]
 
-    def add(what: str, hook: Hook, commands: list[str]) -> None:
+    def add_hook(what: str, hook: Hook, commands: list[str]) -> None:
         last = steps[-1].after  # steps on one file follow each other
         file = last if hook.file == last.path else SettingsFile.read(hook.file)
         steps.append(Step(what, file, with_hook(file, hook, commands), is_removal=not commands))
 
+    def add_file(what: str, path: Path, text: str | None) -> None:
+        steps.append(Step(what, SettingsFile.read(path), SettingsFile(path, text), not text))
+
     if hook := client.hook:
         count = parts_needed(budget, hook.cap)
-        add("start hook", hook, _hook_commands(name, launch, count) if launch else [])
+        add_hook("start hook", hook, launch.start_hooks(count) if launch else [])
     for moment, hook in client.turn_hooks.items():
-        add(f"{moment} hook", hook, launch.turn_commands(name, moment) if launch else [])
+        add_hook(f"{moment} hook", hook, launch.turn_hooks(moment) if launch else [])
+    if client.plugin:
+        add_file("plugin", client.plugin, _packaged("opencode.js") if launch else None)
     if client.skills:
-        skill = SettingsFile.read(client.skills / NAME / "SKILL.md")
-        text = _skill(launch) if launch else None
-        steps.append(Step("skill", skill, SettingsFile(skill.path, text), not launch))
+        add_file("skill", client.skills / NAME / "SKILL.md", _skill(name, launch))
     return [step for step in steps if step.before != step.after]
 
 
-def _hook_commands(name: str, launch: Launch, count: int) -> list[str]:
-    parts = [("--part", str(n + 1), "--of", str(count)) for n in range(count)]
-    return [launch.shell_line("hook", name, *(part if count > 1 else ())) for part in parts]
+def _with_jobs(launch: Launch, recall: bool, capture: bool | None, ask: Ask, folder: str) -> Launch:
+    """The launch, with what its hooks are to do on each turn."""
+    client = CLIENTS[launch.client]()
+    if not client.turn_hooks:
+        if capture:
+            able = [other for other, describe in CLIENTS.items() if describe().turn_hooks]
+            raise InputError(f"{client.title} cannot be captured. These can: {', '.join(able)}.")
+        return launch
+    if capture is None:
+        question = _QUESTION.format(client=client.title, folder=folder)
+        capture = "capture" in installed_jobs(launch) or ask(question)
+    return replace(launch, jobs=("recall",) * recall + ("capture",) * capture)
 
 
-def _skill(launch: Launch) -> str:
-    text = files(__package__).joinpath("SKILL.md").read_text("utf-8")
+def _install(launch: Launch, budget: int, folder: str, dry_run: bool) -> Outcome:
+    client, steps = CLIENTS[launch.client](), needed_steps(launch.client, launch, budget)
+    changes = _carry_out(launch.client, launch, steps, dry_run)
+    by_hand = [TRUST_STEP] * awaits_trust(client) + list(client.by_hand if steps else ())
+    summary = f"{client.title} {_tense(steps, dry_run)} connected to {launch.vault}."
+    if client.turn_hooks:
+        summary += f"\nRecall on a prompt is {'on' if 'recall' in launch.jobs else 'off'}. " + (
+            f"Conversations are saved in {folder}.\n"
+            f"To keep a project out, list it under [capture] exclude in {user.config_file()}."
+            if "capture" in launch.jobs
+            else "Conversations are not saved: --capture turns that on."
+        )
+    return Outcome(summary, changes, by_hand)
+
+
+def _skill(name: str, launch: Launch | None) -> str | None:
+    """The skill's text. It teaches the command line, which cannot reach a hosted vault.
+
+    Copilot CLI and VS Code read one folder, so there the first that is connected has its way.
+    """
+    sharing = (one for one in CLIENTS if CLIENTS[one]().skills == CLIENTS[name]().skills)
+    launches = (launch if one == name else installed(one) for one in sharing)
+    if not (launch := next((one for one in launches if one and not one.is_hosted), None)):
+        return None
+    text = _packaged("SKILL.md")
     if launch.is_read_only:
         text = text.partition("## Write")[0] + "This memory is read-only: do not write to it.\n"
-    return text.replace("{command}", launch.shell_line())
+    return text.replace("{command}", launch.command_line())
 
 
-def _carry_out(steps: list[Step], dry_run: bool) -> list[str]:
+def _packaged(name: str) -> str:
+    return files(__package__).joinpath(name).read_text("utf-8")
+
+
+def _carry_out(name: str, launch: Launch | None, steps: list[Step], dry_run: bool) -> list[str]:
     """Save the changes, unless this is a dry run, and return a line about each."""
     for step in steps:
         if disk.is_read_only(step.before.path):
             raise StorageError(f"Nothing was changed: {step.before.path} is read-only.")
-    for step in [] if dry_run else steps:
-        try:
+    if not dry_run:
+        client, before = CLIENTS[name](), installed(name)
+        if steps and client.must_be_closed and _is_running(client.folder):
+            raise ConflictError(
+                f"Nothing was changed: {client.title} is running, and would overwrite its "
+                "settings. Quit it, from its menu or tray icon, and run this again."
+            )
+        for step in steps:
             _save(step.before, step.after)
-        except disk.OvertakenError:
-            raise ConflictError(f"{step.before.path} changed meanwhile. Run this again.") from None
+        if not (launch and "capture" in launch.jobs):
+            discard(name)
+        if before and before.is_hosted and not (launch and launch.vault == before.vault):
+            Host(str(before.vault), name).forget_token()
     verbs = ("Would write", "Would remove") if dry_run else ("Wrote", "Removed")
     return [f"{verbs[one.is_removal]} the {one.what}: {one.before.path}" for one in steps]
+
+
+def _is_running(folder: Path) -> bool:
+    """Whether an Electron app holds the lock in its settings folder."""
+    if os.name == "nt":
+        return (folder / "lockfile").exists()  # which Windows deletes when its process ends
+    with suppress(OSError, ValueError, OverflowError):
+        os.kill(int(os.readlink(folder / "SingletonLock").rpartition("-")[2]), 0)  # no signal
+        return True
+    return False
 
 
 def _tense(steps: list[Step], dry_run: bool) -> str:
@@ -176,4 +241,7 @@ def _save(before: SettingsFile, after: SettingsFile) -> None:
         disk.create(path, after.text.encode())
         path.chmod(0o600)  # clients go on to keep keys in these files
     else:
-        disk.replace(path, before.text.encode(), after.text.encode())
+        try:
+            disk.replace(path, before.text.encode(), after.text.encode())
+        except disk.OvertakenError:
+            raise ConflictError(f"{before.path} changed meanwhile. Run this again.") from None

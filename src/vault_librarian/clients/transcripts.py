@@ -14,6 +14,8 @@ _NEWEST = 20
 
 def count_importable(root: Path, source: Any, progress: Progress) -> int:
     """How many conversations `import` would add, or add to."""
+    if source not in TRANSCRIPT_READERS:
+        return 0
     run = Import(Session(root, progress=progress), source, since=None, dry_run=True, cwd=None)
     try:
         run.run(None)
@@ -24,6 +26,8 @@ def count_importable(root: Path, source: Any, progress: Progress) -> int:
 
 def newest(source: Any) -> dict[Path, bool]:
     """The newest transcripts that are not empty files, and whether each yields a turn."""
+    if source not in TRANSCRIPT_READERS:
+        return {}
     files = (file for file in files_of(source) if file.stat().st_size)
     latest = sorted(files, key=lambda file: file.stat().st_mtime, reverse=True)[:_NEWEST]
     return {file: _yields_turns(source, file) for file in latest}

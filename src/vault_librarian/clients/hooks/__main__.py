@@ -12,12 +12,11 @@ argument, 2, tells a client to refuse the prompt.
 import gc
 import os
 import sys
-from contextlib import suppress
 
 sys.setswitchinterval(0.0005)  # the thread that loads the model needs only short turns
 gc.disable()  # start-up makes many objects, and no garbage
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our arrays are small; idle threads spin
-with suppress(Exception):
+try:
     match sys.argv[1:]:
         case client, vault, "start", part, count:
             from . import start
@@ -27,4 +26,7 @@ with suppress(Exception):
             from . import turn
 
             print(turn.answer(client, vault, jobs), end="", flush=True)
+except Exception as error:
+    if os.environ.get("LIBRARIAN_HOOK") == "probe":
+        print(f"{type(error).__name__}: {error}", file=sys.stderr, flush=True)
 os._exit(0)  # at once: a job that ran out of time may still be in a library's native code

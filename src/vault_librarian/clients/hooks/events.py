@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from ...errors import LibrarianError
 from ..folders import as_folder
-from ..known import Hook
+from ..known import ENVELOPE, Hook
 
 Event = dict[str, Any]
 T = TypeVar("T")
@@ -48,10 +48,11 @@ def working_directory(event: Event) -> Path:
     return Path.cwd()
 
 
-def as_reply(hook: Hook, text: str) -> str:
+def as_reply(hook: Hook, text: str, caller: Hook | None = None) -> str:
     """The JSON that puts a text in front of the model. No text takes no output."""
-    usual = {"hookSpecificOutput": {"hookEventName": hook.event, "additionalContext": text}}
-    return text and json.dumps({hook.reply_key: text} if hook.reply_key else usual) + "\n"
+    wrapped = {"hookEventName": hook.event, "additionalContext": text}
+    keys = hook.reply_keys + (caller or hook).reply_keys
+    return text and json.dumps({key: wrapped if key == ENVELOPE else text for key in keys}) + "\n"
 
 
 def within(seconds: float, job: Callable[[], T]) -> T:

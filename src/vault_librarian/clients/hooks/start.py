@@ -1,6 +1,7 @@
 """Answers a client's start hook with the context. Whatever goes wrong, the client goes on."""
 
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 
 from ...model.caps import Cap
@@ -19,6 +20,7 @@ from .events import (
 from .parts import joint_cap, split, take_part
 from .vaults import HookVault, location_of, vault_at
 
+FAILURE = "Memory was not loaded."
 # With no client named, the reply has to suit them all.
 _ANY_CLIENT = Hook(Path(), cap=Cap(10_000, "bytes"), loads_agents=lambda agents, cwd: False)
 _WORK_SECONDS = HOOK_SECONDS - 10  # so that we give up, and say so, before the client does
@@ -30,9 +32,10 @@ def answer(client: str | None, named: str | None, part: int, count: int) -> str:
         return ""
     hook = (client and CLIENTS[client]().hook) or _ANY_CLIENT
     event = read_event()
+    caller = _caller(client, event) or hook
 
     def text() -> str:
-        if _has_its_own(caller := _caller(event) or hook, hook):
+        if _is_outranked(hook, caller):
             return ""
         vault = vault_at(location_of(named), client or "")
         make = partial(_parts, vault, event, hook.cap, count, caller)
@@ -41,9 +44,9 @@ def answer(client: str | None, named: str | None, part: int, count: int) -> str:
         return "".join(make()[part - 1 : part])
 
     try:
-        return as_reply(hook, within(_WORK_SECONDS, text))
+        return as_reply(hook, within(_WORK_SECONDS, text), caller)
     except Exception as error:
-        return as_reply(hook, _failure(error) if part == 1 else "")
+        return as_reply(hook, _failure(error) if part == 1 else "", caller)
 
 
 def _parts(vault: HookVault, event: Event, cap: Cap | None, count: int, caller: Hook) -> list[str]:
@@ -63,20 +66,23 @@ def _parts(vault: HookVault, event: Event, cap: Cap | None, count: int, caller: 
 def _failure(error: Exception) -> str:
     """What to say instead. A hook that fails is dropped, and the model would never know."""
     advice = "Tell the user, who can run `librarian doctor`."
-    return f"Memory was not loaded. {cause_of(error)} {advice}"
+    return f"{FAILURE} {cause_of(error)} {advice}"
 
 
-def _caller(event: Event) -> Hook | None:
-    """The hook of the editor that sent the event, if any. Editors run Claude Code's hooks too."""
-    hooks = (describe().hook for describe in CLIENTS.values())
-    return next((hook for hook in hooks if hook and hook.identifying_key in event), None)
+def _caller(client: str | None, event: Event) -> Hook | None:
+    """The hook of the client that sent the event, if that client may have borrowed this one."""
+    for name, describe in CLIENTS.items():
+        hook = describe().hook
+        if hook and client in (None, name, *hook.borrows) and hook.has_sent(event):
+            return hook
+    return None
 
 
-def _has_its_own(caller: Hook, hook: Hook) -> bool:
-    """Whether the caller has borrowed this hook, and gets the context from its own as well."""
+def _is_outranked(hook: Hook, caller: Hook) -> bool:
+    """Whether the caller gets the context from its own hook, or one that it would rather borrow."""
     if hook is _ANY_CLIENT or caller.file == hook.file:
         return False
-    from ..registration import hook_commands
-    from ..settings_file import SettingsFile
+    from ..registration import installed_commands
 
-    return bool(hook_commands(SettingsFile.read(caller.file), caller))
+    hooks = filter(None, (caller, *(CLIENTS[name]().hook for name in caller.borrows)))
+    return any(map(installed_commands, takewhile(lambda one: one.file != hook.file, hooks)))

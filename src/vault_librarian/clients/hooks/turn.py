@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from ...errors import InputError
 from ..known import CLIENTS, Client, Moment
 from . import capture
+from .copilot import final_reply
 from .events import (
     Event,
     as_reply,
@@ -66,6 +67,10 @@ def _is_kept_by(client: Client, event: Event) -> bool:
 
     An ephemeral one has none. Nor has an editor that runs Claude Code's hooks, without consent.
     """
+    if client.sessions:  # its prompts name no transcript
+        return (client.sessions / str(event.get("session_id") or "-")).is_dir()
+    if client.plugin:  # no other client runs its hooks
+        return True
     path = event.get("transcript_path")
     folders = Path(path).parents if path and isinstance(path, str) else ()
     return any(folder.resolve() == client.folder.resolve() for folder in folders)
@@ -96,6 +101,8 @@ def _recall(vault: HookVault, event: Event, key: str) -> str | None:
 
 
 def _said(event: Event, key: str) -> str:
+    if key == "transcript_path":
+        return final_reply(_field(event, key), _field(event, "timestamp"))
     if event["hook_event_name"] == "Stop" and event.get(key) is None:  # a reply of no words
         return ""
     text = _field(event, key)

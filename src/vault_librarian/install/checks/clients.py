@@ -1,33 +1,34 @@
 """Checks of the assistants: their connections, their hooks and what those capture."""
 
-import shlex
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from ...clients.hooks.capture import catch_up, waiting
 from ...clients.hooks.outcomes import outcomes
-from ...clients.known import CLIENTS, Setting
+from ...clients.hooks.vaults import Location
+from ...clients.known import CLIENTS, Client, Setting
+from ...clients.launch import Launch, shell_line
 from ...clients.registration import (
     TRUST_STEP,
-    Launch,
     awaits_trust,
-    hook_commands,
-    installed_jobs,
+    installed,
+    installed_commands,
     server_entry,
 )
+from ...clients.remote import Host
 from ...clients.settings_file import SettingsFile
 from ...clients.setup import needed_steps
 from ...clients.transcripts import newest
 from ...conversations.excluded import exclusions
 from ...conversations.saving import check_folder
 from ...errors import LibrarianError
-from ...librarian import Librarian
 from ...markdown.text import plural
-from ...vault.settings import AGENTS
+from ...vault.files import Vault
+from ...vault.settings import AGENTS, read_settings
+from . import hooks
 from .findings import Check, Finding, Verdict, run
 
 _SAVING_SECONDS = 5
@@ -35,86 +36,113 @@ _TELLING = 3  # transcripts, of which none yields a turn, that are no coincidenc
 
 
 def connections(root: Path | None) -> list[Finding]:
-    """The findings on each client, which need no vault that opens."""
+    """The findings on each client, and each hosted vault. They need no local vault that opens."""
     findings = []
     for name, describe in CLIENTS.items():
         findings += run(describe().title, partial(_client, name, root))
-        if describe().turn_hooks:
-            findings += run(f"{describe().title}'s transcripts", partial(_transcripts, name))
+        findings += run(f"{describe().title}'s transcripts", partial(_transcripts, name))
+    for url in hosted_vaults():
+        findings += run(f"Recall from {url}", partial(_recall, url))
+        findings += run(f"Capture to {url}", partial(_capture, url))
     if not any(describe().folder.exists() for describe in CLIENTS.values()):
         fix = f"Run `librarian setup CLIENT`, with one of: {', '.join(CLIENTS)}."
         findings.append(Finding("Assistants", "note", "None was found.", fix))
     return findings
 
 
-def _recall(librarian: Librarian) -> Iterator[Verdict]:
-    if (failure := outcomes(librarian.root).get("recall")) and _is_on("recall", librarian.root):
-        found = "It failed at {}. {}".format(*failure)
-        yield "note", found, "`librarian index` prepares it. This clears with the next prompt."
+def hosted_vaults() -> list[str]:
+    """The URL of each one that a client is connected to."""
+    return sorted({str(launch.vault) for launch in _launches() if launch.is_hosted})
 
 
-def _capture(librarian: Librarian) -> Iterator[Verdict]:
-    root, excluded = librarian.root, exclusions()
-    catch_up(root, _SAVING_SECONDS)  # so that a fault which has been mended is not reported
-    last, count = outcomes(root), len(waiting(root))
+def _launches() -> Iterator[Launch]:
+    for name in CLIENTS:
+        with suppress(LibrarianError, OSError):  # its settings are broken, which its own line says
+            if launch := installed(name):
+                yield launch
+
+
+def _is_on(job: str, vault: Location) -> bool:
+    """Whether any client's hooks do this job for a vault."""
+    return any(job in launch.jobs and launch.vault == vault for launch in _launches())
+
+
+def _recall(vault: Location) -> Iterator[Verdict]:
+    if (failure := outcomes(vault).get("recall")) and _is_on("recall", vault):
+        fix = "`librarian index` prepares it. " * isinstance(vault, Path)
+        yield (
+            "note",
+            "It failed at {}. {}".format(*failure),
+            f"{fix}This clears with the next prompt.",
+        )
+
+
+def _capture(vault: Location) -> Iterator[Verdict]:
+    excluded = exclusions()
+    catch_up(vault, _SAVING_SECONDS)  # so that a fault which has been mended is not reported
+    last, count = outcomes(vault), len(waiting(vault))
     if count and "saving" in last:
         found = f"{plural(count, 'turn')} could not be saved. {last['saving'][1]}"
         yield "fault", found, "They are kept until that is mended."
     elif count:
         yield "note", f"{plural(count, 'turn')} will be saved once the vault is free.", ""
-    if not _is_on("capture", root):
+    if not _is_on("capture", vault):
         return
-    check_folder(librarian.session.vault())
+    if isinstance(vault, Path):
+        check_folder(Vault.open(vault))
     if "capture" in last:
+        fix = "`librarian import` may add it. " * isinstance(vault, Path)
         found = "A turn was missed at {}. {}".format(*last["capture"])
-        yield "fault", found, "`librarian import` adds it. This clears with the next turn."
+        yield "fault", found, f"{fix}This clears with the next turn."
     time, name = last.get("saved", ("", ""))
     found = f"The last was at {time}, from {CLIENTS[name]().title}." if time else "None yet."
     yield "ok", found + f" Excluded: {', '.join(excluded)}." * bool(excluded), ""
 
 
-def _is_on(job: str, root: Path) -> bool:
-    """Whether any client's hooks do this job for a vault."""
-    for name in CLIENTS:
-        with suppress(LibrarianError):  # its settings are broken, which its own line says
-            if job in installed_jobs(name, root):
-                return True
-    return False
-
-
 def _client(name: str, root: Path | None) -> Iterator[Verdict]:
     """The first thing that is wrong with a client's connection, or that it is sound."""
-    client = CLIENTS[name]()
-    entry = server_entry(SettingsFile.read(client.servers_file), client)
-    if launch := Launch.of_entry(entry):
-        jobs = installed_jobs(name, launch.vault)
-        launch = replace(launch, recalls="recall" in jobs, captures="capture" in jobs)
-    has_hook = bool(client.hook and hook_commands(SettingsFile.read(client.hook.file), client.hook))
-    setup = _setup_step(name, launch, has_hook and bool(client.turn_hooks))
-    if not entry:
-        if has_hook:
-            yield "fault", "It has the start hook, but not the server.", setup
-        elif client.folder.exists():
-            yield "note", "Not connected.", setup
-    elif launch is None:
+    client, launch = CLIENTS[name](), installed(name)
+    if launch:
+        yield from _connection(client, launch, root)
+    elif server_entry(SettingsFile.read(client.servers_file), client):
         yield "note", f"Connected by hand in {client.servers_file}, and not checked.", ""
-    elif not shutil.which(launch.python):
+    elif client.hook and installed_commands(client.hook):
+        yield "fault", "It has the start hook, but not the server.", _setup_step(name)
+    elif (client.sessions or client.folder).exists():  # we make Copilot's folder for VS Code
+        yield "note", "Not connected.", _setup_step(name)
+
+
+def _connection(client: Client, launch: Launch, root: Path | None) -> Iterator[Verdict]:
+    name, setup = launch.client, _setup_step(launch.client, launch)
+    if not shutil.which(launch.python):
         yield "fault", f"It starts {launch.python}, which is gone.", setup
-    elif not (launch.vault / AGENTS).exists():
-        yield "fault", f"It opens {launch.vault}, which is no vault.", _setup_step(name, None)
-    elif steps := needed_steps(name, launch):
+    elif isinstance(launch.vault, Path) and not (launch.vault / AGENTS).exists():
+        yield "fault", f"It opens {launch.vault}, which is no vault.", _setup_step(name)
+    elif steps := needed_steps(name, launch, _budget(launch)):
         yield "fault", f"Missing or out of date: {', '.join(one.what for one in steps)}.", setup
     elif awaits_trust(client):
         yield "fault", "A hook is not trusted.", TRUST_STEP
     elif client.hook and (switch := client.hook.off_switch) and _is_set(switch):
         yield "fault", "Its hooks are turned off.", f"Remove {switch.key} from {switch.file}."
-    elif root not in (None, launch.vault):
+    elif problem := min(
+        hooks.problems(client, launch.is_hosted), default=None
+    ):  # a fault before a note
+        yield *problem, ""
+    elif not launch.is_hosted and root not in (None, launch.vault):
         yield "note", f"Connected to another vault, {launch.vault}.", ""
     else:
-        found = "Connected, read-only." if launch.is_read_only else "Connected."
-        recall, capture = ("on" if one else "off" for one in (launch.recalls, launch.captures))
+        found = f"Connected{f' to {launch.vault}' * launch.is_hosted}"
+        found += ", read-only." if launch.is_read_only else "."
+        recall, capture = ("on" if job in launch.jobs else "off" for job in ("recall", "capture"))
         jobs_line = f" Recall on a prompt is {recall}, and capture is {capture}."
         yield "ok", found + jobs_line * bool(client.turn_hooks), ""
+
+
+def _budget(launch: Launch) -> int:
+    """The size of the vault's context. Asking a server also tries the token."""
+    if isinstance(launch.vault, Path):
+        return read_settings(launch.vault).budget
+    return Host(launch.vault, launch.client).status().budget
 
 
 def _transcripts(name: str) -> Iterator[Verdict]:
@@ -134,13 +162,17 @@ def _is_set(setting: Setting) -> bool:
     return SettingsFile.read(setting.file).at(*setting.key.split(".")) is setting.value
 
 
-def _setup_step(name: str, launch: Launch | None, has_hooks: bool = False) -> str:
+def _setup_step(name: str, launch: Launch | None = None) -> str:
     """The command that sets a client up again as it was."""
     words = ["librarian", "setup", name]
     if launch:
-        words += ["--vault", str(launch.vault), *["--read-only"] * launch.is_read_only]
-        words += ["--no-recall"] * (has_hooks and launch.captures and not launch.recalls)
-    return f"Run `{shlex.join(words)}`."
+        words += ["--url" if launch.is_hosted else "--vault", str(launch.vault)]
+        words += ["--read-only"] * launch.is_read_only
+        words += ["--no-recall"] * (launch.jobs == ("capture",))
+    return f"Run `{shell_line(words)}`."
 
 
-CHECKS: dict[str, Check] = {"Recall": _recall, "Capture": _capture}
+CHECKS: dict[str, Check] = {
+    "Recall": lambda librarian: _recall(librarian.root),
+    "Capture": lambda librarian: _capture(librarian.root),
+}
