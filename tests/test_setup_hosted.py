@@ -65,7 +65,7 @@ def test_a_piped_token_connects_and_a_write_has_the_workspaces_project(server, v
     entry = json.loads(CLIENTS["cursor"]().servers_file.read_text("utf-8"))["mcpServers"][NAME]
     remember_by_hand([entry["command"], *entry["args"]], roots((tmp_path / "tides").as_uri()))
     assert project_of(vault, "Noted") == "tides"
-    assert "fault Cursor" not in str(examine(None, quietly))
+    assert f"ok    Vault: Hosted at {url}." in run("doctor")
 
     vault.run("setup", "cursor")
     assert holding(token, tmp_path / "laptop") == []

@@ -32,7 +32,11 @@ def examine(vault: str | None, progress: Progress) -> Report:
         librarian = Librarian(vault, progress=progress)
     except (LibrarianError, OSError) as error:
         root = None
-        findings.append(Finding("Vault", "fault", str(error)))
+        is_unset = str(error).startswith("No vault is set")
+        if is_unset and (urls := clients.hosted_vaults()):
+            findings.append(Finding("Vault", "ok", f"Hosted at {', '.join(urls)}."))
+        else:
+            findings.append(Finding("Vault", "fault", str(error)))
     else:
         with librarian:
             root = librarian.root
