@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 from datetime import date
 
 from ..errors import InputError, LibrarianError
@@ -67,7 +68,7 @@ def language_in_text(vault: Vault, notes: list[str]) -> str | None:
     Templates write it in Obsidian's language, which a vault records nowhere else.
     """
     days = sorted((day, path) for path in notes if (day := vault.periods.day_of(path)))[-_RECENT:]
-    heads = [(day, _head(vault, path)) for day, path in reversed(days)]
+    heads = [(day, _head(vault, path, _HEAD)) for day, path in reversed(days)]
     dates = [f"{day} {word}" for day, head in heads for word in _weekdays_in(head, day)]
     if len(dates) < max(2, len(heads) / 2):
         return None
@@ -75,9 +76,22 @@ def language_in_text(vault: Vault, notes: list[str]) -> str | None:
     return None if language.startswith("en") else language
 
 
-def _head(vault: Vault, path: str) -> str:
+def counts_weeks_from_monday(vault: Vault, notes: list[str]) -> bool:
+    """Whether the days that recent weekly notes mention fit ISO weeks better than English ones."""
+    iso = Vault(vault.root, replace(vault.settings, week_locale="iso")).periods
+    weeks = sorted((week, path) for path in notes if (week := vault.periods.week_of(path)))
+    lead = 0
+    for english, path in weeks[-_RECENT:]:
+        other = iso.week_of(path) or english
+        for day in set(re.findall(r"\d{4}-\d\d-\d\d", _head(vault, path, None))):
+            lead += str(other.start) <= day <= str(other.end)
+            lead -= str(english.start) <= day <= str(english.end)
+    return lead >= 2
+
+
+def _head(vault: Vault, path: str, length: int | None) -> str:
     try:
-        return vault.read(path)[:_HEAD]
+        return vault.read(path)[:length]
     except LibrarianError:
         return ""
 

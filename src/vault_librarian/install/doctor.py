@@ -8,11 +8,11 @@ from .. import user
 from ..errors import LibrarianError
 from ..index.refresh import Progress
 from ..librarian import Librarian
-from .checks import clients, machine
+from .checks import clients, layout, machine
 from .checks import vault as vault_checks
 from .checks.findings import Finding, Verdict, run
 
-_CHECKS = vault_checks.CHECKS | machine.CHECKS | clients.CHECKS
+_CHECKS = vault_checks.CHECKS | layout.CHECKS | machine.CHECKS | clients.CHECKS
 
 
 @dataclass(frozen=True)

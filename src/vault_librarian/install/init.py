@@ -3,7 +3,7 @@
 import json
 import posixpath
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from .. import user
 from ..errors import InputError, StorageError
@@ -16,8 +16,12 @@ from ..vault.files import Vault, is_note
 from ..vault.layout.found import read_layout
 from ..vault.settings import AGENTS, INDEX, SUMMARY_FORMAT, Settings, parse_settings
 from ..vault.writer import locked
-from .daily_layout import daily_settings, language_in_text
+from .daily_layout import counts_weeks_from_monday, daily_settings, language_in_text
 from .git_files import add_missing_lines
+from .understood import understood
+
+if TYPE_CHECKING:
+    from ..librarian import Librarian
 
 Share = Literal["all", "memory"]
 
@@ -47,6 +51,22 @@ def initialise(root: Path, share: Share | None, with_git: bool) -> list[str]:
         return [*done, "It is now the default vault."] if user.adopt_as_default(root) else done
     except (OSError, disk.OvertakenError) as error:
         raise StorageError(f"Cannot set up {root}: {error or 'it changed meanwhile'}.") from error
+
+
+def account_of(librarian: "Librarian") -> str:
+    """What the assistant will see of a vault, how it is understood, and what is amiss."""
+    from .checks.layout import doubts
+
+    vault = librarian.session.vault()
+    if (visible := vault.settings.visible_folders) is None:
+        rule = "every note but those in a folder named private, or with `private: true`"
+    else:
+        rule = f"only AGENTS.md, {', '.join(visible)}"
+    lines = [f"The assistant will see {rule}:", str(librarian.stats()), "", "Understood:"]
+    lines += [f"- {line}" for line in understood(vault)]
+    if amiss := [f"- {found} {fix}".rstrip() for _, found, fix in doubts(librarian)]:
+        lines += ["", "Not read, or not as you may expect:", *amiss]
+    return "\n".join(lines)
 
 
 def _add_missing(
@@ -96,9 +116,11 @@ def _wanted_settings(
         return shown
     wanted = shown | ({} if "daily_folder" in own else daily_settings(vault, notes))
     vault = _with_settings(vault.root, own, wanted)
-    is_told = own or vault.settings.week_locale or vault.settings.language
-    if language := None if is_told else language_in_text(vault, notes):
-        wanted["week_locale"] = language
+    if not (own or vault.settings.week_locale or vault.settings.language):
+        if language := language_in_text(vault, notes):
+            wanted["week_locale"] = language
+        elif counts_weeks_from_monday(vault, notes):
+            wanted["week_locale"] = "iso"
     return {key: value for key, value in wanted.items() if key not in own}
 
 

@@ -45,8 +45,8 @@ def read(
 ) -> Page:
     """A page of a note. `fit` gives as much of a text as the caller can take."""
     path = index.names.find_note(name)
-    if not has_text(path):
-        raise InputError(f"{path} is an attachment. Only notes and canvases can be read.")
+    if not has_text(path) and not path.endswith(".base"):
+        raise InputError(f"{path} is an attachment. Only notes, canvases and bases can be read.")
     saved = read_note(index, path)
     whole = text = normalise(saved)
     if section := _section(name, path, section):

@@ -1,7 +1,7 @@
 """Finds out which language a date is written in, since a vault does not record Obsidian's."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cache, lru_cache
@@ -12,6 +12,7 @@ from .names import NAME_TOKENS, forms_of, locale_names, table_of
 
 # Of languages that spell the names at hand alike, the first is taken. The rest follow by name.
 _LIKELIEST = "en zh-cn de fr es ru ja ko pt-br it zh-tw nl pl tr uk sv da nb cs"
+_NUMBERS = re.compile(r"\d+")
 _RECENT = 15  # names that decide. Older ones only break a tie
 
 
@@ -33,15 +34,16 @@ def language_of(texts: tuple[str, ...], pattern: str, locale: Locale) -> str:
     recent, zero = texts[:_RECENT], zero_in(texts)
     if zero == "0" and (not _name_tokens(pattern) or _all_fit(recent, pattern, locale)):
         return locale.name
-    named = {name for text in recent for name in _candidates(text, pattern)}
-    names = [locale.name, *(name for name in _by_likelihood() if name in named)]
+    named = Counter(name for text in recent for name in _candidates(text, pattern))
+    least = max(named.values(), default=0) / 3
+    names = [locale.name, *(name for name in _by_likelihood() if named[name] > least)]
     if zero != "0":
         names = [one for one in _by_likelihood() if table_of(one)["zero"] == zero] or names
-    # Older names add something only where their words are new.
-    older = {re.sub(r"\d", "", text): text for text in texts[_RECENT:]}
-    for sample in (recent, tuple(older.values())[:40]):
-        votes = _votes(sample, pattern, [locale.speaking(name, zero) for name in names])
-        names = [name for name in votes if votes[name] == max(votes.values())]
+    older = {_NUMBERS.sub("", text): text for text in texts[_RECENT:]}  # only new words tell more
+    for sample in (recent, tuple(older.values())[: 2 * _RECENT]):
+        if len(names) > 1:
+            votes = _votes(sample, pattern, [locale.speaking(name, zero) for name in names])
+            names = [name for name in votes if votes[name] == max(votes.values())]
     return names[0]
 
 
@@ -83,9 +85,9 @@ def _votes(texts: Sequence[str], pattern: str, locales: list[Locale]) -> dict[st
 
 def _candidates(text: str, pattern: str) -> list[str]:
     """The locales that have a word in the text for each name in the pattern."""
-    tokens, folded = _name_tokens(pattern), fold_date(text)
-    if not tokens or not re.search(r"\d\d", folded):
+    if not (tokens := _name_tokens(pattern)) or not re.search(r"\d\d", text):
         return []
+    folded = fold_date(text)
     speakers = [
         {name for word, names in _speakers(token).items() if word in folded for name in names}
         for token in tokens
@@ -103,7 +105,7 @@ def _speakers(token: str) -> dict[str, list[str]]:
     """For each folded name, the locales that have it. Of those that agree in all, the first."""
     speakers, seen = defaultdict(list), set()
     for name in _by_likelihood():
-        if (spellings := repr([table_of(name)[one] for one in NAME_TOKENS])) not in seen:
+        if (spellings := tuple(table_of(name)[one][""] for one in NAME_TOKENS)) not in seen:
             seen.add(spellings)
             for word in fold_date("|".join(map("|".join, forms_of(name, token)))).split("|"):
                 speakers[word.rstrip(".")].append(name)

@@ -25,8 +25,9 @@ def format_moment(when: date | datetime, pattern: str, locale: Locale) -> str:
         part if isinstance(part, str) else part.spell(part.field.of(instant, locale), locale)
         for part in _split(pattern, locale)
     )
-    digits = {ord("0") + n: chr(ord(locale.zero) + n) for n in range(10)}
-    return text.translate(digits | {ord(","): table_of(locale.name)["comma"]})
+    if locale.zero != "0":
+        text = text.translate({ord("0") + n: ord(locale.zero) + n for n in range(10)})
+    return text.replace(",", table_of(locale.name)["comma"])
 
 
 def parse_moment(text: str, pattern: str, locale: Locale, *, prefix: bool = False) -> date | None:

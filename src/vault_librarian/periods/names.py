@@ -6,7 +6,7 @@ CLDR's differ from them in many short forms.
 
 import json
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +31,7 @@ def table_of(locale: str) -> dict[str, Any]:
     return dict(json.loads(_lines()[locale]))
 
 
+@lru_cache(maxsize=256)
 def names_of(locale: str, token: str, pattern: str) -> list[str]:
     """Months from January or days from Monday, in the grammatical case that a pattern asks for."""
     forms: dict[str, str] = table_of(locale)[token]

@@ -32,13 +32,14 @@ class Stats:
     search: str | None = None  # how far search by meaning is ready, after `index`
 
     def __str__(self) -> str:
+        folder = f"{self.daily_folder}/" if self.daily_folder else "the root"
         span = f", {self.first_day} to {self.last_day}" if self.daily_notes else ""
         return "\n".join(
             [
                 self.vault,
                 f"- {plural(self.notes, 'note')}, with {plural(self.entries, 'entry')} "
                 f"in {plural(self.characters, 'character')}",
-                f"- {plural(self.daily_notes, 'daily note')} in {self.daily_folder}/{span}",
+                f"- {plural(self.daily_notes, 'daily note')} in {folder}{span}",
                 f"- {plural(self.weekly_notes, 'weekly note')}, {plural(self.projects, 'project')}",
                 f"- {plural(self.open_tasks, 'open task')}, "
                 f"{plural(self.standing_decisions, 'standing decision')}",

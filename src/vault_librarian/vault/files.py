@@ -5,7 +5,7 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -16,6 +16,7 @@ from ..errors import NotFoundError, UnreadableError
 from ..markdown.limits import excess
 from ..markdown.text import fold, normalise
 from ..system import explain, patiently
+from .dependencies import MARKERS, dependency_above, is_dependency_name
 from .periods import Periods
 from .privacy import is_private, is_within
 from .settings import AGENTS, INDEX, Settings, read_settings
@@ -38,6 +39,8 @@ Role = Literal[
     "ignored",
     "file",
 ]
+Skipped = Callable[[str, str], None]
+"""Is told of a path that is passed over, and why."""
 
 _CONFLICT = re.compile(
     r"\.sync-conflict-|[_ -]conflict-\d{8}|(?:\.conflict| \(conflict\))\.md$|\([^()]*"
@@ -74,22 +77,31 @@ class Vault:
     def periods(self) -> Periods:
         return Periods(self.settings)
 
-    def walk(self, folder: str = "") -> Iterator[str]:
-        """Every file that Obsidian would list. Linked folders are not followed."""
+    def walk(self, folder: str = "", skipped: Skipped = lambda path, reason: None) -> Iterator[str]:
+        """Every file that Obsidian would list, but for those in linked and dependency folders."""
         prefix = f"{folder}/" if folder else ""
         try:
             with os.scandir(f"{self.root}/{folder}") as listing:
-                entries = list(listing)
+                entries = {entry.name: entry for entry in listing}
         except OSError:
+            skipped(folder, "denied")
             return
-        for entry in entries:
-            name = entry.name
-            if name[0] == "." or not (name.isprintable() or _is_plain(name)):
+        if folder and not entries.keys().isdisjoint(MARKERS):
+            skipped(folder, "dependencies")
+            return
+        for name, entry in entries.items():
+            if name[0] == ".":
                 continue
-            if not entry.is_dir(follow_symlinks=False):
+            if not (name.isprintable() or _is_plain(name)):
+                skipped(prefix + name, "name")
+            elif not entry.is_dir(follow_symlinks=False):
                 yield prefix + name
-            elif not _is_junction(entry):
-                yield from self.walk(prefix + name)
+            elif _is_junction(entry):
+                skipped(prefix + name, "link")
+            elif is_dependency_name(self.root, self.settings, prefix + name):
+                skipped(prefix + name, "dependencies")
+            else:
+                yield from self.walk(prefix + name, skipped)
 
     def at(self, path: str) -> Iterator[str]:
         """What `walk` would list at a path: the file itself, a folder's files, or nothing."""
@@ -98,7 +110,10 @@ class Vault:
             return
         if os.path.realpath(full.parent) != str(full.parent):
             return
-        if not full.is_dir() or full.is_symlink():
+        is_file = not full.is_dir() or full.is_symlink()
+        if dependency_above(self.root, self.settings, path if is_file else f"{path}/"):
+            return
+        if is_file:
             yield path
         elif not _is_junction(full):
             yield from self.walk(path)

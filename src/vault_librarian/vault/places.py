@@ -8,6 +8,7 @@ from ..markdown.limits import excess
 from ..markdown.properties import read_properties
 from ..markdown.text import fold, normalise
 from ..model.secrets import find_secrets
+from .dependencies import dependency_above
 from .files import MAX_NOTE_BYTES, TOO_LARGE, Vault
 from .privacy import is_within
 from .settings import AGENTS, Settings
@@ -67,6 +68,8 @@ def protection(vault: Vault, path: str, *, trash: bool = False) -> str | None:
         return "that place is private, or outside visible_folders"
     if is_within(path, vault.settings.read_only_folders):
         return f"{path} is in one of the read_only_folders"
+    if folder := dependency_above(vault.root, vault.settings, path):
+        return f"{folder} is for installed packages or build output, and is never read"
     if fold(os.path.realpath(vault.root / AGENTS)) == fold(full):
         return f"{AGENTS} is a link to that note"
     return None

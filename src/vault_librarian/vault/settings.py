@@ -171,6 +171,7 @@ class Settings:
     zero: str = "0"  # the first of their digits
     new_weeks_folder: str = ""  # where weekly notes may be anywhere
     # These come from Obsidian alone.
+    configuration: str = ".obsidian"  # the folder that is read
     days_source: str = ""  # which app's settings say where days are
     week_start: str | None = None
     daily_template: str | None = None

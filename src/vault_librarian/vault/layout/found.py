@@ -34,6 +34,8 @@ def read_layout(root: Path, own: Fields) -> Fields:
 
     found = {"templater_runs": has_templater(root), **config.fields(logseq), **days, **own}
     found |= _from_names(root, found)
+    if "daily_folder" in own:
+        found.pop("days_source", None)
     if found.get("weekly_folder") == "" and "weekly_folder" not in own:
         found["new_weeks_folder"] = "" if _has_weeks_in_root(root, found) else WEEKLY_FOLDER
     return config.folder_templates(found) | found

@@ -10,12 +10,11 @@ from itertools import islice
 from pathlib import Path
 
 from ...markdown.text import fold
-from ...periods.moment import fold_date
 
 _MOST = 400  # a year of days, which has every month's name
 _MOST_FOLDERS = 60
 _DEEPEST = 4
-_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d")
+_YEAR = re.compile(r"(?<!\d)(?:19|20|[^\D0-9]{2})\d\d")
 _DIGIT = re.compile(r"\d")
 
 
@@ -40,9 +39,9 @@ def newest_first(paths: tuple[str, ...]) -> tuple[str, ...]:
 
 def _age(path: str) -> tuple[str, str, str]:
     """A sort key: the year, and then the name if that starts with it, or else the whole path."""
-    name = (folded := fold_date(path)).rpartition("/")[2]
-    year = found[0] if (found := _YEAR.search(name) or _YEAR.search(folded)) else ""
-    return year, name if name.startswith(year) else folded, path
+    name = path.rpartition("/")[2]
+    year = found[0] if (found := _YEAR.search(name) or _YEAR.search(path)) else ""
+    return year, name if name.startswith(year) else path, path
 
 
 def _spellings(root: Path, folder: str) -> list[str]:

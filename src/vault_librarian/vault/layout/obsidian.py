@@ -52,6 +52,7 @@ class Configuration:
         paths = app.get("newLinkFormat")
         tasks = self._plugin(_TASKS) if _TASKS in self.enabled else None
         found = {
+            "configuration": self.name,
             "template_folder": _path(_mapping(self._read("templates.json")).get("folder"))
             or _path(self._plugin(_TEMPLATER).get("templates_folder")),
             "week_locale": locale != "system-default" and locale,
