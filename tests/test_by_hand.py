@@ -95,6 +95,7 @@ def test_one_list_for_several_projects_is_scoped_by_line(shop):
 
 
 def test_a_day_whose_name_cannot_be_read_is_named(vault):
+    vault.write("daily/2027-01-04.md", "- Hello\n")
     vault.write("daily/5 janvier 2027.md", "- Bonjour\n")
     assert "daily/5 janvier 2027.md, whose name does not fit daily_format" in vault.context()
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import partial
 
 from .. import user
@@ -12,6 +13,7 @@ from .checks import clients, layout, machine
 from .checks import vault as vault_checks
 from .checks.findings import Finding, Verdict, run
 
+_TABLES = ("vault", "capture", "embeddings", "summarizer")
 _CHECKS = vault_checks.CHECKS | layout.CHECKS | machine.CHECKS | clients.CHECKS
 
 
@@ -48,5 +50,13 @@ def examine(vault: str | None, progress: Progress) -> Report:
 
 
 def _configuration() -> Iterator[Verdict]:
-    if user.read_config():
+    config = user.read_config()
+    for key in config:
+        meant = get_close_matches(key.lower(), _TABLES, 1, 0.75)
+        if meant and key not in _TABLES:
+            fix = f"In {user.config_file()}, write {meant[0]}."
+            yield "fault", f"{key} is no setting, so it is ignored.", fix
+        elif key == "exclude":
+            yield "fault", "exclude is outside [capture], so it is ignored.", "Move it below that."
+    if config:
         yield "ok", str(user.config_file()), ""

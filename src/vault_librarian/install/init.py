@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from .. import user
 from ..errors import InputError, StorageError
 from ..markdown.edits import set_properties
+from ..markdown.links import format_link
 from ..markdown.resolver import name_of, stem
 from ..markdown.text import fold
 from ..rendering.templates import render
@@ -143,9 +144,11 @@ def _missing_files(vault: Vault, notes: list[str], *, has_agents: bool) -> dict[
         if not (vault.root / path).exists():
             values = {"title": stem(path), "text": f"# {stem(path)}", "day": vault.periods.today()}
             files[path] = render(vault, "note.md", values)
-        files[AGENTS] = render(
-            vault, AGENTS, {"knowledge_folder": folder, "preferences": stem(path)}
-        )
+        target = path.removesuffix(".md") if vault.settings.links_by_path else stem(path)
+        link = format_link(target, stem(path), is_markdown=vault.settings.markdown_links)
+        link = link.replace(f"[[{stem(path)}|", "[[")
+        values = {"knowledge_folder": folder, "preferences": stem(path), "preferences_link": link}
+        files[AGENTS] = render(vault, AGENTS, values)
     return files
 
 

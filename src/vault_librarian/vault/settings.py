@@ -27,6 +27,7 @@ from ..model.tasks.settings import TaskSettings
 from ..periods.locales import Locale
 from ..periods.moment import names_a_year
 from ..system import explain
+from .layout import values
 from .layout.found import DAILY_FOLDER, DAILY_FORMAT, WEEKLY_FOLDER, read_layout
 
 AGENTS = "AGENTS.md"
@@ -40,132 +41,33 @@ _PRIVACY_WORDS = re.compile(
     "|(?:hidden|hide|secret|excluded?|ignored?)(?:folders?|dirs?|paths?)"
 )
 _CUT_SHORT = re.compile(r"[\0\s-]*|---(?:(?!\n---).)*", re.DOTALL)
+_ODD_COLON = re.compile(r"(?m)^(\w+)(?:：|:[^ \t\n])")
 _STRAY_KEY = re.compile(r"(?im)^[ \t]*((?:private|visible|read.?only).?folders?)[ \t]*[:=]")
-
-
-def _whole_number(least: int, most: int) -> Callable[[Any], int]:
-    def read(value: Any) -> int:
-        digits = re.sub(r"[,_ ](?=\d{3}\b)", "", str(value).strip())
-        if not digits.isdecimal() or not least <= int(digits) <= most:
-            raise ValueError(f"must be a whole number from {least} to {most:,}, not {value!r}")
-        return int(digits)
-
-    return read
-
-
-def _days_or_off(value: Any) -> int | None:
-    is_off = str(value).lower() in ("off", "false", "no", "never", "0")
-    return None if is_off else _whole_number(1, 100_000)(value)
-
-
-def _flag(value: Any) -> bool:
-    word = str(value).lower()
-    if word not in ("true", "yes", "on", "false", "no", "off"):
-        raise ValueError(f"must be true or false, not {value!r}")
-    return word in ("true", "yes", "on")
-
-
-def _timezone(value: Any) -> str:
-    name = str(value).strip()
-    try:
-        return ZoneInfo(name).key
-    except (KeyError, ValueError, OSError):
-        for known in available_timezones():
-            if known.lower() == name.lower().replace(" ", "_"):
-                return known
-    raise ValueError(f"must be a name such as Europe/Berlin, not {value!r}")
-
-
-def _time_of_day(value: Any) -> timedelta:
-    time = re.fullmatch(r"([01]?\d|2[0-3])(?::([0-5]\d)(?::00)?)?", str(value).strip())
-    if not time:
-        raise ValueError(f'must be a time such as "04:00", not {value!r}')
-    return timedelta(hours=int(time[1]), minutes=int(time[2] or 0))
-
-
-def _format(value: Any) -> str:
-    if not isinstance(value, str) or not names_a_year(value):
-        raise ValueError(
-            f'must be a Moment format with a year, such as "YYYY-MM-DD", not {value!r}'
-        )
-    return value.strip().removesuffix(".md")
-
-
-def _locale(value: Any) -> str:
-    try:
-        Locale.named(str(value))
-    except ValueError:
-        raise ValueError(f"must be iso or a locale such as en or de, not {value!r}") from None
-    return str(value)
-
-
-def _folder(value: Any) -> str:
-    if type(value) not in (str, int):
-        raise ValueError("must name folders as plain text")
-    parts = [part for part in re.split(r"[/\\]", str(value).strip()) if part not in ("", ".")]
-    if any(part.startswith(".") or re.search(r"[*?:]|\[\[", part) for part in parts):
-        raise ValueError("must name folders by their path in the vault, with no wildcard or dot")
-    return "/".join(parts)
-
-
-def _named_folder(value: Any) -> str:
-    if not (folder := _folder(value)):
-        raise ValueError("must name a folder, not the vault's root")
-    return folder
-
-
-def _folders(value: Any) -> tuple[str, ...]:
-    if value in (None, ""):
-        return ()
-    if isinstance(value, str) and "," in value:
-        raise ValueError("has a comma, so it could be one folder or several. Write a list: [a, b]")
-    return tuple(map(_named_folder, value if isinstance(value, list) else [value]))
-
-
-def _headings(value: Any) -> tuple[tuple[Kind, str], ...]:
-    """Each kind with a heading of the owner's. A list of `kind: heading` is read like a mapping,
-    since Obsidian's property editor can edit only lists."""
-    pairs = []
-    for item in value if isinstance(value, list) else [value]:
-        if isinstance(item, str) and ":" in item:
-            item = dict([item.split(":", 1)])
-        if not isinstance(item, dict):
-            raise ValueError("must give each kind its headings, such as {decision: [Agreed]}")
-        for word, given in item.items():
-            try:
-                kind = as_kind(str(word))
-            except InputError as error:
-                raise ValueError(f"has {word!r}, but a {str(error).rstrip('.')}") from None
-            for heading in given if isinstance(given, list) else [given]:
-                if not kind or type(heading) not in (str, int) or not str(heading).strip("# \n"):
-                    raise ValueError(f"must give {word!r} headings as plain text")
-                pairs.append((kind, " ".join(str(heading).lstrip("# ").split())))
-    return tuple(pairs)
 
 
 @dataclass(frozen=True)
 class Settings:
     """A vault's settings. One that `AGENTS.md` can set is annotated with what reads its value."""
 
-    days: Annotated[int, _whole_number(0, 100_000)] = 5
-    budget: Annotated[int, _whole_number(MIN_BUDGET, MAX_BUDGET)] = 8000
-    timezone: Annotated[str | None, _timezone] = None
-    day_starts: Annotated[timedelta, _time_of_day] = timedelta(0)
-    daily_folder: Annotated[str, _folder] = DAILY_FOLDER
-    daily_format: Annotated[str, _format] = DAILY_FORMAT
-    weekly_folder: Annotated[str, _folder] = WEEKLY_FOLDER
-    weekly_format: Annotated[str, _format] = SUMMARY_FORMAT
-    week_locale: Annotated[str | None, _locale] = None
-    knowledge_folder: Annotated[str, _named_folder] = "knowledge"
-    projects_folder: Annotated[str, _named_folder] = "projects"
-    conversations_folder: Annotated[str, _named_folder] = "conversations"
-    archive_folder: Annotated[str, _named_folder] = "archive"
-    archive_after_days: Annotated[int | None, _days_or_off] = None
-    visible_folders: Annotated[tuple[str, ...] | None, _folders] = None
-    private_folders: Annotated[tuple[str, ...], _folders] = ()
-    read_only_folders: Annotated[tuple[str, ...], _folders] = ()
-    headings: Annotated[tuple[tuple[Kind, str], ...], _headings] = ()
-    git_commit: Annotated[bool, _flag] = False
+    days: Annotated[int, values.whole_number(0, 100_000)] = 5
+    budget: Annotated[int, values.whole_number(MIN_BUDGET, MAX_BUDGET)] = 8000
+    timezone: Annotated[str | None, values.timezone] = None
+    day_starts: Annotated[timedelta, values.time_of_day] = timedelta(0)
+    daily_folder: Annotated[str, values.any_folder] = DAILY_FOLDER
+    daily_format: Annotated[str, values.moment_format] = DAILY_FORMAT
+    weekly_folder: Annotated[str, values.any_folder] = WEEKLY_FOLDER
+    weekly_format: Annotated[str, values.moment_format] = SUMMARY_FORMAT
+    week_locale: Annotated[str | None, values.locale] = None
+    knowledge_folder: Annotated[str, values.named_folder] = "knowledge"
+    projects_folder: Annotated[str, values.named_folder] = "projects"
+    conversations_folder: Annotated[str, values.named_folder] = "conversations"
+    archive_folder: Annotated[str, values.named_folder] = "archive"
+    archive_after_days: Annotated[int | None, values.days_or_off] = None
+    visible_folders: Annotated[tuple[str, ...] | None, values.folders] = None
+    private_folders: Annotated[tuple[str, ...], values.folders] = ()
+    read_only_folders: Annotated[tuple[str, ...], values.folders] = ()
+    headings: Annotated[tuple[tuple[Kind, str], ...], values.headings] = ()
+    git_commit: Annotated[bool, values.flag] = False
     # These come from the notes' names.
     language: str | None = None  # the Moment locale that they are in, if no setting says it
     zero: str = "0"  # the first of their digits
@@ -219,7 +121,7 @@ def read_settings(root: Path) -> Settings:
         raise SettingsError(f"Cannot read {AGENTS} as UTF-8 text: {error}.") from error
     own = parse_settings(text)
     for folder in own.get("private_folders", ()):
-        if not os.path.exists(f"{root}/{folder}") and not _exists_in_any_case(root, folder):
+        if not os.path.exists(f"{root}/{folder}") and not exists_in_any_case(root, folder):
             raise SettingsError(
                 f"{AGENTS}, line {_line_of('private_folders', text)}: a folder listed in "
                 "private_folders does not exist. If it was renamed or moved, update the list. If "
@@ -238,7 +140,9 @@ def parse_settings(text: str) -> dict[str, Any]:
         raise SettingsError(f"{AGENTS} {cause}.")
     note = Note(text)
     if note.properties.problem:
-        raise SettingsError(f"{AGENTS}, {note.properties.problem}. Mend it to go on.")
+        odd = _ODD_COLON.search(note.text, 0, note.properties.end)
+        hint = f" Type a plain colon and a plain space after {odd[1]}." if odd else ""
+        raise SettingsError(f"{AGENTS}, {note.properties.problem}.{hint} Mend it to go on.")
     if stray := _STRAY_KEY.search(note.prose):
         raise SettingsError(
             f"{AGENTS}, line {note.line_at(stray.start())}: {stray[1]} is outside the properties, "
@@ -313,7 +217,7 @@ def _line_of(key: str, text: str) -> int:
     return next((number for number, line in lines if line.lstrip(" \"'").startswith(key)), 1)
 
 
-def _exists_in_any_case(root: Path, folder: str) -> bool:
+def exists_in_any_case(root: Path, folder: str) -> bool:
     places = [root]
     for part in folder.split("/"):
         folders = (place for place in places if place.is_dir())

@@ -9,7 +9,7 @@ from ...librarian import Librarian
 from ...markdown.note import Note
 from ...markdown.text import plural
 from ...vault.git import is_tracked
-from ...vault.settings import AGENTS, misspelt
+from ...vault.settings import AGENTS, INDEX, exists_in_any_case, misspelt
 from ..git_files import missing_lines
 from .findings import Check, Verdict
 
@@ -20,6 +20,11 @@ def _settings(librarian: Librarian) -> Iterator[Verdict]:
     typos = {key: meant for key in keys if (meant := misspelt(key))}
     for key, meant in typos.items():
         yield "fault", f"{key} is no setting, so it is ignored.", f"In {AGENTS}, write {meant}."
+    folders = (*vault.settings.read_only_folders, *(vault.settings.visible_folders or ()))
+    made = [one for key, one in vars(vault.settings).items() if key.endswith("_folder")]
+    for folder in folders:
+        if folder not in (*made, INDEX) and not exists_in_any_case(vault.root, folder):
+            yield "note", f"{folder} is listed, but does not exist.", f"Check it in {AGENTS}."
     if not typos:
         yield "ok", f"{vault.settings.days} days, in {vault.settings.budget:,} tokens.", ""
 

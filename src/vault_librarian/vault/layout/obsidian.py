@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
@@ -48,8 +49,8 @@ class Configuration:
     def fields(self, logseq: str | None) -> Fields:
         """All that it sets apart from daily notes."""
         calendar, app = self._plugin("calendar"), _mapping(self._read("app.json"))
-        locale, week_start = _text(calendar.get("localeOverride")), _text(calendar.get("weekStart"))
-        paths = app.get("newLinkFormat")
+        locale, week_start = _word(calendar.get("localeOverride")), _word(calendar.get("weekStart"))
+        paths = _word(app.get("newLinkFormat"))
         tasks = self._plugin(_TASKS) if _TASKS in self.enabled else None
         found = {
             "configuration": self.name,
@@ -185,6 +186,10 @@ def _list(value: Any) -> list[Any]:
 
 def _text(value: Any) -> str:
     return value.strip() if isinstance(value, str) else ""
+
+
+def _word(value: Any) -> str:
+    return unicodedata.normalize("NFKC", _text(value)).lower().rstrip(".")
 
 
 def _path(value: Any) -> str:
