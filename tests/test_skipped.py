@@ -1,4 +1,4 @@
-"""What is not a note is passed over, and `doctor` and `init` say what was and was not understood."""
+"""What is not a note is passed over, and `doctor` and `init` say so."""
 
 import json
 import os
@@ -146,7 +146,8 @@ def test_a_slip_in_the_settings_is_named(vault, line, cause):
 
 
 @pytest.mark.parametrize(
-    "setting", ["{decision: [Agreed, Settled]}", '["decisions: Settled"]', "{decision: 'A, Settled'}"]
+    "setting",
+    ["{decision: [Agreed, Settled]}", '["decisions: Settled"]', "{decision: 'A, Settled'}"],
 )
 def test_headings_are_read_in_each_form(vault, setting):
     vault.configure(f"headings: {setting}")

@@ -13,21 +13,17 @@ from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any
-from zoneinfo import ZoneInfo, available_timezones
 
 from .. import user
-from ..errors import InputError, SettingsError
+from ..errors import SettingsError
 from ..markdown.limits import excess
 from ..markdown.note import Note
 from ..markdown.text import fold, normalise
 from ..model.conventions import USUAL, Conventions
-from ..model.headings import as_kind
 from ..model.kinds import Kind
 from ..model.tasks.settings import TaskSettings
-from ..periods.locales import Locale
-from ..periods.moment import names_a_year
 from ..system import explain
-from .layout import values
+from . import values
 from .layout.found import DAILY_FOLDER, DAILY_FORMAT, WEEKLY_FOLDER, read_layout
 
 AGENTS = "AGENTS.md"

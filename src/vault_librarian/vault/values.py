@@ -1,29 +1,17 @@
 """Reads each type of setting as people type it. A ValueError says what the value must be."""
 
-import os
 import re
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass
 from datetime import timedelta
-from difflib import get_close_matches
-from functools import lru_cache
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
-from ... import user
-from ...errors import InputError, SettingsError
-from ...markdown.limits import excess
-from ...markdown.note import Note
-from ...markdown.text import fold, normalise
-from ...model.conventions import USUAL, Conventions
-from ...model.headings import as_kind
-from ...model.kinds import Kind
-from ...model.tasks.settings import TaskSettings
-from ...periods.locales import Locale
-from ...periods.moment import names_a_year
-from ...system import explain
+from ..errors import InputError
+from ..model.headings import as_kind
+from ..model.kinds import Kind
+from ..periods.locales import Locale
+from ..periods.moment import names_a_year
+
 
 def whole_number(least: int, most: int) -> Callable[[Any], int]:
     def read(value: Any) -> int:
@@ -71,7 +59,7 @@ def moment_format(value: Any) -> str:
             f'must be a Moment format with a year, such as "YYYY-MM-DD", not {value!r}'
         )
     if re.search("%[a-zA-Z]|^[^Hhk]*mm|MM[-._/]dd(?!d)", re.sub(r"\[.*?\]", "", value)):
-        raise ValueError(f"must be in Moment's letters, with MM for the month and DD for the day")
+        raise ValueError("must be in Moment's letters, with MM for the month and DD for the day")
     return _unquoted(value).removesuffix(".md")
 
 
@@ -132,5 +120,3 @@ def headings(value: Any) -> tuple[tuple[Kind, str], ...]:
 def _unquoted(value: Any) -> str:
     """A text without the curly quotes that phones type, which YAML does not know."""
     return re.sub("^[“„‘«](.*)[”“’»]$", r"\1", str(value).strip())
-
-
