@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -119,6 +120,8 @@ class Draft:
 
     def _text(self, path: str) -> Text:
         path = self.origins.get(path, path)
+        if path not in self.texts and sys.platform != "linux":  # where any letter case will do
+            path = self._as_on_disk(path)
         if path not in self.texts:
             exists = os.path.lexists(self.vault.root / path)
             text = self.vault.read(path) if exists else None
@@ -143,12 +146,24 @@ class Draft:
         """A folder's path in the letter case that it has on disk."""
         spelt = ""
         for name in filter(None, folder.split("/")):
-            if not (self.vault.root / spelt / name).is_dir():
-                name = self._listing(spelt).get(fold(name), name)
+            name = self._as_listed(spelt, name)
             spelt = posixpath.join(spelt, name)
             if is_note(name) or (self.vault.root / spelt).is_file():
                 raise InputError(f"{spelt} cannot be a folder. Choose another path.")
         return spelt
+
+    def _as_on_disk(self, path: str) -> str:
+        """The one spelling of a file that exists, which the index and the history know it by."""
+        if not os.path.lexists(self.vault.root / path):
+            return path
+        spelt = ""
+        for name in path.split("/"):
+            spelt = posixpath.join(spelt, self._as_listed(spelt, name))
+        return spelt
+
+    def _as_listed(self, folder: str, name: str) -> str:
+        listed = self._listing(folder).get(fold(name), name)
+        return name if listed == name or name in os.listdir(self.vault.root / folder) else listed
 
     def _listing(self, folder: str) -> dict[str, str]:
         if folder not in self._listings:
