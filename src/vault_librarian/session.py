@@ -59,7 +59,7 @@ class Session:
             message = plan(draft, index)
             if not draft.has_current_regions and affects_regions(draft):
                 update_regions(draft, index())
-            return message
+            return "\n".join([message, *draft.remarks])
 
         with self._turn:
             vault = self.vault()
