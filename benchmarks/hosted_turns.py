@@ -124,21 +124,23 @@ def measure(root: Path, home: str, count: int) -> bool:
     chance, marks, slowest = random.Random(0), [], 0.0
     print("Milliseconds for a turn's hooks, median and most:")
     for state, enter in states.items():
-        times, contexts = {True: [], False: []}, 0
+        times, cpu, contexts = {True: [], False: []}, [], 0
         with enter():
             time.sleep(3)  # for a server to start
             for _ in range(count):
                 conversation = str(uuid4())
                 for is_first in times:
                     marks.append(f"{name}-{len(marks):04}")
-                    prompt = chance.choice(prompts)
+                    prompt, used = chance.choice(prompts), sum(os.times()[2:4])
                     seconds, has_context = turn(host.url, conversation, prompt, marks[-1], is_first)
                     times[is_first].append(1000 * seconds)
+                    cpu += [1000 * (sum(os.times()[2:4]) - used)] * is_first
                     slowest, contexts = max(slowest, seconds), contexts + has_context
                     time.sleep(2)  # as a person reads
             left = len(waiting(host.url))
         first, later = (f"{statistics.median(x):5.0f} {max(x):5.0f}" for x in times.values())
-        print(f"{state:<12} first {first}   later {later}   {contexts} contexts, {left} turns wait")
+        figures = f"first {first} (CPU {statistics.median(cpu):.0f})   later {later}"
+        print(f"{state:<12} {figures}   {contexts} contexts, {left} turns wait")
     text = "".join(file.read_text() for file in root.glob("conversations/*/*.md"))
     saved = Counter(re.findall(rf"(?m)^> .*({name}-\d+-[pr])$", text))
     lost, doubled = 2 * len(marks) - len(saved), sum(n > 1 for n in saved.values())

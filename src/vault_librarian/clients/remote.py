@@ -5,15 +5,19 @@ Hooks use this on every prompt, so it speaks MCP's JSON-RPC without the SDK, whi
 
 import ipaddress
 import json
+import os
 import re
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from urllib.parse import urlsplit
 
 from .. import user
 from ..errors import InputError, LibrarianError, SettingsError, StorageError
 from .hooks.events import cause_of, within
+
+if TYPE_CHECKING:
+    from ssl import SSLContext
 
 FOLDER_KEY = "librarian/folder"  # in a request's `_meta`
 MAX_REPLY_BYTES = 16 * 1024 * 1024
@@ -118,7 +122,7 @@ class Host:
         opener = request.OpenerDirector()  # which has no handler that would follow a redirect
         if self.url.startswith("https:"):
             opener.add_handler(request.ProxyHandler())  # a proxy sees only a tunnel
-            opener.add_handler(request.HTTPSHandler())
+            opener.add_handler(request.HTTPSHandler(context=_trust()))
         else:
             opener.add_handler(request.HTTPHandler())
         kinds = "application/json, text/event-stream"
@@ -158,6 +162,17 @@ def encoded(value: object) -> bytes:
 def _tokens() -> user.Store:
     """Among the state, since people copy their configuration folders into repositories."""
     return user.Store(user.folder("state") / "hosts.json")
+
+
+def _trust() -> "SSLContext":
+    """Checks a certificate against those that the environment names, or else the system's."""
+    import ssl
+
+    if os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR"):
+        return ssl.create_default_context()
+    import truststore
+
+    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 def _host_name(url: str) -> str | None:

@@ -14,7 +14,7 @@ _ADDRESSES = (
     re.compile(r"(?:[^/]*@)?(?P<host>[\w.-]{2,}):/*(?P<path>.+)"),  # as scp has it
     re.compile(r"(?P<host>[\w-]+(?:\.[\w-]+)+)/(?P<path>.+)"),
 )
-_FOLDER = re.compile(r'\s*"?(?:[/\\~]|file://|[A-Za-z]:[/\\])')  # on any system
+_FOLDER = re.compile(r'\s*"*(?:[/\\~]|file://|[A-Za-z]:[/\\])')  # on any system
 
 
 class RemoteFolder(NamedTuple):
