@@ -28,7 +28,7 @@ _NEXT = "Next: `librarian context` shows what it loads, and `librarian setup CLI
 @click.option("--git", is_flag=True, help="Make each write a git commit.")
 def init(path: str | None, share: "Share | None", git: bool) -> None:
     """Make a folder a vault, adding only what is missing."""
-    from ..install.init import initialise, needs_choice
+    from ..install.init import account_of, initialise, needs_choice
 
     chosen = path or named_vault() or os.environ.get("LIBRARIAN_VAULT") or "."
     root = Path(chosen).expanduser().resolve()
@@ -36,13 +36,7 @@ def init(path: str | None, share: "Share | None", git: bool) -> None:
         share = click.prompt(_QUESTION, type=_SHARE, err=True)
     done = initialise(root, share, git) or ["Nothing was missing."]
     with Librarian(root, progress=progress) as librarian:
-        visible = librarian.session.vault().settings.visible_folders
-        stats = librarian.stats()
-    if visible is None:
-        rule = "every note but those in a folder named private, or with `private: true`"
-    else:
-        rule = f"only AGENTS.md, {', '.join(visible)}"
-    show("\n".join([*done, "", f"The assistant will see {rule}:", str(stats), "", _NEXT]))
+        show("\n".join([*done, "", account_of(librarian), "", _NEXT]))
 
 
 @click.command(cls=Command)
