@@ -23,6 +23,7 @@ COMPILER = "x86_64-w64-mingw32-gcc"
 WINE = {
     "USER": USER,
     "LC_ALL": "C.UTF-8",
+    "HF_HUB_ETAG_TIMEOUT": "300",  # an inherited one may be more than Windows' sockets take
     "WINEPREFIX": str(FOLDER),
     "WINEDEBUG": "-all",
     "WINEDLLOVERRIDES": ";".join(
