@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ..errors import AmbiguousError, NotFoundError
 from .decoration import undecorated
 from .links import Link, find_links, property_links
-from .outline import MASK, Heading, mask, read_outline
+from .outline import Heading, mask, read_outline
 from .properties import read_properties
 from .text import fold, line_end, normalise, with_plain_spaces
 
@@ -19,7 +19,7 @@ MAX_TASK_DEPTH = 20  # a task repeats its children's text, so depth multiplies t
 BULLET = r"(?:[-*+]|\d{1,9}[.)])"
 BLOCK_ID = re.compile(r"(?<!\S)\^([A-Za-z0-9-]+)[ \t]*$", re.MULTILINE)
 
-TAG_NAME = r"[^\s!-,.:-@\[-^`{-~\u2000-\u206f\u2e00-\u2e7f" + MASK + "]+"
+TAG_NAME = r"[^\s\0-,.:-@\[-^`{-\x7f\u2000-\u206f\u2e00-\u2e7f]+"  # nor `MASK`
 TAG = re.compile(rf"#(?:(?<![^\s*~=>|]#)|(?<=\\[^\w\s]#))(?!\d+(?!{TAG_NAME}))({TAG_NAME})")
 _CHECKBOX = re.compile(rf"^([ \t>]*+)(?:{BULLET}[ \t]++)++\[([^\n])\](?=\s|\Z)", re.MULTILINE)
 _BOX = re.compile(r"\[.\]")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..errors import InputError, NotFoundError, RefusedError
 from ..index.queries import Index
 from ..markdown.note import Note
-from ..markdown.text import line_end, splice
+from ..markdown.text import line_end, shorten, splice
 from ..model.calls import Call, call
 from ..model.entry import ANY_TIME, Entry, Task, in_scope
 from ..model.parser import as_indexed
@@ -14,6 +14,8 @@ from ..model.tasks.finding import find_items
 from ..vault.draft import Draft
 from .matching import MAX_BATCH, matching, pick
 from .tasks import ledger
+
+_MAX_LINES = 5
 
 
 def finish(
@@ -24,21 +26,14 @@ def finish(
         raise InputError(f"Name 1 to {MAX_BATCH} tasks, each by a piece of its text.")
     lines = []
     tasks = dict.fromkeys(_named(index, names, one, cancelled, project) for one in names)
-    # A task may stand twice in its day. The last line goes first, so that no other one moves.
-    copies = ledger(index).copies
-    twins = (
-        x
-        for one in tasks
-        for x in copies.get(one.key, [])[:-1]
-        if x.path == one.path and one.status == "open" and not x.recurs
-    )
-    still_open = sorted((one for one in (*tasks, *twins) if one.status == "open"), reverse=True)
+    lines_to_tick = {line for task in tasks for line in _open_lines(index, task)}
+    still_open = sorted(lines_to_tick, reverse=True)  # so that no line moves before its turn
     remarks = {task: close(draft, task, cancelled) for task in still_open}
     for task in tasks:
         if task.status == "open":
             place = task.path + (f", for {task.projects}" if task.projects else "")
             verb = "Cancelled" if cancelled else "Done"
-            lines += [f"{verb}, in {place}: {task.title}", *remarks[task]]
+            lines += [f"{verb}, in {place}: {shorten(task.title, 300)}", *remarks[task]]
         else:
             lines.append(f"That task is already {task.status}, in {task.path}.")
     return "\n".join(lines)
@@ -67,6 +62,12 @@ def close(draft: Draft, task: Task | Entry, cancelled: bool) -> list[str]:
 
     draft.edit(task.path, tick)
     return remarks
+
+
+def _open_lines(index: Index, task: Task) -> list[Task]:
+    """An open task, and the lines on which it stands again in the same day."""
+    earlier = [] if task.recurs else ledger(index).copies.get(task.key, [])[-_MAX_LINES:-1]
+    return [task, *(one for one in earlier if one.path == task.path)] * (task.status == "open")
 
 
 def _named(

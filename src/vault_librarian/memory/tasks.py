@@ -188,13 +188,12 @@ def _is_copy(line: Task, copies: list[Task], periods: Periods) -> bool:
         return not (line.recurs and line.path == last.path and line.status != "open")
     if line.status != last.status:
         return False
-    closed = _finished(last, copies[:-1]) or ""
+    ticked = copies[bisect_left(copies, True, key=lambda one: one.status != "open")]
     if line.finished or line.date == last.date:
-        return line.finished in (None, closed)
+        return line.finished in (None, last.finished or ticked.finished or ticked.date)
     # Whoever carried it on while it was open may well copy the ticked line too, for some days.
-    ticked = next(one.date for one in copies if one.status != "open")
-    week_ends = str(periods.week(date.fromisoformat(ticked)).end)
-    return copies[0].status == "open" and line.date <= week_ends
+    week = periods.week(date.fromisoformat(ticked.date))
+    return copies[0].status == "open" and line.date <= str(week.end)
 
 
 def _with_plan_of(task: Task, step: Task) -> Task:

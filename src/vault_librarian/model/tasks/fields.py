@@ -36,7 +36,7 @@ _CARD_DATE = re.compile(rf" ?@(?:\{{|\[\[)({_DATE})(?:\}}|\]\])")
 _LETTER = re.compile(r" ?\[#([ABC])\]")
 _STATED = re.compile(
     r"(?:(?P<due>DEADLINE): <|(?P<scheduled>SCHEDULED): <"
-    r"|(?P<completion>completed:: \[*|CLOCK: \[[^\]\n]*+\]--\[))"
+    r"|(?P<completion>completed:: \[*|CLOCK: \[[^\]\n]{0,30}+\]--\[))"
 )
 _CHILD = re.compile(rf"\n[ \t>]*+(?!\* State \"){BULLET}[ \t]")
 
