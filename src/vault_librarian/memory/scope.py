@@ -87,10 +87,11 @@ def _new_project(vault: Vault, repo: str, drafted: set[str]) -> Project | None:
     """A project for a repository, under a name that no other has. None if we may not write it."""
     *_, owner, name = [
         "",
-        *("-".join(re.findall(TAG_NAME, one)).lstrip("_-") for one in Path(repo).parts),
+        *(re.sub(r"^[\W_]+", "", "-".join(re.findall(TAG_NAME, one))) for one in Path(repo).parts),
     ]
     name, taken = name[: MAX_NAME - 10] or "repository", keys_in_use(vault) | drafted
-    names = chain([name, f"{owner}-{name}"], (f"{name}-{number}" for number in count(2)))
+    stem = name if is_fit(f"{name}-2") else "repository"  # or no number would ever make it fit
+    names = chain([name, f"{owner}-{name}"], (f"{stem}-{number}" for number in count(2)))
     free = next(one for one in names if is_fit(one) and project_key(one) not in taken)
     folder = f"{vault.settings.projects_folder}/{free}"
     if protection(vault, f"{folder}/{FILES[0]}"):
