@@ -207,7 +207,7 @@ def test_unreadable_notes_are_named_with_the_cause(vault):
 def test_instructions_that_crowd_the_budget(vault):
     vault.configure("budget: 1000", "# Rules\nBe brief.\n## Tides\n" + f"{PROSE}\n\n" * 10)
     (finding,) = found(vault, "long instructions")
-    assert "lowest astronomical" in str(vault.librarian.read_note(**finding.mends[0].arguments))
+    assert "move “Tides” to a note" in finding.message
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from ..generated.views import read_note
 from ..index.queries import Index
+from ..markdown.text import normalise
 from ..memory.projects import Project
 from . import damage, duplicates, limits, links, overwritten, repeats
 from . import stale as neglect
@@ -32,7 +34,6 @@ _CHECKS: tuple[Callable[[Survey], Iterable[Finding]], ...] = (
     neglect.orphans,
     links.broken_links,
     links.ambiguous_links,
-    duplicates.near_duplicates,
 )
 # A check yields its best first, and the nth finding of a kind scores its weight over n. So no kind
 # floods the list, and since a score under 1 is not listed, the weight is also its most places.
@@ -92,7 +93,9 @@ def review(index: Index, scope: Project | None) -> Review:
     by_kind = defaultdict(list)
     unwanted = dismissed(index.vault)
     wanted = (one for check in _CHECKS for one in check(survey) if one.id not in unwanted)
-    for finding in sorted(wanted, key=boost, reverse=True):
+    copies = [one for one in duplicates.near_duplicates(survey) if one.id not in unwanted]
+    survey.leaving.update(one.note for one in copies)
+    for finding in sorted([*wanted, *copies], key=boost, reverse=True):
         by_kind[finding.kind].append(finding)
     scored = []
     for kind, found in by_kind.items():
@@ -102,5 +105,23 @@ def review(index: Index, scope: Project | None) -> Review:
         scored += [(boost(one) * weight / place, one) for place, one in enumerate(found, 1)]
     scored.sort(key=lambda pair: pair[0], reverse=True)
     ranked = [finding for _, finding in scored]
+    _defer_clashes(index, ranked)
     listed = sum(score >= 1 for score, _ in scored[:MAX_FINDINGS])
     return Review(survey.project, ranked[:listed], ranked[listed:])
+
+
+def _defer_clashes(index: Index, findings: list[Finding]) -> None:
+    """Take the calls from a finding whose edits would not find their text after those above it."""
+    texts: dict[str, str] = {}
+    for finding in findings:
+        edited: dict[str, str] = {}
+        for edit in (one.arguments for one in finding.mends if one.tool == "edit_note"):
+            path = edit["note"]
+            text = edited.get(path) or texts.get(path) or normalise(read_note(index, path))
+            if path in texts and text.count(edit["find"]) != 1:
+                finding.message += " The next review gives the calls, once those above are made."
+                finding.mends = []
+                break
+            edited[path] = text.replace(edit["find"], edit["text"])
+        else:
+            texts |= edited

@@ -9,7 +9,7 @@ from ..generated.views import week_of
 from ..model.calls import call
 from ..vault.settings import AGENTS
 from .conflicts import merge_of, original_of
-from .findings import Finding, trash
+from .findings import Finding, quote, trash
 from .scope import Survey
 
 _CROWDING = 0.5  # of the budget
@@ -72,7 +72,6 @@ def crowding_instructions(survey: Survey) -> Iterator[Finding]:
         largest = sections.most_common(1)[0][0]
         message = (
             f"It needs {sections.total():,} tokens of a budget of {budget:,}. Its owner can raise "
-            "`budget`, or move the largest section to a note and link to that."
+            f"`budget`, or move {quote(largest) if largest else 'some'} to a note and link to that."
         )
-        fixes = [call("read_note", note=AGENTS, section=largest or None)]
-        yield Finding("long instructions", AGENTS, None, message, fixes)
+        yield Finding("long instructions", AGENTS, None, message, [])

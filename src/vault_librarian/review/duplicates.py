@@ -10,6 +10,7 @@ from ..memory.projects import FILES
 from ..model.calls import call
 from ..model.words import words_of
 from .findings import Finding, trash
+from .relinking import can_edit, relink
 from .scope import Survey
 
 ALIKE = 0.8  # the share of two notes' word pairs that both have
@@ -24,23 +25,27 @@ _CLAUSE = re.compile(rf"[^\n.,;:!?。，；：！？]{{{_MIN_CLAUSE},}}")
 def near_duplicates(survey: Survey) -> Iterator[Finding]:
     """Pairs of like notes, the largest first. The one to keep is better linked, or longer."""
     texts = _texts(survey)
-    reported: set[str] = set()
+    reported, staying = set[str](), set[str]()
     for pair in _candidates(texts):
         copy, kept = sorted(
             pair, key=lambda path: (survey.backlinks[path], len(texts[path]), -len(path))
         )
-        if reported.intersection(pair):
+        if reported.intersection(pair) or copy in staying or not can_edit(survey, copy):
             continue
         likeness = _likeness(texts[copy], texts[kept])
         if likeness < ALIKE or (likeness < SURELY_ALIKE and _are_siblings(texts, copy, kept)):
             continue
         if survey.index.vault.read(copy) == survey.index.vault.read(kept):
-            message, fixes = f"It is the same as {kept}.", [trash(copy)]
+            message, fixes = f"It is the same as {kept}.", []
         else:
             message = f"Its text is {likeness:.0%} like that of {kept}. Merge, then delete."
-            fixes = [call("read_note", note=copy), trash(copy)]
+            fixes = [call("read_note", note=copy)]
         reported.add(copy)
-        yield Finding("duplicate", copy, None, message, fixes)
+        staying.add(kept)
+        # A link that also fits the other note finds that by itself.
+        links = (one for one in survey.all_references if one.candidates == [copy])
+        fixes += relink(survey, (one for one in links if one.source not in reported), kept)
+        yield Finding("duplicate", copy, None, message, [*fixes, trash(copy)])
 
 
 def _texts(survey: Survey) -> dict[str, str]:

@@ -3,28 +3,27 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
+from collections.abc import Iterator, Sequence
 
-from ..generated.views import read_note
-from ..index.queries import Index
-from ..markdown.links import Link, retarget
-from ..markdown.note import Note
-from ..markdown.resolver import name_of, stem
-from ..markdown.text import Splice, fold, plural, shared_start, shorten, splice
+from ..errors import LibrarianError
+from ..markdown.resolver import Resolver, name_of, stem
+from ..markdown.text import fold, plural, shared_start, shorten
 from ..model.calls import Call, call
 from ..notes.links import is_attachment
 from ..vault.files import is_note
-from ..vault.places import protection
+from ..vault.places import check_name, protection
 from ..vault.privacy import in_private_place
-from .findings import Finding, Kind, edit
+from ..vault.settings import AGENTS
+from .findings import Finding, Kind
 from .link_targets import LinkTargets
+from .relinking import can_edit, can_link_to, relink
 from .scope import Reference, Survey
 
 WANTED_BY = 3  # notes
 
 _PERIOD = re.compile(r"\d{4}(?:-?(?:\d\d(?:-\d\d)?|w\d\d?|q\d))?(?:-summary)?")
 _TEMPLATE_CODE = re.compile(r"<%|\{\{|\$\{")
+_OUTSIDE = re.compile(r"\.\.(?:/|$)|\.$|~/|/(?:users|home|mnt|volumes|tmp|var|opt|etc)/")
 _ESCAPE = re.compile(r"\\[.()_]")  # valid Markdown, which Obsidian may well follow
 
 
@@ -32,47 +31,53 @@ def broken_links(survey: Survey) -> Iterator[Finding]:
     """One finding for each name that resolves to nothing, the most used first."""
     by_name = defaultdict(list)
     for link in survey.references:
-        if not link.candidates and not _is_meant_so(survey.index, link):
+        if not link.candidates and not _is_meant_so(survey, link):
             by_name[name_of(link.target)].append(link)
     names = LinkTargets(survey)
     for name, links in sorted(by_name.items(), key=lambda item: -_sources(item[1])):
-        typed = stem(links[0].target)
-        if meant := names.likely_target(name):
-            yield _finding(
-                "broken link", links, f"may mean {meant}.", _relink(survey, links, meant)
-            )
-        elif _is_wanted(survey, links):
-            fix = call("write_note", note=typed, text="…", create=True)
-            yield _finding("missing note", links, "leads nowhere.", [fix])
+        if "|" not in name and (meant := names.likely_target(name)) and can_link_to(survey, meant):
+            yield from _to_relink(survey, "broken link", links, f"may mean {meant}.", meant)
+        elif fix := _creation(survey, links):
+            kind: Kind = "missing note" if _sources(links) >= WANTED_BY else "unresolved link"
+            advice = "leads nowhere. Unless it means another note, write it, with what you know."
+            yield _finding(kind, links, advice, [fix])
         else:
-            advice = "leads nowhere. Look for what it meant, then edit the link."
-            yield _finding("unresolved link", links, advice, [call("search", query=typed)])
+            advice = "leads nowhere. Its owner may know where that is."
+            yield _finding("unresolved link", links, advice, [])
 
 
 def ambiguous_links(survey: Survey) -> Iterator[Finding]:
     """Links that fit several notes. Those that open one far from their own come first."""
     groups = defaultdict(list)
     for link in survey.references:
-        if len(link.candidates) > 1 and not _is_settled(link):
+        is_passing = survey.leaving.intersection(link.candidates)
+        if len(link.candidates) > 1 and not is_passing and not _is_settled(link):
             source = link.source.split("/")
             nearest = max(link.candidates, key=lambda path: shared_start(source, path.split("/")))
             groups[nearest, link.candidates[0]].append(link)
     for meant, opened in sorted(groups, key=lambda key: (key[0] == key[1], -len(groups[key]))):
         links = groups[meant, opened]
-        rival = links[0].candidates[1]
-        advice = f"also fits {rival}" if meant == opened else f"may mean {meant}"
-        fixes = _relink(survey, links, meant)
-        yield _finding("ambiguous link", links, f"opens {opened}, but {advice}.", fixes)
+        rival = f"also fits {links[0].candidates[1]}" if meant == opened else f"may mean {meant}"
+        yield from _to_relink(
+            survey, "ambiguous link", links, f"opens {opened}, but {rival}.", meant
+        )
 
 
-def _is_meant_so(index: Index, link: Reference) -> bool:
-    """Whether a link is to a day or week with no note, a template's code or a private folder."""
-    settings, periods = index.vault.settings, index.vault.periods
-    name = f"{stem(link.target)}.md"
+def _is_meant_so(survey: Survey, link: Reference) -> bool:
+    """Whether a link is to a day or week with no note, or to something that is no note at all.
+
+    That is a template's code, a private place, a folder, a `Dockerfile`, or an outside file.
+    """
+    settings, periods = survey.index.vault.settings, survey.index.vault.periods
+    name, path = f"{stem(link.target)}.md", fold(_path_of(link))
     return bool(
         _PERIOD.fullmatch(name_of(name))
         or _TEMPLATE_CODE.search(link.raw)
         or _ESCAPE.search(link.target)
+        or _OUTSIDE.match(path)
+        or link.target.endswith("/")
+        or {path, fold(_path_of(link, is_relative=True))} & survey.folders
+        or any("." not in name_of(one) and not is_note(one) for one in _namesakes(survey, link))
         or ("/" in link.target and in_private_place(settings, link.target.lstrip("./")))
         or periods.day_of(posixpath.join(settings.daily_folder, name))
         or periods.day_of(link.target)
@@ -80,13 +85,42 @@ def _is_meant_so(index: Index, link: Reference) -> bool:
     )
 
 
-def _is_wanted(survey: Survey, links: list[Reference]) -> bool:
-    """Whether to suggest making the note. With `visible_folders`, it probably exists already."""
-    return (
-        _sources(links) >= WANTED_BY
-        and not is_attachment(links[0].target)
-        and survey.index.vault.settings.visible_folders is None
-    )
+def _path_of(link: Reference, *, is_relative: bool = False) -> str:
+    """The path from the vault's root that a link gives."""
+    is_relative = is_relative or link.target.startswith(("./", "../"))
+    folder = posixpath.dirname(link.source) if is_relative else ""
+    return posixpath.normpath(posixpath.join(folder, link.target))
+
+
+def _namesakes(survey: Survey, link: Reference) -> Sequence[str]:
+    return survey.resolver.files_named(name_of(link.target))
+
+
+def _creation(survey: Survey, links: list[Reference]) -> Call | None:
+    """The call that makes the note that some links want, as a click in Obsidian would.
+
+    There is none for an attachment, nor with `visible_folders`, where it probably exists already,
+    nor for `AGENTS.md`, which would load it as its owner's instructions.
+    """
+    vault, link = survey.index.vault, links[0]
+    name = _path_of(link).removesuffix(".md")
+    is_markdown = link.raw.endswith(")")
+    is_file = is_attachment(link.target) or link.target.endswith(".canvas")
+    if is_file or (is_markdown and not is_note(link.target)) or name.startswith("/"):
+        return None
+    path = f"{name}.md" if "/" in link.target else f"{vault.settings.knowledge_folder}/{name}.md"
+    try:
+        check_name(path)
+    except LibrarianError:
+        return None
+    opens = [Resolver.over([path]).resolve(one.target, one.source) for one in links]
+    is_owners = vault.settings.visible_folders is not None or AGENTS in {x.source for x in links}
+    if is_owners or not all(opens) or protection(vault, path) or _namesakes(survey, link):
+        return None
+    sources = list(dict.fromkeys(one.source for one in links))[:WANTED_BY]
+    named = ", ".join(survey.index.names.link(one, stem(one), source=path) for one in sources)
+    note = name if "/" not in link.target else path if "/" in path else f"./{path}"
+    return call("write_note", note=note, text=f"Mentioned in {named}.", create=True)
 
 
 def _sources(links: list[Reference]) -> int:
@@ -102,48 +136,22 @@ def _is_settled(link: Reference) -> bool:
     return is_whole or link.candidates[:1] in (below, beside)
 
 
-def _relink(survey: Survey, links: Iterable[Reference], meant: str) -> list[Call]:
-    """An edit for each link that is ours to change. The last first, so each finds its text."""
-    fixes = []
-    for source, raws in _raws_by_source(links).items():
-        if not is_note(source) or protection(survey.index.vault, source):
-            continue
-        note = Note(read_note(survey.index, source))
-        text = note.text
-        for link in reversed(note.links):
-            if link.raw in raws and text.startswith(link.raw, link.start):
-                change = Splice(link.start, link.end, _pointed(survey, source, note, link, meant))
-                fixes.append(edit(source, text, change))
-                text = splice(text, [change])
-    return fixes
+def _to_relink(
+    survey: Survey, kind: Kind, links: list[Reference], advice: str, meant: str
+) -> Iterator[Finding]:
+    """A finding for the links that a call can edit, and one for those that only the owner can."""
+    if ours := [one for one in links if can_edit(survey, one.source)]:
+        yield _finding(kind, ours, advice, relink(survey, ours, meant))
+    if theirs := [one for one in links if not can_edit(survey, one.source)]:
+        advice += " Only the vault's owner can edit it."
+        yield _finding(kind, theirs, advice, [], theirs[0].source)
 
 
-def _pointed(survey: Survey, source: str, note: Note, link: Link, meant: str) -> str:
-    """The link, pointed at a note. An alias stays as its label, so that the sentence stands."""
-    if link.raw.endswith(")"):
-        path = posixpath.relpath(f"/{meant}", posixpath.dirname(f"/{source}"))
-    else:
-        path = survey.resolver.link_text(meant)
-    is_bare = link.raw == f"[[{link.target}]]" and "#" not in link.target
-    if is_bare and not get_close_matches(name_of(link.target), [name_of(meant)], cutoff=0.75):
-        in_table = any(start <= link.start < end for start, end in note.outline.tables)
-        path += ("\\|" if in_table else "|") + link.target
-    return splice(link.raw, [retarget(link._replace(start=0), path)])
-
-
-def _raws_by_source(links: Iterable[Reference]) -> dict[str, set[str]]:
-    raws = defaultdict(set)
-    for link in links:
-        raws[link.source].add(link.raw)
-    return raws
-
-
-def _finding(kind: Kind, links: list[Reference], advice: str, fixes: list[Call]) -> Finding:
+def _finding(
+    kind: Kind, links: list[Reference], advice: str, fixes: list[Call], where: str = ""
+) -> Finding:
     first = links[0]
     others = _sources(links) - 1
     also = f", here and in {plural(others, 'other note')}," if others else ""
     message = f"{shorten(first.raw, 120)}{also} {advice}"
-    if not fixes:
-        message += " Only the vault's owner can edit it."
-        fixes = [call("read_note", note=first.source)]
-    return Finding(kind, first.source, first.line, message, fixes, name_of(first.target))
+    return Finding(kind, first.source, first.line, message, fixes, name_of(first.target) + where)

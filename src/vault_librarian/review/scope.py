@@ -1,13 +1,15 @@
 """The part of a vault that one review looks at."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
+from itertools import combinations
 from typing import NamedTuple
 
 from ..index.queries import File, Index
 from ..markdown.resolver import Resolver
+from ..markdown.text import fold
 from ..model.entry import Entry, in_scope, project_key
 from .dismissals import dismissals_path
 
@@ -28,6 +30,7 @@ class Survey:
 
     index: Index
     project: str | None
+    leaving: set[str] = field(default_factory=set)  # duplicates, which need no other fix
 
     @cached_property
     def today(self) -> date:
@@ -57,7 +60,18 @@ class Survey:
 
     @cached_property
     def references(self) -> list[Reference]:
-        return [one for one in self.all_references if self.holds(one.source, one.line)]
+        staying = (one for one in self.all_references if one.source not in self.leaving)
+        return [one for one in staying if self.holds(one.source, one.line)]
+
+    @cached_property
+    def folders(self) -> set[str]:
+        """Each folder that has a visible file, folded: by its path, and by each end of that."""
+        paths = {tuple(fold(file.path).split("/")[:-1]) for file in self._all_files}
+        return {
+            "/".join(parts[start:end])
+            for parts in paths
+            for start, end in combinations(range(len(parts) + 1), 2)
+        }
 
     @cached_property
     def all_references(self) -> list[Reference]:

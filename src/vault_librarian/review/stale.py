@@ -1,10 +1,12 @@
 """Checks for what has been left behind: old tasks, quiet projects and unconnected notes."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import chain
 
-from ..markdown.resolver import name_of
-from ..markdown.text import plural
+from ..markdown.resolver import name_of, stem
+from ..markdown.text import fold, plural
 from ..memory.projects import FILES, list_projects, overview, tags_without_project
 from ..memory.tasks import ledger
 from ..model.calls import call
@@ -12,17 +14,24 @@ from ..model.entry import Task
 from ..model.kinds import headline
 from ..vault.privacy import is_within
 from .findings import Finding, quote, trash
+from .relinking import can_edit, can_link_to
 from .scope import Survey
 
 OLD_TASK_DAYS = 30
 STALE_PROJECT_DAYS = 45
 
 _FEW = 5
+_LINKED_AT_ONCE = 15
+_SHORTEST_NAME = 4  # bytes
+_RECURS = re.compile("🔁|repeat::")
 _FRONT_PAGES = ("readme", "index", "_index", "home", "license", "claude", "gemini", "agents")
 
 
 def old_tasks(survey: Survey) -> Iterator[Finding]:
-    """Old open tasks by note, less those that are planned for later or of a paused project."""
+    """Old open tasks by note, less those planned for later, of a paused project or recurring.
+
+    To tick one that recurs would only bring the next, as overdue as itself.
+    """
     book = ledger(survey.index)
     paused = {one.key for one in list_projects(survey.index.vault) if one.is_paused}
     by_note = defaultdict(list)
@@ -35,13 +44,19 @@ def old_tasks(survey: Survey) -> Iterator[Finding]:
     for task in sorted(book.open(survey.project), key=lambda task: book.since[task.key]):
         is_planned = task.last_planned >= str(survey.today)
         can_wait = is_planned or paused.intersection(task.projects.split())
+        if task.path in survey.leaving or _RECURS.search(task.title):
+            continue
         if survey.days_since(book.since[task.key]) > OLD_TASK_DAYS and not can_wait:
             by_note[task.path].append(task)
     for path, tasks in by_note.items():
         first, *rest = tasks
         subject = quote(headline(first.text)) + (f" and {len(rest)} more" if rest else "")
-        message = f"{subject}, open since {book.since[first.key]}. Tick, or add cancelled=true."
-        fixes = [call("finish_task", task=name_for(task)) for task in tasks]
+        opening = f"{subject}, open since {book.since[first.key]}."
+        message = f"{opening} Tick, or add cancelled=true."
+        upwards = sorted(tasks, key=lambda task: -task.line)  # a tick may remove a line
+        fixes = [call("finish_task", task=name_for(task)) for task in upwards]
+        if not can_edit(survey, path):
+            message, fixes = f"{opening} Only the vault's owner can tick it.", []
         yield Finding("old task", path, first.line, message, fixes, headline(first.text))
 
 
@@ -86,10 +101,30 @@ def orphans(survey: Survey) -> Iterator[Finding]:
     ]
     if len(found) > _FEW:  # the owner files notes without linking them
         found = [file for file in found if is_within(file.path, knowledge)]
-    for file in sorted(found, key=lambda file: file.size or 0, reverse=True):
-        if file.size:
-            message = "No link or tag leads to it. Link it to one of the notes that are like it."
-            yield Finding("orphan", file.path, None, message, [call("links", note=file.path)])
-        else:
-            message = "It is empty, and nothing links to it."
-            yield Finding("orphan", file.path, None, message, [trash(file.path)])
+    found = [file for file in found if file.path not in survey.leaving]
+    texts = {path: fold(text) for path, text in index.texts().items()} if found else {}
+    for place, file in enumerate(sorted(found, key=lambda file: file.size or 0, reverse=True)):
+        message, fixes = "No link or tag leads to it. `links` may show notes like it.", []
+        if not can_edit(survey, file.path):
+            continue
+        if not file.size:
+            message, fixes = "It is empty, and nothing links to it.", [trash(file.path)]
+        elif place < _LINKED_AT_ONCE and (other := _mentioned(survey, texts, file.path)):
+            message = f"No link or tag leads to it, though it or {other} names the other."
+            link = index.names.link(other, stem(other), source=file.path)
+            fixes = [call("write_note", note=file.path, text=f"See also {link}.")]
+        yield Finding("orphan", file.path, None, message, fixes)
+
+
+def _mentioned(survey: Survey, texts: dict[str, str], path: str) -> str | None:
+    """A note that names this one, or else the one with the longest name that this one has."""
+
+    def names(holder: str, named: str) -> bool:
+        name, text = re.sub("[_-]", " ", name_of(named)), texts.get(holder, "")
+        is_telling = len(name.encode()) >= _SHORTEST_NAME and name in text
+        return is_telling and bool(re.search(rf"(?a)(?<!\w){re.escape(name)}(?!\w)", text))
+
+    others = [one.path for one in survey.topics if one.path not in (path, *survey.leaving)]
+    others.sort(key=lambda one: -len(name_of(one)))
+    found = chain((x for x in others if names(x, path)), (x for x in others if names(path, x)))
+    return next((one for one in found if can_link_to(survey, one)), None)
