@@ -60,7 +60,7 @@ def test_memory_works_in_a_day_with_another_bullet(vault):
     librarian.remember("Stopped at the queue", kind="handoff")
     librarian.finish_task("Water the beans")
     text = vault.read(day)
-    assert not [line for line in text.split("\n") if line.startswith("- ")]
+    assert not [line for line in text.split("\n") if line.lstrip().startswith("- ")]
     assert (text.count("the cache"), text.count("* [x] Water"), text.count("Water")) == (1, 1, 1)
     assert "Use Redis" not in vault.run("search", "Use", "--status", "standing")
 

@@ -21,7 +21,9 @@ GAP = "[…]"
 
 _ITEM = re.compile(rf"[ \t]*{BULLET}[ \t]")
 _FENCE = re.compile(r"(?m)^(```+|~~~+)(?!.*`)")
-_OUR_MARKS = re.compile(r"(?m) \^d-\w{6}$|\n[ \t]*- Supersedes \[(?:\[[^\]]*\]\]|[^\]]*\]\(\S+\))$")
+_OUR_MARKS = re.compile(
+    r"(?m) \^d-\w{6}$|\n[ \t]*[-*+] Supersedes \[(?:\[[^\]]*\]\]|[^\]]*\]\(\S+\))$"
+)
 _PROJECT_TAG = re.compile(r"(?i)(?:^| )#project/[\w-]+(?![^\s])")
 _PATIENCE = 40  # excerpts in a row that do not fit, before a part gives up
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ..markdown.kanban import is_board
 from ..markdown.links import unlink
 from ..markdown.note import Note
 from ..markdown.text import fold
@@ -12,7 +13,6 @@ from ..model.kinds import headline
 from ..model.marks import statement
 from ..model.tasks.fields import Plan, finished_on, plan_of, without_fields
 from ..model.tasks.finding import Item, find_items, parents_of
-from ..model.tasks.kanban import is_board
 from ..model.tasks.logseq import BOOKKEEPING
 from ..model.tasks.settings import TaskSettings
 from .database import Row

@@ -76,11 +76,13 @@ def with_marks(saved: str, entry: Entry, marks: str, child: str) -> str:
     if shape != "item":  # the child joins the paragraph
         return splice(saved, [Splice(end, end, f"\n{child}" * bool(child) + marks)])
     if child:
-        other = re.search(rf"\n([ \t]+){BULLET} ", entry.text)
+        other = re.search(rf"\n([ \t]+)({BULLET}) ", entry.text)
+        bullet = other[2] if other else entry.text.lstrip()[0]
+        bullet = bullet if bullet in ("*", "+") else "-"
         indent = other[1] if other else " " * len(re.findall(rf"\s*{BULLET} *", entry.text)[0])
         # Above a last child, a merge could put another machine's entry.
         end = line_end(note.text, lead_end if other and is_laid_out(note.text) else end)
-        saved = splice(saved, [Splice(end, end, textwrap.indent(f"\n- {child}", indent))])
+        saved = splice(saved, [Splice(end, end, textwrap.indent(f"\n{bullet} {child}", indent))])
     return splice(saved, [Splice(lead_end, lead_end, marks)])
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
+from ..markdown.kanban import is_board
 from ..markdown.note import Note
 from ..markdown.outline import Block
 from ..periods.dates import leading_date
@@ -17,7 +18,6 @@ from .kinds import LASTING, Kind, Status, kind_of_lead, strip_lead
 from .secrets import without_secrets
 from .superseded import REPLACED, STATUS_LINE, STRUCK, SUPERSEDED, superseded_spans
 from .tasks.finding import find_items
-from .tasks.kanban import COMPLETE, is_board
 
 TRAIL = " › "
 MAX_TRAIL = 500  # every entry carries a copy
@@ -89,7 +89,7 @@ def _entries(
     for place, (shape, start, end) in _placed_blocks(note, date, own):
         text = note.without_comments(start, end) if has_comments else note.spaced[start:end]
         words = strip_lead(text)
-        if is_filler(text, words) or (has_lanes and COMPLETE.fullmatch(text)):
+        if is_filler(text, words) or (has_lanes and shape != "item" and text[:2] == "**"):
             continue
         if shape != "item":
             is_label = len(text) < 40 and text.endswith((":", "：", "**"))

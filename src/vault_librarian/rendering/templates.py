@@ -56,11 +56,6 @@ def create_period(
     return draft.create(path, text, is_scaffold=True, remark=remark)
 
 
-def render_period(vault: Vault, period: str, day: date, values: Mapping[str, Any]) -> str:
-    path = vault.periods.week_path(vault.periods.week(day))
-    return _render_period(vault, period, path, day, values)[0]
-
-
 def template_problems(vault: Vault) -> list[str]:
     """A sentence for each daily or weekly template that cannot be followed in full."""
     periods, problems = vault.periods, []

@@ -15,7 +15,6 @@ from ..generated.summary import week_values
 from ..generated.update import held_regions, updated, with_held_text_kept, with_prose
 from ..generated.week import notes_of, weekly_path
 from ..index.queries import Index
-from ..markdown.resolver import stem
 from ..markdown.text import normalise
 from ..model.caps import Cap
 from ..model.regions import FOOTER, PROSE, SUMMARY, find_region
@@ -92,11 +91,9 @@ def write_summary(draft: Draft, index: Index, week: Week, written: Written | Non
     if is_new and notes_of(index, week).is_empty:
         return None
     if is_new:
-        from ..rendering.templates import render_period
+        from ..rendering.templates import create_period
 
-        values = {"title": stem(path), **week_values(week)}
-        text = render_period(draft.vault, "weekly", week.start, values)
-        path = draft.create(path, text, is_scaffold=True)
+        path = create_period(draft, "weekly", path, week.start, week_values(week))
     draft.edit(path, partial(updated, index, path, add=SUMMARY))
     # A day can turn private while the summarizer writes. It will be asked again.
     text = prose.with_footer(index, path, *written) if written else ""

@@ -62,7 +62,7 @@ class Closing(NamedTuple):
         if lane and is_done and box.start in {one.start for one in note.outline.blocks}:
             moved = card_added(note, lane, closed + note.text[end : box.end])
             left = Splice(box.start, box.end, following) if following else _removed(note, box)
-            return [left, moved], [*remarks, f"The card is now under {lane.name}."]
+            return [left, moved], [*remarks, f"The card is now under {lane.section.heading.text}."]
         return [
             Splice(box.start, end, closed),
             *(after if settings.recurs_below else before),

@@ -32,7 +32,7 @@ def find_items(note: Note, settings: TaskSettings) -> list[Item]:
     for box in note.checkboxes:
         status = settings.symbol(box.mark).status
         line = note.spaced[box.mark_at + 2 : line_end(note.text, box.mark_at)]
-        above = bisect_left(lanes, box.start, key=lambda lane: lane.start)
+        above = bisect_left(lanes, box.start, key=lambda lane: lane.section.heading.start)
         place = lanes[above - 1].holds if above and status == "open" else "work"
         is_task = place != "archived" and (bool(lanes) or settings.global_filter in line)
         if status:

@@ -3,10 +3,9 @@
 import re
 from typing import Literal, NamedTuple
 
-from ...markdown.note import Note
+from ...markdown import kanban
+from ...markdown.note import Note, Section
 from ...markdown.text import Splice, fold, line_end
-
-COMPLETE = re.compile(r"\*\*[^*\n]{1,20}\*\*")  # the plugin's flag on a lane, in any language
 
 _DONE = re.compile(
     r"[\W_]*(?:done|completed?|finished|closed|shipped|erledigt|fertig|terminée?s?|fait|hecho"
@@ -16,34 +15,25 @@ _DONE = re.compile(
 
 
 class Lane(NamedTuple):
-    name: str
-    start: int
-    end: int
+    section: Section
     holds: Literal["work", "done", "archived"]
 
 
-def is_board(note: Note) -> bool:
-    return "kanban-plugin" in note.properties.values
-
-
 def lanes_of(note: Note) -> list[Lane]:
-    lanes, above = list[Lane](), 0
-    for heading, end, _ in note.sections if is_board(note) else ():
-        is_flagged = COMPLETE.match(note.text[heading.end : end].lstrip())
-        is_done = is_flagged or _DONE.fullmatch(fold(heading.text))
-        lane = Lane(heading.text, heading.end, end, "done" if is_done else "work")
-        is_archive = end == len(note.text) and re.search(
-            r"\n(?:\*\*\*|---)\Z", note.text[above : heading.start].rstrip()
-        )
-        lanes.append(lane._replace(holds="archived") if is_archive and lanes else lane)
-        above = heading.start
+    if not kanban.is_board(note):
+        return []
+    lanes, end = [], kanban.end_of_lanes(note)
+    for one in note.sections:
+        if one.heading.start > end:
+            lanes.append(Lane(one, "archived"))
+        else:
+            is_done = kanban.is_complete(note, one) or _DONE.fullmatch(fold(one.heading.text))
+            lanes.append(Lane(one, "done" if is_done else "work"))
     return lanes
 
 
 def card_added(note: Note, lane: Lane, card: str) -> Splice:
-    """The splice that puts a card at the end of a lane."""
-    blocks = [one for one in note.outline.blocks if lane.start < one.start < lane.end]
-    ends = [x.end for x in blocks if x.shape == "item" or COMPLETE.match(note.text, x.start)]
-    at = line_end(note.text, max(ends, default=lane.start))
-    is_tight = note.text[at + 1 : at + 2].strip() and not ends
-    return Splice(at, at, "\n" * (1 if ends else 2) + card + "\n" * bool(is_tight))
+    """The splice that puts a card, as it is, at the end of a lane."""
+    end = kanban.span_of_cards(note, lane.section)[1]
+    at = line_end(note.text, end)
+    return Splice(at, at, "\n" * (1 + (end == lane.section.heading.end)) + card)

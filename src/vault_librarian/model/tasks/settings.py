@@ -41,6 +41,7 @@ class TaskSettings(NamedTuple):
     recurs_below: bool = False
     drops_scheduled: bool = False  # from the next occurrence
     logseq_keyword: str = ""  # in a Logseq graph, what a new task starts with
+    logseq_template: str = ""  # the name of the one that fills each journal
 
     @property
     def writes_keywords(self) -> bool:
@@ -80,6 +81,7 @@ def task_settings(plugin: dict[str, Any] | None, logseq: str | None) -> TaskSett
         return data[key] if type(data.get(key)) is type(default) else default
 
     prefers_todo = re.search(r"(?m)^[^;\n]*:preferred-workflow\s+:todo", logseq or "")
+    journal = re.search(r'(?m)^[^;\n]*:default-templates\s+\{:journals\s+"([^"]+)"', logseq or "")
     return TaskSettings(
         has_plugin=plugin is not None,
         symbols=(*_symbols(given("statusSettings", {})), *_USUAL),
@@ -91,6 +93,7 @@ def task_settings(plugin: dict[str, Any] | None, logseq: str | None) -> TaskSett
         recurs_below=given("recurrenceOnNextLine", usual.recurs_below),
         drops_scheduled=given("removeScheduledDateOnRecurrence", usual.drops_scheduled),
         logseq_keyword="" if logseq is None else "TODO" if prefers_todo else "LATER",
+        logseq_template=journal[1] if journal else "",
     )
 
 
