@@ -16,7 +16,7 @@ from vault_librarian.periods.moment import format_moment
 from vault_librarian.periods.names import locale_names
 
 
-def configure(vault, plugins=None, **daily):
+def configure(vault, /, plugins=None, **daily):
     vault.write(".obsidian/app.json", "{}")
     vault.write(".obsidian/community-plugins.json", json.dumps(list(plugins or ())))
     for name, data in (plugins or {}).items():
@@ -67,6 +67,13 @@ def test_a_day_is_named_in_the_language_of_the_others(vault, folder, pattern, na
     assert note_of_today(vault) == folder + today
 
 
+@pytest.mark.parametrize("name", ["2027-01-06_星期三", "2027-01-06", "2027/2027-01-06_mercredi"])
+def test_a_day_that_has_a_note_gets_no_second(vault, name):
+    vault.configure("daily_format: YYYY-MM-DD_dddd")
+    write_days(vault, "daily/2027-01-04_Monday", "daily/2027-01-05_Tuesday", f"daily/{name}")
+    assert note_of_today(vault) == f"daily/{name}"
+
+
 def test_old_names_tell_two_languages_apart():
     recent = tuple(f"{day:02}. januar 2027" for day in range(20, 0, -1))
     assert language_of((*recent, "03. mars 2026"), "DD. MMMM YYYY", ISO) == "nb"
@@ -94,6 +101,9 @@ def test_weeks_are_counted_as_in_the_language(vault):
         (["30.12.2026"], "06.01.2027"),
         (["Dec 30th, 2026"], "Jan 6th, 2027"),
         (["20261230"], "20270106"),
+        (["26-12-27", "26-12-28", "26-12-30"], "27-01-06"),
+        (["12-27-26", "12-28-26", "12-30-26"], "01-06-27"),
+        (["2026/12/30/2026-12-30"], "2027/01/06/2027-01-06"),
         (["2025/2025-03-01", "2027-01-04", "2027-01-05"], "2027-01-06"),
         (["2027-01-04 Standup", "2027-01-05/Trip"], "2027-01-06"),
     ],
@@ -225,6 +235,19 @@ def test_init_finds_the_fullest_folder_of_days_in_any_language(folder):
     write_days(folder, "Dagbog/2027/04. januar 2027", "Zettel/202701041200", "Møder/2027-01-04 Bo")
     run("init", folder.root, "--share", "all")
     assert "Dagbog/2027/06. januar 2027.md" in run("remember", "A fact")
+
+
+def test_init_finds_the_configured_format_in_another_folder(folder):
+    configure(folder, folder="Gone", format="MM-DD-YY [log]")
+    write_days(folder, "Timeline/01-02-27 log")
+    run("init", folder.root, "--share", "all")
+    assert "Timeline/01-06-27 log.md" in run("remember", "A fact")
+
+
+def test_init_takes_the_folder_above_an_archive(folder):
+    write_days(folder, "Log/2027-01-04", "Log/Old/2026-11-02", "Log/Old/2026-11-03")
+    run("init", folder.root, "--share", "all")
+    assert "Log/2027-01-06.md" in run("remember", "A fact")
 
 
 def test_init_does_not_guess_between_day_and_month(folder):

@@ -80,6 +80,7 @@ def test_a_base_is_readable(vault):
 @pytest.mark.parametrize(
     ("files", "found"),
     [
+        ({".obsidian/daily-notes.json": '{"template": "Gone"}'}, "note  Templates: "),
         ({"pages/Plan.org": ""}, "end in .md are notes: pages/Plan.org"),
         (
             {".obsidian/daily-notes.json": '{"folder": "daily", "format": "MM-DD"}'},

@@ -28,25 +28,23 @@ def daily_settings(vault: Vault, notes: list[str]) -> dict[str, str]:
     if any(map(vault.periods.day_of, notes)):
         is_told = settings.days_source or settings.daily_format == Settings.daily_format
         return {} if is_told else {"daily_format": settings.daily_format}
-    if not (found := dated_folders(notes)):
+    configured = settings.daily_format.rpartition("/")[2]
+    if not (found := dated_folders(notes, configured)):
         return {}
-    folder, guess = found[0]
-    pattern, configured = guess.pattern, settings.daily_format.rpartition("/")[2]
-    if guess.is_ambiguous:
-        if sorted(pattern) != sorted(configured) or not settings.days_source:
-            raise InputError(
-                f"The names in {folder or 'the root'} could be day first or month first. Create "
-                f"{AGENTS} with the properties daily_folder and daily_format, then run init again."
-            )
-        pattern = configured
+    folder, (pattern, _, is_ambiguous) = found[0]
+    if is_ambiguous:
+        raise InputError(
+            f"The names in {folder or 'the root'} could be day first or month first. Create "
+            f"{AGENTS} with the properties daily_folder and daily_format, then run init again."
+        )
     is_told = pattern == settings.daily_format
     return {"daily_folder": folder or "/"} | ({} if is_told else {"daily_format": pattern})
 
 
-def dated_folders(notes: list[str]) -> list[tuple[str, Guess]]:
+def dated_folders(notes: list[str], likely: str | None = None) -> list[tuple[str, Guess]]:
     """Each folder of notes that are named for days, with their format. The fullest is first."""
     names = defaultdict(list)
-    for path in (path.removesuffix(".md") for path in notes if re.search(r"\d{4}", path)):
+    for path in (path.removesuffix(".md") for path in notes if re.search(r"\d\d.*\d", path)):
         parts = path.split("/")
         if re.search(r"\d", parts[-1]) and len(parts[-1]) < 50:
             depth = len(parts) - 1
@@ -57,9 +55,16 @@ def dated_folders(notes: list[str]) -> list[tuple[str, Guess]]:
     for folder, paths in names.items():
         newest = newest_first(tuple(paths))
         sample = (*newest[:_SAMPLE], *newest[_SAMPLE :: len(newest) // _SAMPLE + 1])
-        if guess := guess_format(sample):
+        if guess := guess_format(sample, likely):
             found.append((folder, guess._replace(days=guess.days * len(paths) // len(sample))))
-    return sorted(found, key=lambda one: (-one[1].days, one[0]))
+
+    def days_within(folder: str, guess: Guess) -> int:
+        """Counts those below it too, where old days are filed."""
+        name = guess.pattern.rpartition("/")[2]
+        below = (one for place, one in found if f"{place}/".startswith(f"{folder}/"))
+        return sum(one.days for one in below if one.pattern.rpartition("/")[2] == name)
+
+    return sorted(found, key=lambda one: (-days_within(*one), one[0]))
 
 
 def language_in_text(vault: Vault, notes: list[str]) -> str | None:

@@ -8,14 +8,16 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from .languages import read_date, words_in
-from .locales import ISO
+from .locales import Locale
 from .moment import fold_date
 
 _SAMPLES = 4  # shapes of path from which formats are drawn
 _MOST_PIECES, _MOST_FORMATS = 24, 999
 _JOINERS = r"[\W_]+|[年月日년월일]|de\b|[гр]\b"
 # A number twice in one name; the year, the day and then the month; the month first with dots.
-_UNLIKELY = re.compile(r"D[^D]+D|Y[^Y]+Y|(?<!M)MM?[^M]+MM?(?!M)|Y.*D.*(?<!M)MM?(?!M)|^MM?\.D.*Y")
+_UNLIKELY = re.compile(
+    r"D[^D]+D|Y[^Y]+Y|(?<!M)MM?[^M]+MM?(?![M月월])|Y.*D.*(?<!M)MM?(?!M)|^MM?\.D.*Y"
+)
 _DATE_PARTS = {
     r"[12]\d{3}": ["YYYY"],
     r"[12]\d{5}": ["YYYYMM"],
@@ -24,9 +26,11 @@ _DATE_PARTS = {
     r"1[0-2]": ["MM", "DD", "M", "D"],
     r"[1-3]\d": ["DD", "D"],
     r"[1-9]": ["M", "D"],
-    r"\d\d?(?:st|nd|rd|th)": ["Do"],
+    r"1[5-9]|[23]\d": ["YY"],
+    r"[123]\d{5}": ["YYMMDD"],
+    r"\d\d?(?:st|nd|rd|th|er|º|-го)": ["Do"],
     r"q[1-4]": ["[Q]Q"],
-    r"w\d\d?": ["[W]ww", "[W]WW", "[W]w", "[W]W"],
+    r"w\d\d?": ["[W]WW", "[W]W", "[W]ww", "[W]w"],
 }
 
 
@@ -36,14 +40,20 @@ class Guess(NamedTuple):
     is_ambiguous: bool  # day first and month first fit as well
 
 
-def guess_format(paths: Sequence[str]) -> Guess | None:
-    """The format that reads most of these paths, newest first, each of which names a day."""
+def guess_format(paths: Sequence[str], likely: str | None = None) -> Guess | None:
+    """The format that reads most of these paths as days. The `likely` one wins a tie."""
     shapes = {re.sub(r"\d", "0", re.sub(r"[^\W\d_]+", "a", path)): path for path in paths[::-1]}
     drawn = (formats for path in paths if path in shapes.values() and (formats := _formats(path)))
     patterns = [one for formats in islice(drawn, _SAMPLES) for one in formats]
+    patterns = [likely, *patterns] if likely else patterns
     days = {one: [_day(path, one) for path in paths] for one in dict.fromkeys(patterns)}
     counts = {pattern: sum(map(bool, read)) for pattern, read in days.items()}
-    best = [pattern for pattern, count in counts.items() if count == max(counts.values())]
+    best = [pattern for pattern, count in counts.items() if count == max(counts.values()) > 0]
+    if best and best[0] == likely:
+        return Guess(best[0], counts[best[0]], False)
+    if best and "YYYY" not in best[0]:  # numbered notes and versions look so too
+        spans = {one: max(read := list(filter(None, days[one]))) - min(read) for one in best}
+        best = [one for one in best if spans[one] == min(spans.values()) and counts[one] > 2]
     if not best:
         return None
     rivals = (pair for other in best for pair in zip(days[best[0]], days[other], strict=True))
@@ -57,7 +67,7 @@ def is_part_of_date(name: str) -> bool:
 
 
 def _day(path: str, pattern: str) -> date | None:
-    found = read_date(path, pattern, ISO)
+    found = read_date(path, pattern, Locale.named("en"))
     return found[0] if found else None
 
 
@@ -75,9 +85,9 @@ def _segment_formats(name: str) -> Iterator[str]:
 
 
 def _names_a_day(pattern: str) -> bool:
-    """Whether it has a year and a month, and a day in the note's own name alone."""
-    folders, _, name = pattern.rpartition("/")
-    return "Y" in pattern and "M" in pattern and "D" in name and "D" not in folders
+    """Whether it has a year, a month, and a day in the note's own name. A short year needs pads."""
+    has_year = "YYYY" in pattern or all(token in pattern for token in ("YY", "MM", "DD"))
+    return has_year and "M" in pattern and "D" in pattern.rpartition("/")[2]
 
 
 def _pieces(name: str) -> list[list[str]]:
@@ -100,7 +110,7 @@ def _piece(text: str, words: list[tuple[str, str]]) -> tuple[int, list[str]]:
     """The length of the longest part of a date that a text starts with, and what it could be."""
     found: list[tuple[int, str]] = []
     for shape, tokens in _DATE_PARTS.items():
-        if number := re.match(rf"{shape}(?!\d)", text):
+        if number := re.match(rf"(?:{shape})(?!\d)", text):
             found += [(number.end(), token) for token in tokens]
     if joiner := re.match(_JOINERS, text):
         is_plain = not re.search(r"[a-z\[\]\\]", joiner[0])
@@ -108,5 +118,7 @@ def _piece(text: str, words: list[tuple[str, str]]) -> tuple[int, list[str]]:
     for word, token in words:
         if not word[0].isdigit() and (name := re.match(rf"{re.escape(word)}(?![a-z])", text)):
             found.append((name.end(), token))
+            if text[name.end() :].startswith("."):  # which may be the abbreviation's own
+                found += [(name.end() + 1, token), (name.end() + 1, f"{token}.")]
     longest = max((length for length, _ in found), default=0)
     return longest, list(dict.fromkeys(one for length, one in found if length == longest))

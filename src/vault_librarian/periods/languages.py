@@ -13,6 +13,7 @@ from .names import NAME_TOKENS, forms_of, locale_names, table_of
 # Of languages that spell the names at hand alike, the first is taken. The rest follow by name.
 _LIKELIEST = "en zh-cn de fr es ru ja ko pt-br it zh-tw nl pl tr uk sv da nb cs"
 _NUMBERS = re.compile(r"\d+")
+_READS, _WRITES = 4, 5
 _RECENT = 15  # names that decide. Older ones only break a tie
 
 
@@ -62,13 +63,15 @@ def words_in(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _all_fit(texts: Sequence[str], pattern: str, locale: Locale) -> bool:
-    return all(_fit(text, pattern, locale)[0] == 2 for text in texts)
+    return all(_fit(text, pattern, locale)[0] == _WRITES for text in texts)
 
 
 def _fit(text: str, pattern: str, locale: Locale) -> tuple[int, date | None]:
-    """2 if the locale writes a text so, 1 if it only reads it, else 0; and the day."""
+    """The points for a locale that writes a text so, or only reads it, and the day."""
     day = parse_moment(text, pattern, locale)
-    return (1 + (format_moment(day, pattern, locale) == text) if day else 0), day
+    if not day:
+        return 0, None
+    return _WRITES if format_moment(day, pattern, locale) == text else _READS, day
 
 
 def _votes(texts: Sequence[str], pattern: str, locales: list[Locale]) -> dict[str, int]:

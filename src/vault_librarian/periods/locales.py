@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from functools import lru_cache
 
 from .names import locale_names, table_of
 
@@ -26,6 +27,7 @@ class Locale:
         return self.name.partition("-")[0]
 
     @classmethod
+    @lru_cache(maxsize=64)
     def named(cls, name: str, week_start: str | None = None) -> "Locale":
         """The locale that Moment or Obsidian calls `name`, or `iso` for English with ISO weeks.
 

@@ -11,6 +11,7 @@ from ...librarian import Librarian
 from ...markdown.text import plural
 from ...periods.languages import read_date
 from ...periods.locales import ISO
+from ...rendering.templates import template_problems
 from ...vault.dependencies import is_git_ignored
 from ...vault.files import Vault, is_note
 from ...vault.git import is_tracked
@@ -36,7 +37,7 @@ _SKIPS = {
 
 def doubts(librarian: Librarian) -> Iterator[Verdict]:
     """All that is amiss or skipped."""
-    for check in (_days, _obsidian, _skipped):
+    for check in (_days, _templates, _obsidian, _skipped):
         yield from (verdict for verdict in check(librarian) if verdict[0] != "ok")
 
 
@@ -75,6 +76,10 @@ def _stray_days(files: list[File]) -> str | None:
             place = f"{folder}/" if folder else "the vault's root"
             return f"{len(days):,} notes in {place} are named {guess.pattern}, but are not days."
     return None
+
+
+def _templates(librarian: Librarian) -> Iterator[Verdict]:
+    yield from (("note", found, "") for found in template_problems(librarian.session.vault()))
 
 
 def _obsidian(librarian: Librarian) -> Iterator[Verdict]:
@@ -131,6 +136,7 @@ def _some(names: list[str], gap: str = ", ") -> str:
 CHECKS: dict[str, Check] = {
     "Layout": _layout,
     "Days": _days,
+    "Templates": _templates,
     "Obsidian": _obsidian,
     "Skipped": _skipped,
 }
