@@ -64,6 +64,36 @@ def test_a_day_has_the_owners_layout(vault, newline):
     )
 
 
+def test_the_reply_names_a_tag_that_was_left_out_once(vault):
+    use(vault, DAY)
+    assert "T/Day.md, as only Templater can run it: `<% tp.user.weather() %>`." in vault.run(
+        "today"
+    )
+    assert "Left out" not in vault.run("remember", "Use Redis")
+
+
+def test_a_templates_routine_is_no_backlog(vault):
+    use(vault, DAY)
+    routine = "- [ ] Stretch 📅 2027-01-02\n* [ ] Long run\n- [ ] Stand-up\n- [ ] Feed the cat\n"
+    vault.write("daily/2027-01-02.md", routine + "- [ ] Stretch the rope\n")
+    listed = vault.run("tasks")
+    assert "Stretch the rope" in listed
+    assert not any(word in listed for word in ("📅", "Long run", "Stand-up", "cat"))
+
+
+def test_a_week_has_the_owners_layout_on_any_day(vault):
+    vault.configure("weekly_format: GGGG-[W]WW")
+    vault.write(
+        "templates/weekly.md",
+        '# {{ week.label }}\n<%* if (true) {%><% moment(tp.file.title).format("D MMM") %><%* } %>, '
+        '<% tp.date.now("YYYY-MM-DD HH:mm", 0, "{{friday:YYYY-MM-DD}}") %>, <% tp.date.now() %>\n',
+    )
+    vault.write("daily/2026-12-30.md", "- Decided to use Redis\n")
+    vault.run("summarize", "last")
+    opening = "# 2026-W53\n28 Dec, 2027-01-01 00:00, 2026-12-28\n"
+    assert vault.read("weekly/2026-W53.md").startswith(opening)
+
+
 def test_what_the_template_wrote_is_not_memory(vault):
     use(vault, DAY)
     vault.librarian.remember("Use Redis", kind="decision")

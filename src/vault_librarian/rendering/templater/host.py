@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from random import Random
 from typing import Any
 
 from ...errors import LibrarianError
@@ -44,7 +45,9 @@ class Host:
             obsidian=Module(moment=shared["moment"]),
         )
         date = Module({"": clock.date, "now": lambda: clock.moment().as_number()})
-        return {**GLOBALS, **shared, "window": shared, "tp": tp, "Date": date}
+        # Seeded, so that two machines that make the note draw the same quote of the day.
+        maths = Module(GLOBALS["Math"], random=Random(self.path).random)
+        return {**GLOBALS, **shared, "window": shared, "tp": tp, "Date": date, "Math": maths}
 
     def _dates(self) -> Module:
         def now(pattern: Any = None, offset: Any = None, *reference: Any) -> str:

@@ -186,6 +186,7 @@ _LIST: dict[str, Callable[..., Any]] = {
     "at": _TEXT["at"],
     "concat": lambda items, more: items + (more if isinstance(more, list) else [more]),
     "every": lambda items, test: all(map(is_true, _map(items, test))),
+    "fill": lambda items, value: [value] * len(items),
     "filter": _filter,
     "find": lambda items, test: next(iter(_filter(items, test)), None),
     "forEach": _map,
@@ -216,15 +217,21 @@ _MATH: dict[str, Callable[..., float]] = {
 }
 
 GLOBALS: dict[str, Any] = {
-    "Array": Module({"from": _array_from}),
+    "Array": Module({"": lambda count: [None] * _count(count), "from": _array_from}),
     "Boolean": lambda value, *_: is_true(value),
     "Math": Module({name: _numeric(function) for name, function in _MATH.items()}),
     "Notice": lambda *_: None,
     "Number": lambda value, *_: to_number(value),
+    "Object": Module(
+        keys=lambda pairs: list(dict(pairs)),
+        values=lambda pairs: list(dict(pairs).values()),
+        entries=lambda pairs: list(map(list, dict(pairs).items())),
+    ),
     "String": lambda value, *_: to_text(value),
     "console": Module(dict.fromkeys(["log", "debug", "info", "warn", "error"], lambda *_: None)),
     "encodeURIComponent": lambda text: quote(to_text(text), safe="!'()*"),
     "isNaN": lambda value: math.isnan(to_number(value)),
     "parseFloat": lambda text: leading_number(to_text(text)),
     "parseInt": _parse_int,
+    "sleep": lambda *_: None,
 }

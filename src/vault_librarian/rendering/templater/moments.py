@@ -126,8 +126,9 @@ class Moment(Instance):
         """Add a count of some unit, several as in `{days: 1}`, or a period such as `P-1M`."""
         if isinstance(count, str) and count.isalpha() and unit is not None:
             count, unit = unit, count  # the order of Moment's early versions
-        for name, number in _amounts(count, unit).items():
-            when, name, number = self.when, _unit(name), sign * to_number(number)
+        amounts = {_unit(name): number for name, number in _amounts(count, unit).items()}
+        for name in sorted(amounts, key=lambda name: name not in _MONTHS_IN):
+            when, number = self.when, sign * to_number(amounts[name])
             if name in _MONTHS_IN:
                 year, month = divmod(_months(when) + round(number * _MONTHS_IN[name]), 12)
                 day = min(when.day, monthrange(year, month + 1)[1])
@@ -168,7 +169,7 @@ class Moment(Instance):
 
     def is_ordered(self, other: Any = None, unit: Any = None, *, signs: tuple[int, ...]) -> bool:
         """Whether this is before (-1), the same as (0) or after (1) another, to some unit."""
-        pair = replace(self), self.clock.moment(other)
+        pair = replace(self), replace(self.clock.moment(other), locale=self.locale)
         one, two = (each.start_of(unit).when if unit else each.when for each in pair)
         return (one > two) - (one < two) in signs
 
@@ -219,6 +220,11 @@ _METHODS: dict[str, Callable[..., Any]] = {
     "isSame": partial(Moment.is_ordered, signs=(0,)),
     "isSameOrAfter": partial(Moment.is_ordered, signs=(0, 1)),
     "isSameOrBefore": partial(Moment.is_ordered, signs=(-1, 0)),
+    "isBetween": lambda moment, first, last, unit=None, ends="()": (
+        moment.is_ordered(first, unit, signs=(0, 1) if ends[0] == "[" else (1,))
+        and moment.is_ordered(last, unit, signs=(-1, 0) if ends[1] == "]" else (-1,))
+    ),
+    "isoWeeksInYear": lambda moment: moment.when.replace(month=12, day=28).isocalendar().week,
     "isLeapYear": lambda moment: isleap(moment.when.year),
     "isValid": lambda moment: moment.time is not None,
     "local": lambda moment: moment,

@@ -10,8 +10,10 @@ from datetime import date, datetime, time, timedelta
 from ...periods.dates import leading_date
 from ...periods.locales import ISO, Locale
 from ...periods.moment import format_moment
+from ...periods.names import long_format
 
 _TOKEN = re.compile(r"\[[^\[\]]*+\]|Do|([YGgMDdWwHhms])\1{0,3}|.", re.DOTALL)
+_LONG = re.compile(r"\[[^\[\]]*+\]|(LTS?|L{1,4})")
 _DIGITS = dict.fromkeys("YGg", 4) | dict.fromkeys("MDWwHhkmsEed", 2) | {"Q": 1, "DDD": 3}
 _ISO_TIME = r"[T ]\d\d(?::\d\d(?::\d\d(?:\.\d+)?)?)?(?:Z|[+-][\d:]+)?"
 _ISO_FORMATS = {
@@ -28,6 +30,7 @@ def read_date(text: str, pattern: str | None, locale: Locale, today: date) -> da
     if not pattern:
         found = leading_date(text)
         return datetime.combine(found[0], time()) if found else None
+    pattern = _LONG.sub(lambda x: long_format(locale.name, x[1]) if x[1] else x[0], pattern)
     if not (fields := _fields(text, pattern, locale)):
         return None
     try:
