@@ -98,7 +98,8 @@ def test_a_result_arrives_whole_and_what_is_remembered_comes_back(kind, connect,
 def test_a_write_lands_in_the_working_directorys_project(kind, connect, vault, work):
     (work / "tides/src").mkdir(parents=True)
     subprocess.run(["git", "init", "-q", work / "tides"], check=True)
-    connect(kind).converse(work / "tides/src", ("remember", {"text": "Fit the gauge."}))
+    requests = connect(kind).converse(work / "tides/src", ("remember", {"text": "Fit the gauge."}))
+    assert requests[-1].count(RULE) == 1
     assert "Fit the gauge. #project/tides" in vault.read("daily/2027-01-06.md")
 
 
@@ -136,11 +137,13 @@ def test_opencode_has_the_context_after_compaction_and_not_for_a_title(connect, 
 
 @EACH
 @pytest.mark.parametrize("folder", ["", "daily"])
-@pytest.mark.parametrize("beside", ["", ".git/HEAD", "CLAUDE.md", "AGENTS.override.md"])
+@pytest.mark.parametrize("beside", ["", ".git", "CLAUDE.md", "AGENTS.override.md"])
 def test_instructions_arrive_once_inside_the_vault(kind, folder, beside, connect, vault):
     client = connect(kind)
-    if beside:
-        vault.write(beside, "ref: refs/heads/main\n")
+    if beside == ".git":
+        subprocess.run(["git", "init", "-q", vault.root], check=True)
+    elif beside:
+        vault.write(beside, "Other rules.\n")
     assert client.converse(vault.root / folder)[0].count(RULE) == 1
 
 

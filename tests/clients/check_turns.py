@@ -124,7 +124,6 @@ def test_opencodes_summary_is_kept(connect, repository, vault, api):
     api.on_request = lambda: api.requests[1:] and setattr(api, "input_tokens", 10)
     connect(Opencode, "--capture").converse(repository("billing"), ("review", {}), prompt=RULE)
     [note] = notes(vault)
-    print(note)
     assert (note.count(RULE), note.count(REPLY), "Continue" in note) == (1, 2, False)
 
 

@@ -73,6 +73,7 @@ class Client:
     windows_shell: Literal["bash", "powershell", "cmd"] = "powershell"  # which runs its hooks
     plugin: Path | None = None  # a script of ours that runs them, if it has none of its own
     sessions: Path | None = None  # has a folder for each conversation, if events name no transcript
+    captured_as: str = ""  # where the person types, if that is more than `title` says
     skills: Path | None = None
     must_be_closed: bool = False  # or it writes its old settings back over ours
     by_hand: tuple[str, ...] = ()  # what the user has to do after `setup`
@@ -176,6 +177,7 @@ def _copilot() -> Client:
             "reply": replace(in_turn, event="Stop", text_key="transcript_path"),
         },
         sessions=folder / "session-state",
+        captured_as="Copilot CLI or VS Code's Copilot harness",
         skills=folder / "skills",
         by_hand=("Start a new conversation, and allow the tools when Copilot asks.",),
     )

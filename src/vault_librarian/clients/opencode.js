@@ -3,10 +3,12 @@
 import { exec } from "node:child_process"
 import { readFile } from "node:fs/promises"
 
+const HOOKS = new URL("vault-librarian.json", import.meta.url)
+
 /** Run our command for an event, and return the text that it has for the model. It never fails. */
 async function run(event) {
   try {
-    const { hooks } = JSON.parse(await readFile(new URL("vault-librarian.json", import.meta.url), "utf8"))
+    const { hooks } = JSON.parse(await readFile(HOOKS, "utf8"))
     const [{ command, timeout }] = hooks[event.hook_event_name]
     const output = await new Promise((resolve) => {
       const options = { timeout: timeout * 1000, maxBuffer: 2 ** 26, windowsHide: true }
@@ -44,13 +46,14 @@ export const VaultLibrarian = async ({ client, directory }) => {
     run({ hook_event_name: name, session_id, cwd: directory, ...fields })
 
   async function isSubagent(id) {
-    const { data } = await client.session.get({ path: { id } })
+    const { data } = await client.session.get({ path: { id } }).catch(() => ({}))
     return Boolean(data?.parentID)
   }
 
   function contextOf(id, source) {
     if (!contexts.has(id)) {
-      contexts.set(id, isSubagent(id).then((is) => (is ? "" : send("SessionStart", id, { source }))))
+      const load = async () => ((await isSubagent(id)) ? "" : send("SessionStart", id, { source }))
+      contexts.set(id, load())
     }
     return contexts.get(id)
   }
@@ -85,11 +88,11 @@ export const VaultLibrarian = async ({ client, directory }) => {
     },
 
     async event({ event: { type, properties } }) {
-      const { sessionID: id, info } = properties
+      const { sessionID: id, info, status } = properties ?? {}
       if (type === "message.updated" && info.role === "assistant" && info.time.completed) {
         if (!info.summary) replies.set(info.sessionID, info)
         else if (!info.error) track(sendReply("PostCompact", "compact_summary", info))
-      } else if (type === "session.idle" && replies.has(id)) {
+      } else if (type === "session.status" && status.type === "idle" && replies.has(id)) {
         const reply = replies.get(id)
         replies.delete(id)
         if (!reply.error) track(sendReply("Stop", "last_assistant_message", reply))

@@ -156,7 +156,7 @@ def _with_jobs(launch: Launch, recall: bool, capture: bool | None, ask: Ask, fol
             raise InputError(f"{client.title} cannot be captured. These can: {', '.join(able)}.")
         return launch
     if capture is None:
-        question = _QUESTION.format(client=client.title, folder=folder)
+        question = _QUESTION.format(client=client.captured_as or client.title, folder=folder)
         capture = "capture" in installed_jobs(launch) or ask(question)
     return replace(launch, jobs=("recall",) * recall + ("capture",) * capture)
 
