@@ -67,7 +67,7 @@ def test_a_piped_token_connects_and_a_write_has_the_workspaces_project(server, v
     assert project_of(vault, "Noted") == "tides"
     assert f"ok    Vault: Hosted at {url}." in run("doctor")
 
-    vault.run("setup", "cursor")
+    assert "Removed the token" in vault.run("setup", "cursor")
     assert holding(token, tmp_path / "laptop") == []
 
 

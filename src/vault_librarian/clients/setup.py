@@ -14,7 +14,7 @@ from ..index.refresh import Progress, quietly
 from ..markdown.text import plural
 from ..vault import disk
 from ..vault.files import Vault
-from .hooks.capture import discard
+from .hooks.capture import catch_up, discard, waiting
 from .hooks.parts import parts_needed
 from .known import CLIENTS, Hook
 from .launch import Launch, shell_line
@@ -35,6 +35,7 @@ _QUESTION = """Capture copies what you type in {client}, and each final reply, t
 {folder}. Secrets of known formats and text in <private> tags are left out.
 Whatever syncs or backs up the vault will get those notes too.
 Capture conversations?"""
+_SENDING_SECONDS = 10
 
 Ask = Callable[[str], bool]
 
@@ -200,21 +201,33 @@ def _carry_out(name: str, launch: Launch | None, steps: list[Step], dry_run: boo
     for step in steps:
         if disk.is_read_only(step.before.path):
             raise StorageError(f"Nothing was changed: {step.before.path} is read-only.")
-    if not dry_run:
-        client, before = CLIENTS[name](), installed(name)
-        if steps and client.must_be_closed and _is_running(client.folder):
-            raise ConflictError(
-                f"Nothing was changed: {client.title} is running, and would overwrite its "
-                "settings. Quit it, from its menu or tray icon, and run this again."
-            )
-        for step in steps:
-            _save(step.before, step.after)
-        if not (launch and "capture" in launch.jobs):
-            discard(name)
-        if before and before.is_hosted and not (launch and launch.vault == before.vault):
-            Host(str(before.vault), name).forget_token()
     verbs = ("Would write", "Would remove") if dry_run else ("Wrote", "Removed")
-    return [f"{verbs[one.is_removal]} the {one.what}: {one.before.path}" for one in steps]
+    lines = [f"{verbs[one.is_removal]} the {one.what}: {one.before.path}" for one in steps]
+    if dry_run:
+        return lines
+    client, before = CLIENTS[name](), installed(name)
+    if steps and client.must_be_closed and _is_running(client.folder):
+        raise ConflictError(
+            f"Nothing was changed: {client.title} is running, and would overwrite its settings. "
+            "Quit it, from its menu or tray icon, and run this again."
+        )
+    for step in steps:
+        _save(step.before, step.after)
+    if not (launch and "capture" in launch.jobs):
+        discard(name)
+    if before and before.is_hosted and not (launch and launch.vault == before.vault):
+        lines += _leave(Host(str(before.vault), name))
+    return lines
+
+
+def _leave(host: Host) -> list[str]:
+    """Send what waits for a server, delete the client's token, and return a line about each."""
+    catch_up(host.url, _SENDING_SECONDS)
+    host.forget_token()
+    lines = [f"Removed the token for {host.url}. `librarian token revoke` on the server ends it."]
+    if count := len(waiting(host.url)):
+        lines.append(f"Not sent, until a client is connected to it again: {plural(count, 'turn')}.")
+    return lines
 
 
 def _is_running(folder: Path) -> bool:
