@@ -106,6 +106,22 @@ def test_a_task_is_written_in_the_vaults_format(vault):
     ) in vault.read(TODAY)
 
 
+def test_a_due_date_joins_the_first_line_of_a_task_that_stands(vault):
+    days(vault, j05="- [ ] Call Ann ^a\n  about the roof")
+    vault.librarian.remember("Call Ann\nabout the roof", kind="task", due="friday")
+    assert (
+        vault.read("daily/2027-01-05.md") == "- [ ] Call Ann 📅 2027-01-08 ^a\n  about the roof\n"
+    )
+
+
+def test_a_task_that_replaces_another_has_the_filter_and_its_date(vault):
+    use_plugin(vault, globalFilter="#task", taskFormat="dataview")
+    days(vault, j05="- [ ] #task Call Ann  [due:: 2027-01-08]")
+    for _ in range(2):
+        vault.librarian.remember("Call Bob", kind="task", supersedes="Ann")
+    assert titles(vault) == ["#task Call Bob [due:: 2027-01-08]"]
+
+
 def test_dates_and_priorities_order_a_context(vault):
     order = [
         "a [due:: 2027-01-04]",
@@ -119,6 +135,7 @@ def test_dates_and_priorities_order_a_context(vault):
         "i",
         "j 🔽",
         "k ⏫ 🛫 2027-02-01",
+        "l (  due::2021-01-01)",
     ]
     days(vault, j04="\n".join(f"- [ ] {one}" for one in reversed(order)))
     assert re.findall(r"- \[ \] (.*)", vault.context(days=0)) == order

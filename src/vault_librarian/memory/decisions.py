@@ -69,6 +69,8 @@ def with_marks(saved: str, entry: Entry, marks: str, child: str) -> str:
         start + _lead_end(note.text[start:end]),
         marks and f" {marks}".replace(" \n", "\n"),
     )
+    if entry.kind == "task":  # whose fields count only on its first line
+        lead_end = start + len(note.text[start : line_end(note.text, start)].rstrip())
     if own_id := BLOCK_ID.search(note.text, start, lead_end):  # which has to stay at the end
         is_last = own_id.end() >= end
         lead_end = len(note.text[: own_id.start()].rstrip())

@@ -37,7 +37,7 @@ _HIGH = 2  # the priority from which a task never goes stale
 class Backlog(NamedTuple):
     """Open tasks, each list in the order that it loads."""
 
-    due: list[Task]  # overdue, due within a week, or scheduled for today or lately
+    due: list[Task]  # lately overdue, due within a week, or scheduled for today or lately
     current: list[Task]
     stale: list[Task]
 
@@ -59,25 +59,32 @@ def backlog(tasks: list[Task], today: date) -> Backlog:
     now, old = str(today), str(today - timedelta(STALE_DAYS))
     book = Backlog([], [], [])
     for task in sorted(tasks, key=lambda task: task.date, reverse=True):
-        is_kept = task.priority >= _HIGH or PINNED.search(task.text)
+        is_kept = task.due or task.priority >= _HIGH or PINNED.search(task.text)
         if pressing_on(task, today):
             book.due.append(task)
         elif is_kept or max(task.date, task.last_planned) >= old:
             book.current.append(task)
         else:
             book.stale.append(task)
-    # The earliest date comes first, except that one missed long ago gives way to those at hand.
-    book.due.sort(key=lambda x: ((day := pressing_on(x, today)) < old, day, -x.priority))
-    book.current.sort(key=lambda x: (x.start > now, -x.priority, x.due or x.scheduled or "~"))
+
+    def rank(task: Task) -> tuple[bool, int, str]:
+        can_wait = task.start > now or ("" < task.due < old and task.priority < _HIGH)
+        return can_wait, -task.priority, task.due or task.scheduled or "~"
+
+    book.due.sort(key=lambda task: (pressing_on(task, today), -task.priority))
+    book.current.sort(key=rank)
     book.stale.sort(key=lambda x: -x.priority)
     return book
 
 
 def pressing_on(task: Task, today: date) -> str:
-    """The date that makes a task pressing: it is due within a week, or its scheduled day came."""
-    is_due = task.due <= str(today + timedelta(DUE_SOON_DAYS))
-    has_come = str(today - timedelta(STALE_DAYS)) <= task.scheduled <= str(today)
-    return min(filter(None, [task.due * is_due, task.scheduled * has_come]), default="")
+    """The day that makes a task pressing: due within a week, or scheduled and come.
+
+    One that was missed long ago is not, or a vault's leftovers would crowd out what is at hand.
+    """
+    old, soon = str(today - timedelta(STALE_DAYS)), str(today + timedelta(DUE_SOON_DAYS))
+    days = [(task.due, soon), (task.scheduled, str(today))]
+    return min((day for day, last in days if old <= day <= last), default="")
 
 
 @lru_cache(maxsize=8192)
