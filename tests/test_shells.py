@@ -15,19 +15,14 @@ SHELLS = {"bash": ["-c"], "pwsh": ["-NoProfile", "-Command"], "cmd": None}
 
 
 @pytest.mark.parametrize("shell", SHELLS)
-def test_each_shell_starts_a_program_in_an_odd_folder_and_passes_the_event(
-    shell, tmp_path, monkeypatch
-):
+def test_each_shell_starts_a_program_in_an_odd_folder_and_passes_the_event(shell, tmp_path):
     if not shutil.which(shell) or (shell, sys.platform) == ("bash", "win32"):  # that may be WSL's
         pytest.skip(f"there is no {shell}")
     folder = tmp_path / " ".join(NAMES)
     folder.mkdir()
-    program = folder / ("run.cmd" if sys.platform == "win32" else "run")
-    if sys.platform == "win32":
-        monkeypatch.setenv("PYTHON", sys.executable)
-        program.write_text('@"%PYTHON%" %*')
-    else:
-        program.symlink_to(sys.executable)
+    program = sys.executable  # which under Wine has a space and an accent in its path
+    if sys.platform != "win32":
+        (program := folder / "python").symlink_to(sys.executable)
     (folder / "echo.py").write_text("import json, sys; print(json.dumps([input(), *sys.argv[1:]]))")
     words = [*(f"C:/Users/{name}/notes" for name in NAMES), "https://[::1]:8/a%20b/mcp", "--of"]
     line = windows_line([str(program), str(folder / "echo.py"), *words])

@@ -39,9 +39,9 @@ def init(path: str | None, share: "Share | None", git: bool) -> None:
         show("\n".join([*done, "", account_of(librarian), "", _NEXT]))
 
 
-@click.command(cls=Command)
-@click.argument("client", type=click.Choice(list(CLIENTS), case_sensitive=False))
-@click.option("--url", help="A hosted vault. Its token is asked for, or read from standard input.")
+@click.command(cls=Command, epilog=f"CLIENT is one of: {', '.join(CLIENTS)}.")
+@click.argument("client", type=click.Choice(list(CLIENTS), case_sensitive=False), metavar="CLIENT")
+@click.option("--url", metavar="URL", help="A hosted vault. Its token is asked for, or piped in.")
 @click.option("--read-only", is_flag=True, help="Offer it no tools that write.")
 @click.option(
     "--capture/--no-capture",

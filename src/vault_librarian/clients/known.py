@@ -7,8 +7,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-import platformdirs
-
 from ..model.caps import Cap
 from . import instructions
 
@@ -184,7 +182,7 @@ def _copilot() -> Client:
 
 
 def _opencode() -> Client:
-    folder = (_from_environment("XDG_CONFIG_HOME") or Path.home() / ".config") / "opencode"
+    folder = _xdg_config() / "opencode"
     plain, commented = folder / "opencode.json", folder / "opencode.jsonc"
     hooks = folder / "plugins/vault-librarian.json"
     return Client(
@@ -205,7 +203,8 @@ def _opencode() -> Client:
 
 def _claude_desktop() -> Client:
     # Installed as a Windows app package, it sees a private copy of the roaming folder.
-    packaged = platformdirs.user_data_path() / "Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming"
+    local = _from_environment("LOCALAPPDATA") or Path.home() / "AppData/Local"
+    packaged = local / "Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming"
     folder = (packaged if packaged.is_dir() else _application_settings()) / "Claude"
     return Client(
         "Claude Desktop",
@@ -275,7 +274,13 @@ def _application_settings() -> Path:
     """The folder where desktop applications keep their settings."""
     if sys.platform == "darwin":
         return Path.home() / "Library/Application Support"
-    return platformdirs.user_config_path(roaming=True)
+    if sys.platform == "win32":
+        return _from_environment("APPDATA") or Path.home() / "AppData/Roaming"
+    return _xdg_config()
+
+
+def _xdg_config() -> Path:
+    return _from_environment("XDG_CONFIG_HOME") or Path.home() / ".config"
 
 
 def _from_environment(name: str) -> Path | None:
