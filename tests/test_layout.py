@@ -105,7 +105,7 @@ def test_weeks_are_counted_as_in_the_language(vault):
         (["12-27-26", "12-28-26", "12-30-26"], "01-06-27"),
         (["2026/12/30/2026-12-30"], "2027/01/06/2027-01-06"),
         (["2025/2025-03-01", "2027-01-04", "2027-01-05"], "2027-01-06"),
-        (["2027-01-04 Standup", "2027-01-05/Trip"], "2027-01-06"),
+        (["2027-01-03 Hike", "2027-01-04 Standup", "2027-01-05/Trip", "30.12.2020"], "2027-01-06"),
     ],
 )
 def test_without_settings_a_day_goes_beside_the_others(vault, names, today):
@@ -242,6 +242,15 @@ def test_init_finds_the_configured_format_in_another_folder(folder):
     write_days(folder, "Timeline/01-02-27 log")
     run("init", folder.root, "--share", "all")
     assert "Timeline/01-06-27 log.md" in run("remember", "A fact")
+
+
+def test_init_ends_with_what_it_understood(folder):
+    configure(folder, folder="Days", format="YYYY-MM-DD_dddd", template="Gone")
+    write_days(folder, "Days/2027-01-04_星期一")
+    said = run("init", folder.root, "--share", "all").partition("Understood:")[2]
+    assert "Today's note is Days/2027-01-06_星期三.md (from Daily notes in .obsidian)" in said
+    assert "the locale is zh-cn" in said
+    assert "template Gone is missing" in said
 
 
 def test_init_takes_the_folder_above_an_archive(folder):

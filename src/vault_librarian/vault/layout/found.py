@@ -100,8 +100,10 @@ def _format_of(names: tuple[str, ...]) -> str:
     if 2 * sum(bool(parse_moment(name, DAILY_FORMAT, ISO)) for name in recent) >= len(recent):
         return DAILY_FORMAT
     # Older names tell `M` from `MM`, and the day from the month.
-    guess = guess_format((*recent, *names[_RECENT :: len(names) // _RECENT + 1]))
-    return guess.pattern if guess and not guess.is_ambiguous else DAILY_FORMAT
+    guess = guess_format(sample := (*recent, *names[_RECENT :: len(names) // _RECENT + 1]))
+    if guess and not guess.is_ambiguous and 3 * guess.days > len(sample):
+        return guess.pattern
+    return DAILY_FORMAT
 
 
 @lru_cache(maxsize=32)
