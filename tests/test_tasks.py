@@ -89,6 +89,9 @@ def test_a_checklists_item_is_ticked_only_by_its_whole_name(vault):
     vault.write("Packing.md", "- [ ] Warm socks\n")
     with pytest.raises(LibrarianError):
         vault.librarian.finish_task("socks")
+    days(vault, j05="- [x] Warm socks")
+    assert "already done" in str(vault.librarian.finish_task("warm socks"))
+    days(vault, j05="- Hello")
     vault.librarian.finish_task("warm socks")
     assert vault.read("Packing.md").startswith("- [x]")
 

@@ -92,21 +92,17 @@ def _named(
                 f"{retry(words, owner)}"
             )
         if closed := matching(own, words):  # one that was done many times is still one
-            return pick(
-                list({(one.projects, one.title): one for one in closed}.values()),
-                words,
-                "closed task",
-                retry,
-            )
+            latest = {(one.projects, one.title): one for one in closed}
+            return pick(list(latest.values()), words, "closed task", retry)
     return pick(still_open, words, "open task", retry)
 
 
 def _unlisted(index: Index, words: str, project: str | None) -> list[Task]:
-    """What can be ticked besides: today's routine, and a checklist's item by its whole name."""
-    book, today = ledger(index, ANY_TIME, checklists=True), str(index.vault.periods.today())
-    first = str(index.vault.periods.week(index.vault.periods.today()).start)
-    routine = [
-        x for x in book.routine if x.date == (today if x.path in index.daily_paths() else first)
-    ]
+    """What can be ticked besides: the routine at hand, and a checklist's item by its whole name."""
+    book, periods = ledger(index, ANY_TIME, checklists=True), index.vault.periods
+    today, first, days = periods.today(), periods.week(periods.today()).start, index.daily_paths()
+    routine = [x for x in book.routine if x.date == str(today if x.path in days else first)]
+    if matching(ledger(index).current, words, exactly=True):  # a call that is sent again
+        return routine
     items = [x for x in book.current if x.status == "open" and in_scope(x.projects, project)]
     return routine + matching(items, words, exactly=True)

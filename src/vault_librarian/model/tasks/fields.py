@@ -28,7 +28,7 @@ _NAMES = {key: name for name, (signs, _) in _FORMS.items() for key in (name.lowe
 _SIGNS = "".join(signs for signs, _ in _FORMS.values())
 _OPENER = re.compile(
     rf"`[^`]*+`|(?P<sign>[{_SIGNS}])\ufe0f?"
-    rf"|(?P<bracket>[\[(] {0, 9})?\b(?P<key>(?ai:{'|'.join(_FORMS)}))::"
+    rf"|(?P<bracket>[\[(] {{0,9}})?\b(?P<key>(?ai:{'|'.join(_FORMS)}))::"
 )
 _BETWEEN_FIELDS = re.compile(r"(?:[\s,]|#\S++|<!--.*?-->|%%.*?%%|\^[\w-]++)*+")
 # Kanban's date and Logseq's priority. Logseq's other facts stand on lines of their own.
