@@ -100,3 +100,13 @@ def test_a_new_day_has_the_owners_headings(vault):
     vault.configure("headings: {decision: [Settled, Agreed]}")
     assert "under Settled" in str(vault.librarian.remember("Use Redis", kind="decision"))
     assert "## Settled\n\n- Use Redis\n\n## Discoveries" in vault.read("daily/2027-01-06.md")
+
+
+def test_a_new_section_is_named_in_the_language_of_the_others():
+    for others, expected in [
+        (["Погода", "📌 Задачи на сегодня"], "Решения"),
+        (["Fokus", "Aufgaben"], "Entscheidungen"),
+        (["待办事项"], "决定"),
+        (["Notes", "Focus", "Météo"], "Key Decisions"),
+    ]:
+        assert headings.heading_for("decision", (), others) == expected

@@ -81,6 +81,15 @@ def test_a_templates_routine_is_no_backlog(vault):
     assert not any(word in listed for word in ("📅", "Long run", "Stand-up", "cat"))
 
 
+def test_a_logseq_templates_routine_is_no_backlog(vault):
+    vault.write("logseq/config.edn", '{:default-templates {:journals "day"}}')
+    vault.configure("daily_folder: journals\ndaily_format: YYYY_MM_DD")
+    vault.write("pages/T.md", "- Day\n  template:: day\n\t- TODO Stretch\n")
+    vault.write("journals/2027_01_05.md", "- TODO Stretch\n- TODO Buy rope\n")
+    listed = vault.run("tasks")
+    assert ("rope" in listed, "Stretch" in listed) == (True, False)
+
+
 def test_a_week_has_the_owners_layout_on_any_day(vault):
     vault.configure("weekly_format: GGGG-[W]WW")
     vault.write(
@@ -123,6 +132,7 @@ def test_what_the_template_wrote_is_not_memory(vault):
         ("<%* for (let n = 0; n < 3; n++) { %><% n %>,<%* } %>", "0,1,2,"),
         ('<%* switch (2) { case 1: tR += "a"; case 2: tR += "b"; break; default: f() } %>', "b"),
         ("<%* function f(n) { return n ? n * f(n - 1) : 1 } %><% f(4) %>", "24"),
+        ("<% if (1 < 2) { %>a<% } else { %>b<% } %><%\\* tR += 1 \\_%> ", "a1"),
         ("a\n\n<%- 1 -%>\n\nb \n<%_ 2 _%> \n c", "a\n1\nb2c"),
         ('<%* await tp.file.move("/daily/" + tp.file.title) // here already %>a', "a"),
         (r'<%+ tp.file.last_modified_date("H:mm") %> <% "\ud83d\ude00 <%" %>', r"10:30 😀 <\%"),
@@ -167,6 +177,7 @@ def test_a_private_note_is_neither_included_nor_seen(vault):
     source = (
         '<% tp.file.include("[[Diary]]") %><% tp.file.include("[[Plan]]") %>'
         '<% tp.file.exists("Plan.md") %><% tp.file.find_tfile("Diary") ? 1 : 0 %>'
+        '<% app.metadataCache.getFileCache({path: "Plan.md"}).frontmatter.private %>'
         '<% tp.file.include("[[../home/Out]]") %>'
     )
     without = rendered(vault, source)
@@ -175,6 +186,13 @@ def test_a_private_note_is_neither_included_nor_seen(vault):
     vault.write("../home/Out.md", "Secret")
     assert rendered(vault, source) == without
     assert without.text == "false0"
+
+
+def test_a_template_may_read_another_notes_properties(vault):
+    vault.write("Habits.md", "---\nhabits: [{name: Run, km: 5}]\n---\n")
+    source = """<%* const cache = app.metadataCache.getFileCache(tp.file.find_tfile("Habits"))
+        for (const {name, km} of cache?.frontmatter.habits ?? []) tR += `${name} ${km + 1}` %>"""
+    assert rendered(vault, source) == ("Run 6", [])
 
 
 def test_a_template_that_includes_itself_ends(vault):

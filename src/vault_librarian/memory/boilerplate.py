@@ -7,18 +7,19 @@ from functools import lru_cache
 
 from ..index.database import memoized
 from ..index.queries import Index
-from ..markdown.note import BLOCK_ID, Note
+from ..markdown.note import BLOCK_ID, BULLET, Note
 from ..markdown.text import fold
 from ..model.entry import Entry, Task
 from ..model.kinds import strip_lead
 from ..model.parser import read_entries
 from ..model.tasks.fields import FINISHED_ON
+from ..model.tasks.logseq import KEYWORD
 from ..periods.locales import Locale
 from ..periods.moment import format_moment
 from ..rendering.sources import SLOT, skeletons
 
-_TASK = re.compile(r"(?m)^[ \t>]*+(?:[-*+]|\d++[.)])[ \t]++(?:\[.\]|TODO|LATER|NOW|DOING)[ \t].*")
-_LOGSEQ_STATUS = re.compile(r"\A(?:TODO|LATER|NOW|DOING|DONE|CANCELL?ED) ")
+_TASK = re.compile(rf"(?m)^[ \t>]*+{BULLET}[ \t]++(?:\[.\]|{KEYWORD}).*")
+_LOGSEQ_STATUS = re.compile(rf"\A(?:{KEYWORD})")
 _WORD_OR_SIGN = re.compile(rf"[^\W\d_]+|[^\w\s!-~{SLOT}]")
 
 
@@ -69,7 +70,10 @@ def _routines(index: Index, period: str) -> _Lines:
 
 @memoized
 def _skeletons(index: Index, period: str) -> list[str]:
-    return list(skeletons(index.vault, period, lambda name: index.names.resolver.resolve(name)))
+    found = list(skeletons(index.vault, period, index.names.resolver.resolve))
+    if period == "daily" and (name := index.vault.settings.tasks.logseq_template):
+        found += [one.text for one in index.entries_holding(f"template:: {name}")]
+    return found
 
 
 def _title(task: str) -> str:

@@ -3,9 +3,9 @@
 import re
 import tomllib
 import unicodedata
-from collections import defaultdict
-from collections.abc import Iterator
-from functools import lru_cache
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import get_args
 
@@ -26,7 +26,7 @@ HEADINGS: dict[Kind, str] = {
 }
 
 _Words = tuple[str, ...]
-_Meanings = dict[_Words, set[str]]  # a kind, `=kind`, `…`, `beside`, `about` or `undecided`
+_Meanings = dict[_Words, set[str]]  # `@language`, `…`, and its keys in the file, as `=key` too
 
 _LONGEST_HEADING = 300  # characters, with its markup
 _LONGEST_PHRASE = 16  # words, or characters of a script that has no spaces
@@ -36,9 +36,14 @@ _ASIDE = re.compile(r"(?<=[^\s(（])\s*+[(（][^()（）]*+[)）]|(?<=\S)\s++#\S
 _BREAK = re.compile(r"[:：|—–·•]|\s[-/]+\s")
 
 
-def heading_for(kind: Kind, own: OwnHeadings = ()) -> str:
-    """What to call a new section of a kind."""
-    return next((name for named, name in own if named == kind), HEADINGS[kind])
+def heading_for(kind: Kind, own: OwnHeadings = (), others: Iterable[str] = ()) -> str:
+    """What to call a new section of a kind: as the owner does, or in the language of `others`."""
+    named = (_words(undecorated(one)) for one in others if kind_of_heading(one))
+    votes = Counter(role for words in named for one in _read(words, _meanings(())) for role in one)
+    language = max(_languages(), key=lambda code: votes[f"@{code}"])  # English, in a tie
+    first = _languages()[language][kind].partition(",")[0].strip("=…").capitalize()
+    usual = HEADINGS[kind] if language == "en" else first
+    return next((name for its_kind, name in own if its_kind == kind), usual)
 
 
 @lru_cache(maxsize=4096)
@@ -110,13 +115,18 @@ def _meanings(own: OwnHeadings) -> _Meanings:
     if own:
         return _meanings(()) | {_words(undecorated(name)): {kind} for kind, name in own}
     meanings: _Meanings = defaultdict(set)
-    for language in tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8")).values():
+    for code, language in _languages().items():
         for role, phrases in language.items():
             for phrase in map(str.strip, phrases.split(",")):
                 meaning = meanings[_words(phrase)]
-                meaning.add(f"={role}" if phrase.startswith("=") else role)
+                meaning |= {f"@{code}", f"={role}" if phrase.startswith("=") else role}
                 meaning.update("…" * phrase.endswith("…"))
     return dict(meanings)
+
+
+@cache
+def _languages() -> dict[str, dict[str, str]]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 
 
 def _words(text: str) -> _Words:

@@ -1,5 +1,6 @@
 """What Templater and Obsidian give a template: `tp`, `moment` and `app`. Nothing here writes."""
 
+import json
 import posixpath
 from collections.abc import Callable
 from contextlib import suppress
@@ -34,7 +35,11 @@ class Host:
         vault |= {"adapter": Module(exists=self._exists), "getName": lambda: self.vault.root.name}
         shared = Module(
             moment=Module({"": clock.moment, "locale": clock.use_language}),
-            app=Module(vault=vault, workspace=Module(getActiveFile=lambda: self._file(self.path))),
+            app=Module(
+                vault=vault,
+                metadataCache=Module(getFileCache=self._cache),
+                workspace=Module(getActiveFile=lambda: self._file(self.path)),
+            ),
         )
         tp = Module(
             app=shared["app"],
@@ -104,6 +109,14 @@ class Host:
             with suppress(LibrarianError):
                 note = Note(self.vault.read(path))
                 return note.text[slice(*note.span_of(anchor))] if anchor else note.text
+        raise UnknownError
+
+    def _cache(self, file: Any) -> Module:
+        """A note's properties, which is how one template takes its settings from another note."""
+        if is_note(path := to_text(file["path"])) and self._exists(path):
+            with suppress(LibrarianError):
+                values = Note(self.vault.read(path)).properties.values
+                return Module(frontmatter=json.loads(json.dumps(values), parse_int=float))
         raise UnknownError
 
     def _exists(self, path: Any) -> bool:

@@ -217,7 +217,10 @@ _MATH: dict[str, Callable[..., float]] = {
 }
 
 GLOBALS: dict[str, Any] = {
-    "Array": Module({"": lambda count: [None] * _count(count), "from": _array_from}),
+    "Array": Module(
+        {"": lambda count: [None] * _count(count), "from": _array_from},
+        isArray=lambda value: isinstance(value, list),
+    ),
     "Boolean": lambda value, *_: is_true(value),
     "Math": Module({name: _numeric(function) for name, function in _MATH.items()}),
     "Notice": lambda *_: None,

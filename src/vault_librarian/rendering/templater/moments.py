@@ -1,5 +1,6 @@
 """Moment.js's dates, with the arithmetic that templates use. They serve for `Date` too."""
 
+import math
 import re
 from calendar import isleap, monthrange
 from collections.abc import Callable
@@ -129,6 +130,8 @@ class Moment(Instance):
         amounts = {_unit(name): number for name, number in _amounts(count, unit).items()}
         for name in sorted(amounts, key=lambda name: name not in _MONTHS_IN):
             when, number = self.when, sign * to_number(amounts[name])
+            if math.isnan(number):  # which Moment passes over
+                continue
             if name in _MONTHS_IN:
                 year, month = divmod(_months(when) + round(number * _MONTHS_IN[name]), 12)
                 day = min(when.day, monthrange(year, month + 1)[1])

@@ -6,7 +6,12 @@ from typing import Literal, NamedTuple
 # Templater ends a tag at the first `%>`, even within a string.
 TAG = re.compile(r"<%.*?(?:%>|\Z)", re.DOTALL)
 
-_PARTS = re.compile(r"<%(?P<before>[-_]?)(?P<sign>[*+]?)(?P<code>.*?)(?P<after>[-_]?)%>", re.DOTALL)
+# A formatter such as Prettier puts a backslash before the signs.
+_PARTS = re.compile(
+    r"<%(?:\\?(?P<before>[-_]))?(?:\\?(?P<sign>[*+]))?(?P<code>.*?)(?:\\?(?P<after>[-_]))?%>",
+    re.DOTALL,
+)
+_STATEMENT = re.compile(r"\s*+(?:\}|(?:if|for)\s*+\(|(?:const|let|var)\s)")  # its `*` forgotten
 
 
 class Piece(NamedTuple):
@@ -20,7 +25,8 @@ def split(source: str) -> list[Piece]:
     pieces, done, after = [], 0, ""
     while (start := source.find("<%", done)) >= 0 and (tag := _PARTS.match(source, start)):
         pieces.append(Piece("text", _trimmed(source[done:start], after, tag["before"])))
-        pieces.append(Piece("code" if tag["sign"] == "*" else "value", tag["code"], tag[0]))
+        is_code = tag["sign"] == "*" or _STATEMENT.match(tag["code"])
+        pieces.append(Piece("code" if is_code else "value", tag["code"], tag[0]))
         done, after = tag.end(), tag["after"]
     rest = _trimmed(source[done:], after, "")
     if "<%" in rest:
