@@ -144,7 +144,7 @@ class Host:
         if 300 <= code < 400:
             advice = "That is a redirect, which the token never follows. Give the final URL."
         advice = advice.format(client=self.client, url=self.url)
-        raise StorageError(f"{self.url} gave HTTP {code}, and no reply of ours. {advice}")
+        raise StorageError(f"{self.url} answered HTTP {code}. {advice}")
 
     @property
     def _key(self) -> str:
