@@ -97,6 +97,8 @@ class _TokenVerifier:
 
 def _application(hosts: list[str], read_only: bool, provider: Provider | None) -> ASGIApp:
     served_vault = cache(ServedVault)
+    for known in tokens.load().values():  # a hook has no time to wait while a model loads
+        served_vault(known.vault)
 
     @lru_cache(_MAX_SESSIONS)
     def writes_of(token: tokens.Token, session: str) -> set[str]:
