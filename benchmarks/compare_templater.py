@@ -9,7 +9,6 @@ note a format other than the usual one, and `FOLDER/included/` holds the notes t
 
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -17,7 +16,7 @@ import tempfile
 from datetime import date, timedelta
 from pathlib import Path
 
-from vault_librarian.rendering.templater.tags import TAG
+from vault_librarian.rendering.templater.tags import TAG, split
 from vault_librarian.rendering.templates import _own, _render, _render_period
 from vault_librarian.vault.files import Vault
 
@@ -86,7 +85,7 @@ def keeps_layout(source: str, text: str) -> bool:
             if (at := text.find(line.strip(), at)) < 0:
                 return False
             at += len(line.strip())
-        depth += (tag.count("{") - tag.count("}")) * bool(re.match(r"<%[-_]?\*", tag))
+        depth += (tag.count("{") - tag.count("}")) * any(x.role == "code" for x in split(tag))
     return "<%" not in text
 
 

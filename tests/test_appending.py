@@ -45,6 +45,11 @@ def test_a_section_is_found_whatever_its_decoration(vault, heading):
     assert added(vault, note, "- b", "Log") == note.replace("- a", "- a\n- b")
 
 
+def test_the_last_section_ends_above_a_footer_of_links(vault):
+    note = "## Log\n- a\n\n---\n\n← [[2027-01-05]] | [[2027-01-07]] →\n"
+    assert added(vault, note, "- b", "Log") == note.replace("- a", "- a\n- b")
+
+
 def test_a_heading_with_other_decoration_is_another_section(vault):
     assert added(vault, "## 🔴 Due\n", "a", "🟢 Due") == "## 🔴 Due\n\n## 🟢 Due\n\na\n"
 

@@ -10,12 +10,15 @@ from ..errors import AmbiguousError, InputError, NotFoundError
 from . import kanban
 from .bullets import bullet_for, with_bullet
 from .escaping import is_closed
+from .links import LINK
 from .list_edits import list_splices
 from .note import BULLET, Note, Section, parse
 from .properties import Properties, read_properties, write_value
 from .text import Splice, line_end, normalise, shared_ends, shorten, splice
 
 _ITEM = re.compile(rf"{BULLET}(?:[ \t]|$)")
+# Daily templates often end with a rule, and a line of links to the days around.
+_FOOTER = re.compile(r"(?<=\n\n)(?:-{3}|\*{3}|_{3})[ \t]*+\n++(?![-*+] )[^\n]++\s*+\Z")
 _TOP_LEVEL_KEY = re.compile(
     r"""^(?:"(.*?)"|'(.*?)'|([^\s#"'-].*?|-\S.*?))[ \t]*:(?=\s)""", re.MULTILINE
 )
@@ -175,8 +178,11 @@ def _new_heading(note: Note, name: str) -> str:
 
 
 def _content_end(note: Note, section: Section) -> int:
-    """The end of what stands directly under a heading, above any subsection or closing rule."""
-    ends = (block.end for block in reversed(note.outline.blocks) if block.start < section.own_end)
+    """The end of what stands directly under a heading, above any subsection, rule or footer."""
+    limit = section.own_end
+    if limit == len(note.text) and (footer := _FOOTER.search(note.prose, section.heading.end)):
+        limit = footer.start() if LINK.search(footer[0]) else limit
+    ends = (block.end for block in reversed(note.outline.blocks) if block.start < limit)
     return max(next(ends, 0), section.heading.end)
 
 
