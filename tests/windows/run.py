@@ -31,6 +31,7 @@ WINE = {
             "ucrtbase=n,b",  # NumPy needs Microsoft's own C runtime
             "mscoree,mshtml,winemenubuilder.exe=",  # these ask for downloads, or write to the home
             "winedbg.exe=",  # after a crash, it would wait for a person
+            "explorer.exe=",  # onnxruntime would start it, and it would keep our pipes open
             "mountmgr.sys=",  # each look at a file would wait for it
         ]
     ),
