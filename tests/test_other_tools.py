@@ -189,3 +189,10 @@ def test_the_owners_headings_hold_as_soon_as_they_are_set(vault):
     vault.configure("headings: {decision: [Settled]}")
     assert "under Settled" in str(vault.librarian.remember("Use Go", kind="decision"))
     assert vault.librarian.stats().standing_decisions == 2
+
+
+def test_a_new_section_is_named_in_the_days_language(vault):
+    days(vault, j06="## Задачи\n- [ ] Позвонить")
+    vault.librarian.remember("Берём Redis", kind="decision")
+    assert "Key Decisions" not in vault.read(TODAY)
+    assert vault.librarian.stats().standing_decisions == 1

@@ -204,12 +204,13 @@ def _replaced(new: NewEntry, words: str, others: list[Entry], ended: list[Entry]
 def _add(draft: Draft, saved: str, kind: Kind, item: str) -> str:
     """The note with an item under the heading for its kind, however the note words that."""
     note, own = parse(saved), draft.vault.settings.headings
+    name = heading_for(kind, own, [one.text for one in note.outline.headings])
     if find_conflicts(note.text):  # the section may end within one, where nothing is loaded
-        return append(saved, f"## {heading_for(kind, own)}\n\n{item}")
+        return append(saved, f"## {name}\n\n{item}")
     if draft.vault.settings.git_commit:
         saved, item = ready_to_merge(saved, item, own)
         note = parse(saved)
-    return append(saved, item, _section(note, kind, own) or heading_for(kind, own))
+    return append(saved, item, _section(note, kind, own) or name)
 
 
 def _section(note: Note, kind: Kind, own: OwnHeadings) -> Section | None:

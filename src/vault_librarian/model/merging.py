@@ -49,9 +49,11 @@ def is_laid_out(text: str) -> bool:
 def ready_to_merge(saved: str, item: str, own: OwnHeadings) -> tuple[str, str]:
     """A day and its new entry, such that a merge leaves the entry whole and under its heading."""
     saved = without_leftovers(saved)
-    present = {kind_of_heading(one.heading.text, own) for one in kind_sections(Note(saved), own)}
+    note = Note(saved)
+    present = {kind_of_heading(one.heading.text, own) for one in kind_sections(note, own)}
+    others = [one.text for one in note.outline.headings]
     with suppress(InputError):  # the note ends in an open code block
-        for name in (heading_for(kind, own) for kind in HEADINGS if kind not in present):
+        for name in (heading_for(kind, own, others) for kind in HEADINGS if kind not in present):
             saved = append(saved, "", name)
     note = Note(saved)
     sections = kind_sections(note, own)
