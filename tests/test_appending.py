@@ -87,6 +87,11 @@ def test_a_board_gets_cards_in_its_lanes(vault, lane, text, after, expected, tai
     assert added(vault, board.replace("\n", newline), text, lane) == grown.replace("\n", newline)
 
 
+def test_a_lane_is_found_without_its_limit(vault):
+    board = LANES.replace("Doing", "Doing (3)")
+    assert added(vault, board, "Mow", "doing") == board.replace("(3)", "(3)\n\n- [ ] Mow")
+
+
 @pytest.mark.parametrize("tail", [SETTINGS, ARCHIVE + SETTINGS])
 def test_replacing_the_last_lane_keeps_the_archive_and_settings(vault, tail):
     vault.write("N.md", LANES + tail)

@@ -81,16 +81,22 @@ def test_deleting_a_duplicate_breaks_no_link_and_no_other_call(vault):
     vault.write("Tide tables.md", "#tag")
     for name in ("Gauges", "Gauges again"):
         vault.write(f"{name}.md", f"{PROSE}[[Tide tabels]]")
-    vault.write("a.md", "[[Gauges]] [[Gauges]] [[Gauges again|these]]")
+    vault.write("a.md", "[[Gauges]]")
     assert not mend_all(vault)
-    assert vault.read("a.md") == "[[Gauges]] [[Gauges]] [[Gauges|these]]"
+
+
+def test_like_notes_that_are_both_linked_to_stay(vault):
+    for name in ("Ebb", "Flood"):
+        vault.write(f"{name}.md", PROSE)
+    vault.write("a.md", "[[Ebb]] [[Flood]]")
+    assert [(one.kind, one.mends) for one in findings(vault)] == [("duplicate", [])]
 
 
 def test_an_orphan_is_linked_to_a_note_that_names_it(vault):
     vault.write("knowledge/Neap tide.md", "The least range of the month.\n")
     vault.write("knowledge/Moon.md", "#sky A quarter moon brings a neap tide.")
     assert not mend_all(vault)
-    assert vault.read("knowledge/Neap tide.md").endswith("\n\nSee also [[Moon|Moon]].\n")
+    assert vault.read("knowledge/Neap tide.md").endswith("\n\nSee also [[Moon]].\n")
 
 
 def test_old_tasks_that_read_alike_are_all_finished(vault):

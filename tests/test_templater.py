@@ -64,6 +64,11 @@ def test_a_day_has_the_owners_layout(vault, newline):
     )
 
 
+def test_doctor_names_a_tag_that_would_be_left_out(vault):
+    use(vault, DAY)
+    assert "`<% tp.user.weather() %>`" in vault.run("doctor")
+
+
 def test_the_reply_names_a_tag_that_was_left_out_once(vault):
     use(vault, DAY)
     assert "T/Day.md, as only Templater can run it: `<% tp.user.weather() %>`." in vault.run(

@@ -29,6 +29,8 @@ _COMMENT_START = re.compile(r"(?<![ \t])[ \t]+#")
 def append(saved: str, text: str, section: str | Section | None = None) -> str:
     """Add text at the end of the note, or of a section. A named section is made if need be."""
     note = parse(saved)
+    if isinstance(section, str) and kanban.is_board(note):
+        section = kanban.lane_called(note, section)
     if isinstance(section, str) and note.find_sections(section):
         section = note.section(section)
     if kanban.is_board(note):

@@ -6,15 +6,23 @@ The plugin drops all other text when it saves, and reads its settings only at th
 import re
 
 from .note import BULLET, Note, Section
+from .text import fold
 
 _SETTINGS = re.compile(r"^%% kanban:settings", re.MULTILINE)
 _RULE_AT_END = re.compile(r"^(?:\*{3,}+|-{3,}+|_{3,}+)\s*+\Z", re.MULTILINE)
 _COMPLETE = re.compile(r"\s*+\*\*[^*\n]++\*\*[ \t]*+$", re.MULTILINE)  # in the app's language
+_LIMIT = re.compile(r" ?\(\d+\)\Z")
 _CARD_LEAD = re.compile(rf"[ \t]*+(?:{BULLET}(?:[ \t]++|$))?(?:(\[.\])(?:[ \t]++|$))?")
 
 
 def is_board(note: Note) -> bool:
     return note.properties.get("kanban-plugin") is not None
+
+
+def lane_called(note: Note, name: str) -> str:
+    """A lane's whole name, which may end in a limit on its cards: `Doing (3)`."""
+    limited = (one.text for one in note.outline.headings if _LIMIT.search(one.text))
+    return next((one for one in limited if fold(_LIMIT.sub("", one)) == fold(name)), name)
 
 
 def end_of_lanes(note: Note) -> int:

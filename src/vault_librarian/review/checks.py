@@ -94,7 +94,7 @@ def review(index: Index, scope: Project | None) -> Review:
     unwanted = dismissed(index.vault)
     wanted = (one for check in _CHECKS for one in check(survey) if one.id not in unwanted)
     copies = [one for one in duplicates.near_duplicates(survey) if one.id not in unwanted]
-    survey.leaving.update(one.note for one in copies)
+    survey.leaving.update(one.note for one in copies if one.mends)
     for finding in sorted([*wanted, *copies], key=boost, reverse=True):
         by_kind[finding.kind].append(finding)
     scored = []

@@ -10,7 +10,7 @@ from ..memory.projects import FILES
 from ..model.calls import call
 from ..model.words import words_of
 from .findings import Finding, trash
-from .relinking import can_edit, relink
+from .relinking import can_edit
 from .scope import Survey
 
 ALIKE = 0.8  # the share of two notes' word pairs that both have
@@ -35,17 +35,17 @@ def near_duplicates(survey: Survey) -> Iterator[Finding]:
         likeness = _likeness(texts[copy], texts[kept])
         if likeness < ALIKE or (likeness < SURELY_ALIKE and _are_siblings(texts, copy, kept)):
             continue
-        if survey.index.vault.read(copy) == survey.index.vault.read(kept):
-            message, fixes = f"It is the same as {kept}.", []
+        message = f"Its text is {likeness:.0%} like that of {kept}."
+        if any(link.candidates == [copy] for link in survey.all_references):
+            message, fixes = f"{message} Both are linked to, so they may be two subjects.", []
+        elif survey.index.vault.read(copy) == survey.index.vault.read(kept):
+            message, fixes = f"It is the same as {kept}.", [trash(copy)]
         else:
-            message = f"Its text is {likeness:.0%} like that of {kept}. Merge, then delete."
-            fixes = [call("read_note", note=copy)]
+            message += " Merge, then delete."
+            fixes = [call("read_note", note=copy), trash(copy)]
         reported.add(copy)
         staying.add(kept)
-        # A link that also fits the other note finds that by itself.
-        links = (one for one in survey.all_references if one.candidates == [copy])
-        fixes += relink(survey, (one for one in links if one.source not in reported), kept)
-        yield Finding("duplicate", copy, None, message, [*fixes, trash(copy)])
+        yield Finding("duplicate", copy, None, message, fixes)
 
 
 def _texts(survey: Survey) -> dict[str, str]:

@@ -16,7 +16,7 @@ from ..vault.privacy import in_private_place
 from ..vault.settings import AGENTS
 from .findings import Finding, Kind
 from .link_targets import LinkTargets
-from .relinking import can_edit, can_link_to, relink
+from .relinking import can_edit, can_link_to, link_to, relink
 from .scope import Reference, Survey
 
 WANTED_BY = 3  # notes
@@ -118,7 +118,7 @@ def _creation(survey: Survey, links: list[Reference]) -> Call | None:
     if is_owners or not all(opens) or protection(vault, path) or _namesakes(survey, link):
         return None
     sources = list(dict.fromkeys(one.source for one in links))[:WANTED_BY]
-    named = ", ".join(survey.index.names.link(one, stem(one), source=path) for one in sources)
+    named = ", ".join(link_to(survey, one, path) for one in sources)
     note = name if "/" not in link.target else path if "/" in path else f"./{path}"
     return call("write_note", note=note, text=f"Mentioned in {named}.", create=True)
 

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from ..generated.views import read_note
 from ..markdown.links import Link, retarget, target_of
 from ..markdown.note import Note
-from ..markdown.resolver import name_of, relative_path
+from ..markdown.resolver import name_of, relative_path, stem
 from ..markdown.text import Splice, splice
 from ..model.calls import Call
 from ..vault.files import is_note
@@ -24,6 +24,14 @@ def can_link_to(survey: Survey, path: str) -> bool:
     """Whether any link opens a file. None does if its name has no extension, or has a `#`."""
     target = target_of(f"[[{survey.resolver.link_text(path)}]]")
     return survey.resolver.resolve(target or "") == path
+
+
+def link_to(survey: Survey, path: str, source: str) -> str:
+    """A link in the vault's style, which shows the note's name."""
+    name = stem(path)
+    return survey.index.names.link(path, name, source=source).replace(
+        f"[{name}|{name}]", f"[{name}]"
+    )
 
 
 def relink(survey: Survey, links: Iterable[Reference], meant: str) -> list[Call]:

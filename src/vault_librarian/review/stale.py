@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import chain
 
-from ..markdown.resolver import name_of, stem
+from ..markdown.resolver import name_of
 from ..markdown.text import fold, plural
 from ..memory.projects import FILES, list_projects, overview, tags_without_project
 from ..memory.tasks import ledger
@@ -14,7 +14,7 @@ from ..model.entry import Task
 from ..model.kinds import headline
 from ..vault.privacy import is_within
 from .findings import Finding, quote, trash
-from .relinking import can_edit, can_link_to
+from .relinking import can_edit, can_link_to, link_to
 from .scope import Survey
 
 OLD_TASK_DAYS = 30
@@ -110,8 +110,8 @@ def orphans(survey: Survey) -> Iterator[Finding]:
         if not file.size:
             message, fixes = "It is empty, and nothing links to it.", [trash(file.path)]
         elif place < _LINKED_AT_ONCE and (other := _mentioned(survey, texts, file.path)):
-            message = f"No link or tag leads to it, though it or {other} names the other."
-            link = index.names.link(other, stem(other), source=file.path)
+            message = f"No link or tag leads to it. It may belong with {other}."
+            link = link_to(survey, other, file.path)
             fixes = [call("write_note", note=file.path, text=f"See also {link}.")]
         yield Finding("orphan", file.path, None, message, fixes)
 

@@ -11,6 +11,7 @@ _PARTS = re.compile(
     r"<%(?:\\?(?P<before>[-_]))?(?:\\?(?P<sign>[*+]))?(?P<code>.*?)(?:\\?(?P<after>[-_]))?%>",
     re.DOTALL,
 )
+_REST_OF_LINE = re.compile(r"\A[ \t]*+\n")  # Templater is thrown by spaces there, unseen
 _STATEMENT = re.compile(r"\s*+(?:\}|(?:if|for)\s*+\(|(?:const|let|var)\s)")  # its `*` forgotten
 
 
@@ -35,5 +36,5 @@ def split(source: str) -> list[Piece]:
 
 
 def _trimmed(text: str, left: str, right: str) -> str:
-    text = text.lstrip() if left == "_" else text.removeprefix("\n" * (left == "-"))
+    text = text.lstrip() if left == "_" else _REST_OF_LINE.sub("", text) if left else text
     return text.rstrip() if right == "_" else text.removesuffix("\n" * (right == "-"))
