@@ -194,11 +194,13 @@ async def test_a_tool_call_is_for_the_project_that_the_client_works_in(mode, mac
 
 
 @pytest.mark.anyio
-async def test_the_bridge_starts_while_the_server_is_down(machine, relay, vault):
-    laptop, relay.fault = machine(), "down"
+async def test_the_bridge_starts_without_the_server(machine, relay, vault):
+    laptop, relay.fault = machine(), "hangs"
     async with laptop.client("--read-only") as client:
         assert "search" in [tool.name for tool in (await client.list_tools()).tools]
         assert (await client.list_resources()).resources == []
+        assert not any('"ping"' in one for one in relay.seen)
+        relay.fault = "down"
         assert "nothing was done" in await call(client, "load_context")
         relay.fault = None
         assert "Be brief." in await call(client, "load_context")

@@ -1,51 +1,48 @@
-"""An MCP server on standard input and output that passes each call on to a hosted vault.
-
-    python -m vault_librarian.server.bridge CLIENT URL [--read-only] [--workspace FOLDER]
-
-A client's own HTTP transport would keep the token in its settings, and could not say which
-repository it works in. The bridge lists its tools itself, so a client has them, and starts at once,
-while the server is down.
-"""
+"""The bridge's answers to a client. Starting never waits for the server, and needs none."""
 
 import secrets
-import sys
-import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from queue import Empty, SimpleQueue
 from typing import Any
 from urllib.parse import quote
 
 import anyio
-import click
 from mcp import MCPError, types
 from mcp.server import Server
 
-from .. import __version__
-from ..clients.hooks.capture import start_saving
-from ..clients.hooks.hosted import WAIT_SECONDS, naming
-from ..clients.remote import Host, UnreachableError
-from ..errors import InputError, LibrarianError
-from ..memory.repositories import RemoteFolder
-from . import prompts, resources, tools
-from .core import INSTRUCTIONS, Request, client_name, run_stdio
-from .workspace import Workspace
+from ... import __version__
+from ...clients.hooks.hosted import WAIT_SECONDS, naming
+from ...clients.remote import Host, UnreachableError
+from ...errors import InputError, LibrarianError
+from ...memory.repositories import RemoteFolder
+from .. import prompts, resources, tools
+from ..core import INSTRUCTIONS, Request, client_name, run_stdio
+from ..workspace import Workspace
 
 _CALL_SECONDS = 300  # a write may wait minutes for the vault's lock
-_RETRY_SECONDS = 60
+_STARTING_SECONDS = 60
 
 
-class _Bridge:
+class Bridge:
     """The handlers for one client."""
 
-    def __init__(self, host: Host, is_read_only: bool, workspace: Workspace) -> None:
-        self._host, self._is_read_only, self._workspace = host, is_read_only, workspace
+    def __init__(
+        self,
+        host: Host,
+        is_read_only: bool,
+        folder: str | None,
+        listing: SimpleQueue[dict[str, Any]],
+    ) -> None:
+        self._host, self._is_read_only, self._workspace = host, is_read_only, Workspace(folder)
+        self._listing, self._starting_until = listing, time.monotonic() + _STARTING_SECONDS
         self._session = secrets.token_hex(16)  # by which `undo` knows this client's writes
 
-    def server(self) -> Server[Any]:
+    def run(self) -> None:
         listed_tools = types.ListToolsResult(tools=tools.definitions(self._is_read_only))
         listed_prompts = types.ListPromptsResult(prompts=prompts.definitions(self._is_read_only))
-        return Server(
+        server: Server[Any] = Server(
             "vault-librarian",
             version=__version__,
             instructions=INSTRUCTIONS,
@@ -57,6 +54,7 @@ class _Bridge:
             on_list_prompts=_in_thread(lambda request: listed_prompts),
             on_get_prompt=_in_thread(lambda one: types.GetPromptResult(**self._send(one))),
         )
+        run_stdio(server, self._workspace)
 
     def _call_tool(self, request: Request) -> types.CallToolResult:
         names = [tool.name for tool in tools.definitions(self._is_read_only)]
@@ -68,13 +66,17 @@ class _Bridge:
             return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
 
     def _list_resources(self, request: Request) -> types.ListResourcesResult:
-        """None, if the server fails. Clients ask as they start, and would drop the tools too."""
-        with suppress(LibrarianError):
+        """The resources. At the start, those fetched by now, if any: the first turn is waiting."""
+        if time.monotonic() > self._starting_until:
             return types.ListResourcesResult(**self._send(request))
+        self._starting_until = 0
+        with suppress(Empty):
+            return types.ListResourcesResult(**self._listing.get(timeout=0.1))
         return types.ListResourcesResult(resources=[])
 
     def _send(self, request: Request) -> dict[str, Any]:
         """The server's result. A ping goes first, which tells a dead server from a long call."""
+        self._starting_until = 0
         try:
             self._host.request("ping", {}, WAIT_SECONDS)
         except LibrarianError as error:
@@ -97,30 +99,3 @@ def _in_thread(handler: Callable[[Request], Any]) -> Callable[[Request, Any], An
             raise MCPError(types.INVALID_PARAMS, str(error)) from error
 
     return handle
-
-
-def _keep_sending(url: str) -> None:
-    """Send turns that wait, so that they reach a server that is back though no more is said."""
-    while True:
-        time.sleep(_RETRY_SECONDS)
-        with suppress(OSError):
-            start_saving(url)
-
-
-@click.command()
-@click.argument("client")
-@click.argument("url")
-@click.option("--read-only", is_flag=True, help="Offer no tools that write.")
-@click.option("--workspace", "folder", metavar="FOLDER", help="Where the client works.")
-def main(client: str, url: str, read_only: bool, folder: str | None) -> None:
-    """Serve the vault at URL to CLIENT, with the token that `librarian setup` stored."""
-    try:
-        host, workspace = Host.at(url, client), Workspace(folder)
-    except LibrarianError as error:
-        sys.exit(f"librarian: {error}")
-    threading.Thread(target=_keep_sending, args=[host.url], daemon=True).start()
-    run_stdio(_Bridge(host, read_only, workspace).server(), workspace)
-
-
-if __name__ == "__main__":
-    main()
