@@ -75,6 +75,11 @@ def test_the_scheduled_task_rotates_under_pythonw_and_reports_a_failure(accented
     assert "days" in schedule.status(accented.root).problem
 
 
+def test_removing_a_schedule_passes_over_other_systems_schedulers(vault, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    assert schedule.remove(vault.root) == "Nothing was scheduled."
+
+
 def hold_briefly(path):
     """Keep a file open for a moment, as a virus scanner or a sync tool does."""
     threading.Timer(0.3, path.open("rb").close).start()

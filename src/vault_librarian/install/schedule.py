@@ -117,8 +117,8 @@ def _default_scheduler(root: Path) -> str:
 
 
 def _is_active(job: Scheduler) -> bool:
-    with suppress(FileNotFoundError, StorageError):  # it is not installed, or not for this user
-        return job.is_registered()
+    with suppress(StorageError):  # it is not for this user
+        return bool(shutil.which(job.program)) and job.is_registered()
     return False
 
 
