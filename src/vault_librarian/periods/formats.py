@@ -11,12 +11,12 @@ from .languages import read_date, words_in
 from .locales import Locale
 from .moment import fold_date
 
-_SAMPLES = 4  # shapes of path from which formats are drawn
-_MOST_PIECES, _MOST_FORMATS = 24, 999
+_SAMPLES, _MOST_SHAPES = 4, 12  # of path: those that formats are drawn from, and those tried
+_MOST_PIECES, _MOST_CHOICES, _MOST_FORMATS = 16, 999, 200
 _JOINERS = r"[\W_]+|[年月日년월일]|de\b|[гр]\b"
-# A number twice in one name; the year, the day and then the month; the month first with dots.
+# A part twice in one name; the year, the day and then the month; the month first with dots.
 _UNLIKELY = re.compile(
-    r"D[^D]+D|Y[^Y]+Y|(?<!M)MM?[^M]+MM?(?![M月월])|Y.*D.*(?<!M)MM?(?!M)|^MM?\.D.*Y"
+    r"D[^D]+D|dd[^d]+dd|Y[^Y]+Y|(?<!M)MM?[^M]+MM?(?![M月월])|Y.*D.*(?<!M)MM?(?!M)|^MM?\.D.*Y"
 )
 _DATE_PARTS = {
     r"[12]\d{3}": ["YYYY"],
@@ -43,7 +43,7 @@ class Guess(NamedTuple):
 def guess_format(paths: Sequence[str], likely: str | None = None) -> Guess | None:
     """The format that reads most of these paths as days. The `likely` one wins a tie."""
     shapes = {re.sub(r"\d", "0", re.sub(r"[^\W\d_]+", "a", path)): path for path in paths[::-1]}
-    drawn = (formats for path in paths if path in shapes.values() and (formats := _formats(path)))
+    drawn = filter(None, map(_formats, sorted(shapes.values(), key=paths.index)[:_MOST_SHAPES]))
     patterns = [one for formats in islice(drawn, _SAMPLES) for one in formats]
     patterns = [likely, *patterns] if likely else patterns
     days = {one: [_day(path, one) for path in paths] for one in dict.fromkeys(patterns)}
@@ -74,13 +74,13 @@ def _day(path: str, pattern: str) -> date | None:
 def _formats(path: str) -> list[str]:
     """Every format that could have made a path, the likeliest first."""
     segments = [list(_segment_formats(name)) for name in path.split("/")]
-    patterns = map("/".join, islice(product(*segments), _MOST_FORMATS))
-    return [pattern for pattern in patterns if _names_a_day(pattern) and _day(path, pattern)]
+    patterns = map("/".join, islice(product(*segments), _MOST_CHOICES))
+    return [one for one in islice(filter(_names_a_day, patterns), _MOST_FORMATS) if _day(path, one)]
 
 
 def _segment_formats(name: str) -> Iterator[str]:
     pieces = _pieces(name)
-    patterns = map("".join, islice(product(*pieces), _MOST_FORMATS if pieces else 0))
+    patterns = map("".join, islice(product(*pieces), _MOST_CHOICES if pieces else 0))
     return (pattern for pattern in patterns if not _UNLIKELY.search(pattern))
 
 

@@ -8,7 +8,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from ...periods.formats import guess_format
 from ...periods.languages import language_of, read_date, zero_in
 from ...periods.locales import ISO, Locale
 from ...periods.moment import dated_tail, parse_moment
@@ -99,6 +98,8 @@ def _format_of(names: tuple[str, ...]) -> str:
     recent = names[:_RECENT]
     if 2 * sum(bool(parse_moment(name, DAILY_FORMAT, ISO)) for name in recent) >= len(recent):
         return DAILY_FORMAT
+    from ...periods.formats import guess_format
+
     # Older names tell `M` from `MM`, and the day from the month.
     guess = guess_format(sample := (*recent, *names[_RECENT :: len(names) // _RECENT + 1]))
     if guess and not guess.is_ambiguous and 3 * guess.days > len(sample):
