@@ -1,9 +1,9 @@
 """What a bug report recalls of the conversation that settled its rule, and what it does without it.
 
-    python benchmarks/reminders.py test
-    python benchmarks/reminders.py tune --misses
+    python benchmarks/reminders.py fleet/test
+    python benchmarks/reminders.py shop/tune --misses
 
-The vault holds every conversation in `prompts/`. Only the named set's reports are asked.
+The vault holds every conversation in that folder of `prompts/`. Only the file's reports are asked.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from itertools import cycle, product
+from itertools import product
 from pathlib import Path
 from statistics import mean
 from uuid import uuid4
@@ -46,11 +46,11 @@ class Rule:
         return [key_of(f"{self.name}-{number}") for number in range(len(self.talks))]
 
 
-def read_set(name):
+def read_set(file):
     """A set's rules, and its prompts that should get silence."""
     rules, idle = [], []
-    for line in (SETS / f"{name}.txt").read_text("utf-8").splitlines():
-        mark, text = line[0], line[2:]
+    for line in file.read_text("utf-8").splitlines():
+        mark, text = line[0], line[2:].replace(r"\n", "\n")
         if mark == "=":
             rules.append(Rule(text))
         elif mark == "+":
@@ -64,14 +64,11 @@ def read_set(name):
     return rules, idle
 
 
-def write_vault(root):
+def write_vault(root, folder):
     root.mkdir()
     (root / "AGENTS.md").write_text("---\ntimezone: UTC\n---\n")
-    rules, days = read_set("tune")[0] + read_set("test")[0], random.Random(0)
-    for number, line in enumerate((SETS / "others.txt").read_text("utf-8").splitlines()[1:]):
-        turns = map(Turn, cycle(SPEAKERS.values()), line.split(" | "))
-        rules.append(Rule(f"other-{number}", [list(turns)]))
-    for rule in rules:
+    days = random.Random(0)
+    for rule in (one for file in sorted(folder.glob("*.txt")) for one in read_set(file)[0]):
         time = datetime(2026, 1, 1, 9, tzinfo=UTC)
         for number, talk in enumerate(rule.talks):
             time += timedelta(days=days.randrange(1, 180))
@@ -105,11 +102,11 @@ def share_passed_on(talk, reply):
     return sum(len(words) for words in said if " ".join(words) in shown) / sum(map(len, said))
 
 
-def measure(root, name, reporter, shows_misses=False):
+def measure(root, file, reporter, shows_misses=False):
     """Each measure's outcomes."""
-    (rules, idle), session, results = read_set(name), Session(root), defaultdict(list)
+    (rules, idle), session, results = read_set(file), Session(root), defaultdict(list)
     later = partial(recalled, session, "Explain zebras and xylophones")
-    for rule in rules:
+    for rule in (one for one in rules if reporter in one.reports):
         reply = recalled(session, report := rule.reports[reporter])
         keys = re.findall(r"(?m)^## .*\((\w{10})\)\.md", reply)
         is_found = rule.keys[0] in keys
@@ -137,21 +134,22 @@ def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("name", choices=["tune", "test"])
+    parser.add_argument("name", help="a file in prompts/, without .txt")
     parser.add_argument("--misses", action="store_true", help="name each miss and false alarm")
     parser.add_argument("--scratch", type=Path, help="keep the vault, index and model here")
     arguments = parser.parse_args()
+    file = SETS / f"{arguments.name}.txt"
     with tempfile.TemporaryDirectory() as temporary:
         scratch = (arguments.scratch or Path(temporary)).resolve()
         os.environ.update(LIBRARIAN_HOME=str(scratch / "home"), LIBRARIAN_EMBEDDINGS="on")
-        if not (root := scratch / "vault").exists():
-            write_vault(root)
+        if not (root := scratch / file.parent.name).exists():
+            write_vault(root, file.parent)
         with Librarian(root) as librarian:
             librarian.index()
-        for reporter, setting in product(read_set(arguments.name)[0][0].reports, ["on", "off"]):
+        for reporter, setting in product(read_set(file)[0][0].reports, ["on", "off"]):
             os.environ["LIBRARIAN_EMBEDDINGS"] = setting
             print(f"\nThe {reporter}'s reports, with search by meaning {setting}")
-            for outcome, found in measure(root, arguments.name, reporter, arguments.misses).items():
+            for outcome, found in measure(root, file, reporter, arguments.misses).items():
                 figure = f"{mean(found):.0f}" if "tokens" in outcome else f"{mean(found):.0%}"
                 print(f"{outcome:<40}{figure:>6} of {len(found)}")
 

@@ -207,7 +207,10 @@ def test_an_excluded_project_leaves_no_trace(place, client, vault, tmp_path):
     assert RULE in saved(vault)
 
 
-@pytest.mark.parametrize("text", ["excluded = ['/a']", "exclude = '/a'", "exclude = ['billing']"])
+@pytest.mark.parametrize(
+    "text",
+    ["excluded = ['/a']", "exclude = '/a'", "exclude = ['billing']", "[captur]\nexclude = ['/a']"],
+)
 def test_a_doubtful_exclusion_stops_capture(text, client, vault):
     talk = client()
     exclude(text)

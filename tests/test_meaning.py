@@ -104,13 +104,17 @@ def test_vectors_follow_a_file_that_grows_is_deleted_or_is_damaged(tmp_path):
         return reader.keys.tolist()
 
     assert keys_after_adding(0, 1) == [0, 1]
-    assert keys_after_adding(1, 2) == [0, 1, 2]
-    writer.path.unlink()
-    assert keys_after_adding() == [0, 1, 2]
-    assert keys_after_adding(3) == [3]
+    with writer.path.open("ab") as file:
+        file.write(b"a record that a crash cut short")
+    assert keys_after_adding(2) == [0, 1, 2]
+    writer, reader = Vectors(tmp_path / "other"), Vectors(tmp_path / "other")
     writer.path.write_bytes(b"nonsense" * 999)
     reader.catch_up()
     assert keys_after_adding(2, 0) == [2, 0]
+    if os.name == "posix":  # Windows does not let a mapped file go
+        writer.path.unlink()
+        assert keys_after_adding() == [2, 0]
+        assert keys_after_adding(3) == [3]
 
 
 def test_the_model_can_be_a_folder(notes, model):
@@ -214,9 +218,9 @@ def test_a_purge_takes_the_vector_too(notes, model, scratch_home):
     notes.run("index")
     [vectors] = map(Vectors, scratch_home.rglob("*.vectors"))
     vectors.catch_up()
-    count = len(vectors.keys)
+    assert vectors.keys.all()
     notes.run("forget", "lentils", "--purge")
-    vectors = Vectors(vectors.path)
     vectors.catch_up()
-    assert len(vectors.keys) == count - 1
+    [wiped] = vectors.values(np.flatnonzero(vectors.keys == 0))
+    assert not wiped.any()
     assert "Car.md" in notes.run("search", "vehicle repair")

@@ -214,6 +214,26 @@ def test_a_missing_model_is_not_fetched_and_one_that_is_here_needs_no_vectors(
     assert not list(user.folder("cache").glob("*.vectors"))
 
 
+def test_a_report_finds_its_conversation_by_meaning_among_others_with_its_words(
+    vault, monkeypatch, request
+):
+    monkeypatch.delenv("LIBRARIAN_EMBEDDINGS")
+    installed(request, ENGLISH)
+    rule = [
+        "When is a user signed out for being inactive?",
+        "Sessions expire after fifteen idle minutes, and the login screen is shown again.",
+        "Too short. Keep the session alive for eight hours, and never expire it while they type.",
+        "The session timeout is now eight hours, and typing extends it.",
+    ]
+    talk(vault, "rule", rule)
+    for thing in "logo", "footer", "menu", "banner", "sidebar":
+        talk(vault, thing, [f"People must get a {thing} that is a bit bigger.", "Size logged."])
+    report = "People get logged out after a bit of inactivity, and must authenticate."
+    assert ask(vault, report, id="no vectors yet") == ""
+    vault.run("index")
+    assert re.findall("(?m)^The user:\n> (.*)", ask(vault, report)) == rule[::2]
+
+
 LINES = [
     "# Past records",
     "## 2027-01-01 · a.md",

@@ -14,8 +14,8 @@ from ..search.model import Model
 from .statements import Statement
 
 if TYPE_CHECKING:
-    from ..search.encoder import Vector
     from ..search.meaning import Meaning
+    from ..search.vectors import Vector
 
 _NEAREST = 100
 # Each model has its own scale of cosines. What it gives these texts counts as 0.

@@ -27,7 +27,7 @@ _WRAPPERS = (
 )
 _INJECTED = re.compile(rf"(?s)(?<!`)<({_WRAPPERS})(?: [^<>]*)?>(?:(?!<\1[ >]).)*?</\1>")
 _UNTYPED = re.compile(  # a client's own notice, or one of its commands, such as /clear
-    rf"<(?:{_WRAPPERS}|command-name)[ >]|\[Request interrupted|/[a-z]+\Z"
+    rf"<(?:{_WRAPPERS}|command-name)(?: [^<>]*)?>(?! \w)|\[Request interrupted|/[a-z]+\Z"
     r"|(?:Operation stopped by hook|\w+ hook feedback):|Caveat: The messages below were generated"
 )
 _EDITOR_CONTEXT = re.compile(

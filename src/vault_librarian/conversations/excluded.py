@@ -4,6 +4,7 @@ The list is not in the vault, where it would give their names away and an assist
 """
 
 import os
+import re
 from pathlib import Path
 
 from .. import user
@@ -13,8 +14,10 @@ from ..memory.repositories import Folder, identities_of, matches, normalised
 
 def exclusions() -> list[str]:
     """The excluded folders and remotes. Anything doubtful is an error, so that nothing is kept."""
-    table = user.read_config().get("capture", {})
-    match table or {"exclude": []}:
+    config = user.read_config()
+    match config.pop("capture", None) or {"exclude": []}:
+        case _ if re.search("(?i)'(?:exclude|capture)':", repr(config)):  # misspelt, or misplaced
+            pass
         case {"exclude": list(places), **rest} if not rest and all(map(_is_place, places)):
             return list(map(normalised, places))
     raise SettingsError(

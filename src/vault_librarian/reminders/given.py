@@ -2,7 +2,8 @@
 
 import re
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from hashlib import blake2b
 from pathlib import Path
 
@@ -13,15 +14,28 @@ _KEPT_SECONDS = 30 * 86_400  # as long as clients keep a conversation to resume
 _CLAUSE_END = re.compile(r"[.!?:;]\W*?\s|[\n…。！？：；]")
 
 
+class Given:
+    def __init__(self, hashes: set[str], is_prompted: bool) -> None:
+        self.hashes, self.is_prompted = hashes, is_prompted  # whether a prompt had a subject yet
+
+
 def note_given(root: Path, conversation_id: str, text: str, *, anew: bool = False) -> None:
     """Record that a conversation has had a text, such as its start context.
 
     Args:
         anew: It has lost all that it had before, as after a compaction.
     """
-    with store_of(root, conversation_id).editing() as state:
-        had = set() if anew else set(state.get("given", "").split())
-        state["given"] = " ".join(had | hashes_of(text))
+    with given_to(root, conversation_id) as given:
+        given.hashes = hashes_of(text) | (set() if anew else given.hashes)
+
+
+@contextmanager
+def given_to(root: Path, conversation_id: str) -> Iterator[Given]:
+    """A conversation's state, to change in place. Its hooks take turns, so it needs no lock."""
+    state = (store := store_of(root, conversation_id)).read()
+    yield (given := Given(set(state.get("given", "").split()), bool(state.get("prompted"))))
+    with suppress(OSError):
+        store.write({"given": " ".join(given.hashes), "prompted": given.is_prompted})
 
 
 def hashes_of(text: str) -> set[str]:

@@ -1,12 +1,14 @@
 """Finds the notes that bear on a text, and says how surely.
 
-A rule that was settled over several turns has its words spread over them. So the unit here is a
-stretch of a note, and not a passage. Keywords nominate a few stretches, and the model reads only
-those. No stored vector is needed, so a conversation of a minute ago counts like any other.
+Keywords and stored vectors nominate a few stretches. The model then reads those beside the text,
+token by token, which tells the same matter from the same topic far better than one vector does.
 """
 
+import math
+import os
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -16,51 +18,44 @@ from ..index.passages import Flag
 from ..index.queries import Index
 from ..model.entry import TURN, Excerpt
 from ..search.catalogue import Mask, Rows, Scores, best, catalogue_of
-from ..search.encoder import Encoder, load_encoder
-from ..search.keywords import idf, query_terms
-from ..search.meaning import model_for
-from ..search.query import Query
-from .prompts import common_terms
+from ..search.meaning import Meaning, current_meaning, model_for
+from ..search.vectors import Vector
+from .stretches import Keywords, Stretches
 
-_NOMINEES = 3  # notes that get a closer look
-_GIST, _TERMS = 800, 120  # characters, and terms: Chinese has four times as many as English
-_STRETCH = 12  # passages, at most
-_SMALL_VAULT = 200  # stretches. Among fewer, a word is no rarer than it would be among these
-_COMMON = 0.3  # what a small figure, or a word such as "fix", counts for
-_RIVALS = slice(2, 10)  # the notes, by rank, that show what chance scores
-_LEAST_LEAD = 0.1  # that is worth a reading
-_BY_KEYWORDS = 0.92  # the lead that counts as evidence of 1
-_CLOSENESS, _WITH_MEANING = 2.0, 1.75  # what closeness adds to a lead, and the sum that counts as 1
+_CANDIDATES = 20  # stretches, by keywords
+_NOMINEES, _BY_KEYWORDS_ALONE = 4, 2  # notes that the model reads. A new one has no vectors yet
+_CLOSENESS = 2.5  # what that counts for in nominating, beside the lead by keywords
+_GIST = 1100  # characters, which are about as many as the model reads
+# A nominee's score is how well it covers the text, plus its lead, plus the log of its length:
+# a line that only names a topic is close to everything on that topic, and has little to tell.
+_LEAD, _SUBSTANCE = 0.1, 0.05
+_UNRELATED, _ENOUGH = 0.2, 0.515  # the scores that count as evidence of 0 and of 1
+_LEAST_LEAD, _ENOUGH_LEAD = 0.1, 0.92  # where there is no model
+_SUBJECT, _TERMS = 800, 120  # characters, and terms: Chinese has four times as many as English
 
 
 class Match(NamedTuple):
     evidence: float  # 1 is enough for a conversation's first prompt
     rows: Rows  # of a note's best stretch, the best first
-    scores: Scores  # by keywords, of every passage
+    scores: Scores  # of every passage
 
 
 class Matcher:
     """Matches texts against the `allowed` passages."""
 
     def __init__(self, index: Index, allowed: Mask) -> None:
-        self.catalogue = catalogue = catalogue_of(index)
-        self._allowed, counts, note = allowed, catalogue.ends - catalogue.starts, catalogue.note
-        stretches = -(-counts // _STRETCH)
-        place = (np.arange(catalogue.count) - catalogue.starts[note]) * stretches[note]
-        self._stretch = (np.cumsum(stretches) - stretches)[note] + place // counts[note]
-        self._firsts = np.flatnonzero(np.diff(self._stretch, prepend=-1))  # rows
-        self._note = note[self._firsts]
-        records = catalogue.records
-        sizes = np.bincount(self._stretch, (records["end"] - records["start"]) * allowed)
-        self._saturation = 0.25 + np.maximum(sizes, 1200) / 4000  # a stub gains nothing
-        self._count = max(int(np.count_nonzero(sizes)), _SMALL_VAULT)
-        self.is_shown = allowed & (records["flags"] & Flag.ABOUT == 0)
+        self.catalogue = catalogue_of(index)
+        self.is_shown = allowed & (self.catalogue.records["flags"] & Flag.ABOUT == 0)
+        self._stretches = Stretches(self.catalogue, allowed)
 
     def matches(self, text: str) -> list[Match]:
         """The few notes that are likeliest to bear on a text, the surest first."""
-        leads, scores = self._leads(text)
-        found = self._best(leads, scores, self.is_shown & (leads > _LEAST_LEAD)[self._stretch])
-        return sorted(self._weighed(text, found), key=lambda one: -one.evidence)
+        found = self._stretches.keywords(text)
+        leading = best(found.leads, _CANDIDATES, self._stretches.holding(self.is_shown)).tolist()
+        if leading and (meaning := _meaning_for(self.catalogue.index, text)):
+            return _surest_first(self._read(text, found, leading, meaning))
+        leading = [one for one in self._one_of_each_note(leading) if found.leads[one] > _LEAST_LEAD]
+        return [self._match(one, found.leads[one] / _ENOUGH_LEAD, found.scores) for one in leading]
 
     def sequels(self, match: Match) -> list[Match]:
         """The later notes that go back to a match's subject, and so may amend it.
@@ -69,61 +64,65 @@ class Matcher:
         """
         top, days, note = match.rows[0], self.catalogue.records["day"], self.catalogue.note
         is_later = self.is_shown & (days >= days[top]) & (note != note[top])
-        scores, found = self._leads(self._gist(match), _TERMS)[1], []
-        peaks = np.maximum.reduceat(scores * is_later, self._firsts)
-        for one in self._best(peaks, scores, is_later):
-            leads = self._leads(self._gist(one)[: _GIST // 2], _TERMS // 2)[0]
-            found.append(one._replace(evidence=leads[self._stretch[top]] / _BY_KEYWORDS))
-        return sorted(found, key=lambda one: -one.evidence)
+        stretches, found = self._stretches, []
+        scores = stretches.keywords(self._gist(match, _SUBJECT), _TERMS).scores * is_later
+        peaks = stretches.peaks(scores)
+        for stretch in self._one_of_each_note(best(peaks, _CANDIDATES, peaks > 0).tolist())[:3]:
+            one = self._match(stretch, 0, scores)
+            leads = stretches.keywords(self._gist(one, _SUBJECT // 2), _TERMS // 2).leads
+            found.append(one._replace(evidence=leads[stretches.of_row[top]] / _ENOUGH_LEAD))
+        return _surest_first(found)
 
-    def _best(self, leads: Scores, scores: Scores, among: Mask) -> list[Match]:
-        """The best stretch of each of a few notes, of those that have passages `among` these."""
-        found: dict[int, Match] = {}
-        for stretch in best(leads, 20 * _NOMINEES, np.logical_or.reduceat(among, self._firsts)):
-            if len(found) < _NOMINEES and self._note[stretch] not in found:
-                rows = best(scores, _STRETCH, among & (self._stretch == stretch))
-                found[self._note[stretch]] = Match(float(leads[stretch]), rows, scores)
-        return list(found.values())
+    def _nominate(
+        self, found: Keywords, leading: list[int], meaning: Meaning, vector: Vector
+    ) -> list[int]:
+        """The stretches that are worth a reading. Their passages' scores gain by closeness."""
+        promise = {one: float(found.leads[one]) for one in leading}
+        if meaning.share:
+            nearest = meaning.nearest(vector, 3 * _CANDIDATES, self.is_shown)
+            for stretch in {*leading, *self._stretches.of_row[nearest].tolist()}:
+                rows = self._stretches.rows(stretch, self.is_shown)
+                each, whole = _closeness(meaning, rows, vector)
+                promise[stretch] = found.leads[stretch] + _CLOSENESS * (each.max() + whole)
+                found.scores[rows] += _CLOSENESS * each
+        ranked = sorted(promise, key=lambda one: -promise[one])
+        return self._one_of_each_note([*leading[:_BY_KEYWORDS_ALONE], *ranked])
 
-    def _gist(self, match: Match) -> str:
-        """A match's words, the best passage's first, since the model reads only so far."""
-        passages = list(self.catalogue.passages(match.rows.tolist()))
-        entry = passages[0].entry
-        name = "" if entry.said else entry.path.rpartition("/")[2].removesuffix(".md")
-        return " ".join([name, *map(words_in, passages)])[:_GIST]
+    def _read(
+        self, text: str, found: Keywords, leading: list[int], meaning: Meaning
+    ) -> Iterator[Match]:
+        """The nominees, each with the evidence that the model finds in it."""
+        asked = meaning.encoder.read(text, is_query=True)
+        nominees = self._nominate(found, leading, meaning, asked.vector)
+        matches = [self._match(one, found.leads[one], found.scores) for one in nominees]
+        gists = [self._gist(one, _GIST) for one in matches]
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            readings = pool.map(meaning.encoder.read, gists)
+        for match, gist, reading in zip(matches, gists, readings, strict=True):
+            score = meaning.model.closeness(asked.coverage_by(reading)) + _LEAD * match.evidence
+            score += _SUBSTANCE * math.log(2 * (len(gist) + 1) / _GIST)
+            yield match._replace(evidence=(score - _UNRELATED) / (_ENOUGH - _UNRELATED))
 
-    def _leads(self, text: str, most: int | None = None) -> tuple[Scores, Scores]:
-        """How far each stretch's BM25 is ahead of chance, and the terms in each passage."""
-        query, total = Query.parse(text), 0.0
-        by_stretch = np.zeros(len(self._note), np.float32)
-        by_row = np.zeros(self.catalogue.count, np.float32)
-        for term, share, whole, parts in islice(query_terms(self.catalogue, query), most):
-            rows = np.append(whole, parts)
-            rows = rows[self._allowed[rows]]
-            stretches, hits = np.unique(self._stretch[rows], return_counts=True)
-            weight = share * idf(max(len(hits), 1), self._count) / idf(1, self._count)
-            weight *= _COMMON if (term.isdigit() and len(term) < 3) or term in common_terms() else 1
-            weight *= min(max(query.terms.count(term), 1), 3) ** 0.5  # a word that recurs
-            by_stretch[stretches] += weight * hits / (hits + self._saturation[stretches])
-            by_row[rows] += weight
-            total += weight
-        by_note = np.zeros(len(self.catalogue.files), np.float32)
-        np.maximum.at(by_note, self._note, by_stretch)
-        rivals = np.sort(by_note)[::-1][_RIVALS].sum() / (_RIVALS.stop - _RIVALS.start)
-        chance = max(rivals, min(0.08 * total, 1.2))  # a small vault has too few rivals to tell
-        # A long text has more words to be ahead by.
-        return (by_stretch - chance) / (total / 10 + 0.01) ** 0.3, by_row
+    def _one_of_each_note(self, stretches: list[int]) -> list[int]:
+        """The first of these stretches in each note, for the first few notes."""
+        found: dict[int, int] = {}
+        for stretch in stretches:
+            found.setdefault(self._stretches.note[stretch], stretch)
+        return list(found.values())[:_NOMINEES]
 
-    def _weighed(self, text: str, matches: list[Match]) -> list[Match]:
-        """The matches, with each one's lead over chance turned into evidence."""
-        if not (matches and (encoder := _encoder(self.catalogue.index)) and encoder.can_read(text)):
-            return [one._replace(evidence=one.evidence / _BY_KEYWORDS) for one in matches]
-        vectors = np.array([encoder.passage(self._gist(one)) for one in matches])
-        closeness = encoder.model.closeness(vectors @ encoder.passage(text))
-        return [
-            one._replace(evidence=(one.evidence + _CLOSENESS * float(close)) / _WITH_MEANING)
-            for one, close in zip(matches, closeness, strict=True)
-        ]
+    def _match(self, stretch: int, evidence: float, scores: Scores) -> Match:
+        rows = self._stretches.rows(stretch, self.is_shown)
+        return Match(float(evidence), rows[np.argsort(-scores[rows], kind="stable")], scores)
+
+    def _gist(self, match: Match, size: int) -> str:
+        """The words of a match's best passages, in their order, up to some characters."""
+        taken: dict[int, str] = {}
+        room = size
+        for row, one in zip(match.rows, self.catalogue.passages(match.rows.tolist()), strict=True):
+            if len(words := words_in(one)) <= room or not taken:
+                taken[row], room = words, room - len(words)
+        name = "" if one.entry.said else one.entry.path.rpartition("/")[2].removesuffix(".md")
+        return " ".join([name, *(taken[row] for row in sorted(taken))])[:size]
 
 
 def words_in(excerpt: Excerpt) -> str:
@@ -134,9 +133,22 @@ def words_in(excerpt: Excerpt) -> str:
     return "\n".join(line.removeprefix(">").removeprefix(" ") for line in lines)
 
 
-def _encoder(index: Index) -> Encoder | None:
-    """The vault's model, if it is on this machine and loads."""
+def _meaning_for(index: Index, text: str) -> Meaning | None:
+    """The vault's vectors and model, if that is on this machine, loads, and can read a text."""
     with suppress(StorageError):
         if (model := model_for(index)) and model.is_here:
-            return load_encoder(model, model.folder)
+            meaning = current_meaning(index, model)
+            return meaning if meaning.encoder.can_read(text) else None
     return None
+
+
+def _closeness(meaning: Meaning, rows: Rows, vector: Vector) -> tuple[Scores, float]:
+    """How close each of some passages is to a vector, and how close they are together."""
+    each = meaning.cosines(rows, vector)
+    length = np.linalg.norm(meaning.vectors.values(meaning.places[rows]).sum(axis=0))
+    closeness = meaning.model.closeness
+    return np.maximum(closeness(each), 0), max(closeness(float(each.sum() / (length or 1))), 0)
+
+
+def _surest_first(matches: Iterable[Match]) -> list[Match]:
+    return sorted(matches, key=lambda one: -one.evidence)

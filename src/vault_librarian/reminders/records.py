@@ -17,7 +17,7 @@ from .matching import Match, Matcher, words_in
 from .prompts import has_subject
 
 _CLOSE = 0.75  # of the best match's evidence, which another needs too
-_ALMOST = 0.85  # of the least evidence, which is enough beside a better match
+_ALMOST = 0.8  # of the least evidence, which is enough beside a better match
 _AMENDS = 0.9  # the evidence that a later note is about the same thing
 _NEAR, _MOST = 6, 60  # of the person's passages. Those near the match count even if they are idle
 _SPEAKERS: dict[int, Speaker] = {Flag.PERSON: "person", Flag.ASSISTANT: "assistant"}

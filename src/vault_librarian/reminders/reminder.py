@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ..model.caps import Cap
-from .given import store_of
+from .given import given_to
 from .prompts import subject_of
 
 if TYPE_CHECKING:
@@ -23,14 +23,13 @@ def remind(
     """
     if not (subject := subject_of(prompt)):
         return ""
-    from ..context.pack import cost_within
     from .records import find_records
-    from .reply import reply
 
-    with store_of(index.vault.root, conversation_id).editing() as state:
-        budget, least = _LATER if "prompted" in state else _FIRST
-        had = set(state.get("given", "").split())
-        records = find_records(index, subject, project, conversation_id, least)
-        text = reply(records, had, cost_within(budget, cap), budget, index.vault.root)
-        state.update(prompted=True, given=" ".join(had))
-    return text
+    with given_to(index.vault.root, conversation_id) as given:
+        (budget, least), given.is_prompted = _LATER if given.is_prompted else _FIRST, True
+        if not (records := find_records(index, subject, project, conversation_id, least)):
+            return ""
+        from ..context.pack import cost_within
+        from .reply import reply
+
+        return reply(records, given.hashes, cost_within(budget, cap), budget, index.vault.root)

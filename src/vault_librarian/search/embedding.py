@@ -42,7 +42,7 @@ def embed_in_background(session: Session, is_interrupted: Callable[[], bool]) ->
 
 def drop_unused_vectors(index: Index) -> None:
     """Wipe every model's vectors of passages that are gone. A vector says much of its text."""
-    keys = catalogue_of(index).records["key"].tolist()
+    keys = catalogue_of(index).records["key"]
     for path in user.folder("cache").glob(f"{user.vault_key(index.vault.root)}-*.vectors"):
         keep_only(path, keys)
 

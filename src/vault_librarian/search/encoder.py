@@ -1,43 +1,48 @@
 """The sentence encoder: a small ONNX model that runs on this machine."""
 
-import os
 import re
 import threading
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import StorageError
 from ..model.words import terms_of
+from .bert.graph import open_graph
 from .bert.pieces import load_pieces
 from .bert.safetensors import Tensors
 from .model import ENGLISH, PIECES, TOKENIZER, WEIGHTS, Model
-
-Vector = NDArray[np.float32]
+from .vectors import Vector
 
 _MAX_TOKENS = 128
 _loading = threading.Lock()
 
 
+class Reading(NamedTuple):
+    """A text as the model read it: as a whole, and token by token."""
+
+    vector: Vector
+    tokens: Vector  # a unit vector for each, or the text's alone if the model pools by the first
+
+    def coverage_by(self, other: "Reading") -> float:
+        """How near each of its tokens comes to one of another text's, on average (MaxSim)."""
+        return float((self.tokens @ other.tokens.T).max(axis=1).mean())
+
+
 class Encoder:
     def __init__(self, model: Model) -> None:
-        # Or the import itself stores a device id, and starts to send events to Microsoft.
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()  # Windows' own tracing ignores the variable
         self.model = model
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # idle threads would spin, and texts are short
-        options.log_severity_level = 4
         try:
-            self._session = onnxruntime.InferenceSession(model.folder / model.file, options)
             self._tokenizer = (_SentencePiece if model.is_converted else _Tokenizer)(model.folder)
+            self._session = open_graph(model)
+        except ImportError as error:
+            raise StorageError(f"The model's runtime does not load: {error}.") from error
         except Exception as error:  # these libraries have no error classes of their own
-            raise StorageError(f"The model in {model.folder} is damaged: {error}") from error
+            cause = f"The model in {model.folder} is damaged: {error}"
+            raise StorageError(f"{cause} Delete that folder.") from error
         self._inputs = {one.name for one in self._session.get_inputs()}
 
     def can_read(self, text: str) -> bool:
@@ -64,9 +69,16 @@ class Encoder:
         ]
         return _unit((np.array(rarities, np.float32) ** 1.5 + 0.05) @ states)
 
-    def _ids(self, text: str) -> list[int]:
-        ids = self._tokenizer.ids(text[: 16 * _MAX_TOKENS])
-        return ids[:-1][: _MAX_TOKENS - 1] + ids[-1:]
+    def read(self, text: str, *, is_query: bool = False) -> Reading:
+        """A close reading of a text, which may be twice as long as a passage."""
+        prefix = self.model.query_prefix if is_query else self.model.passage_prefix
+        states = self._states(self._ids(prefix + text, 2 * _MAX_TOKENS))
+        tokens = states[1:-1] if self.model.pooling == "mean" and len(states) > 2 else states[:1]
+        return Reading(self._pooled(states), _unit(tokens))
+
+    def _ids(self, text: str, most: int = _MAX_TOKENS) -> list[int]:
+        ids = self._tokenizer.ids(text[: 16 * most])
+        return ids[:-1][: most - 1] + ids[-1:]
 
     def _states(self, ids: list[int]) -> Vector:
         """The model's output for each token."""
@@ -138,4 +150,4 @@ def _whole_words(pieces: list[str]) -> list[str]:
 
 
 def _unit(vector: Vector) -> Vector:
-    return np.asarray(vector / np.linalg.norm(vector), np.float32)
+    return np.asarray(vector / np.linalg.norm(vector, axis=-1, keepdims=True), np.float32)

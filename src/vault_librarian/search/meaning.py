@@ -9,9 +9,9 @@ from ..index.database import memoized
 from ..index.languages import languages_line, languages_of
 from ..index.queries import Index
 from .catalogue import Mask, Rows, Scores, best, catalogue_of
-from .encoder import Encoder, Vector, load_encoder
+from .encoder import Encoder, load_encoder
 from .model import ENGLISH, MULTILINGUAL, Model
-from .vectors import Vectors
+from .vectors import Vector, Vectors
 
 _MAX_INLINE = 24  # new passages that a search embeds itself, so that a fresh note counts in full
 _NEEDS, _KEEPS = 0.1, 0.02  # shares of the notes that are not in English
@@ -142,6 +142,6 @@ def status(index: Index) -> str:
     try:
         load_encoder(model, model.folder)
     except StorageError as error:
-        return f"{error} Delete that folder."
+        return str(error)
     count, notes = meaning.catalogue.count, languages_line(index) or ""
     return f"{model.model} has embedded {meaning.share:.0%} of {count:,} passages. {notes}".strip()

@@ -17,10 +17,10 @@ from ..markdown.links import find_links
 from ..model.words import label_term
 from .catalogue import Catalogue, Mask, Rows, Scores, best, catalogue_of
 from .dates import Span
-from .encoder import Vector
 from .keywords import keywords
 from .meaning import Meaning, meaning_of
 from .query import Query
+from .vectors import Vector
 from .weights import LINKED, NAMED, PRIOR, REACH, weights_for
 
 Signals = dict[str, NDArray[Any]]  # each has a value for every passage, and a weight of that name

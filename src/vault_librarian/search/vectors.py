@@ -1,72 +1,59 @@
-"""Stores passages' vectors by a hash of their text, in a file that outlives the index."""
+"""Stores passages' vectors by a hash of their text, in a file that outlives the index.
 
-import json
+The file is a header and then records of one size. It is mapped into memory, so it opens at once,
+and all processes share one copy. Windows cannot replace or shorten a mapped file, so it only grows.
+"""
+
 import math
+import mmap
 import os
-import sqlite3
+import struct
 from collections.abc import Iterable
-from contextlib import closing, nullcontext, suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..index.database import IN_LIST, is_damage, is_unwritable
-from .encoder import Vector
+Vector = NDArray[np.float32]
+
+_HEADER = struct.Struct("<12sI")  # `_FORMAT`, and a vector's length
+_FORMAT = b"vectors 1\n\0\0"
 
 
 class Vectors:
-    """A copy in memory of the file's rows, each a key and a vector of 8-bit numbers."""
+    """The file's records, each a key and a vector of 8-bit numbers. A wiped one has the key 0."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.keys: NDArray[np.int64] = np.zeros(0, np.int64)
-        self._values = bytearray()  # the vectors end to end, each `_width` bytes long
-        self._width = 0
-        self._signs: NDArray[np.uint64]  # a row for each 64 dimensions, a column for each key
         self._stamp: object = None
-        self._spare: sqlite3.Connection | None = None  # in memory, if the file cannot be written
+        self._is_in_memory = False  # since the file cannot be written
+        self._take(np.zeros(0, _record(0)))
 
     def catch_up(self) -> None:
-        """Load the rows that any process has added since the last call. Delete a damaged file."""
-        if self._spare:
-            self._load(self._spare)
-            return
-        stat = self.path.stat() if os.path.exists(self.path) else None
-        stamp = stat and (stat.st_ino, stat.st_size, stat.st_mtime_ns)
-        if stat is None or stamp == self._stamp:
-            return
-        try:
-            with closing(self._connect()) as db:
-                self._load(db)
-            self._stamp = stamp
-        except sqlite3.DatabaseError as error:
-            if is_damage(error):
-                with suppress(OSError):
-                    self.path.unlink()
+        """Take in what any process has changed since the last call."""
+        with suppress(OSError):
+            stat = self.path.stat()
+            stamp = (stat.st_ino, stat.st_size, stat.st_mtime_ns)
+            if stamp != self._stamp and not self._is_in_memory:
+                self._take(_mapped(self.path))
+                self._stamp = stamp
 
     def add(self, vectors: Iterable[tuple[int, Vector]]) -> None:
-        rows = [(key, _quantised(vector)) for key, vector in vectors]
-        insert = "INSERT OR IGNORE INTO vectors VALUES (?, ?)"
+        if not (rows := [(key, _sign_bits(one), _quantised(one)) for key, one in vectors]):
+            return
+        records = np.array(rows, _record(len(rows[0][2])))
         try:
-            with nullcontext(self._spare) if self._spare else closing(self._connect()) as db, db:
-                db.executemany(insert, rows)
-        except sqlite3.DatabaseError as error:
-            if not is_unwritable(error):
-                raise
-            width, values = self._width, bytes(self._values)
-            known = [
-                (int(key), values[n * width : (n + 1) * width]) for n, key in enumerate(self.keys)
-            ]
-            with self._connect(":memory:") as spare:
-                spare.executemany(insert, known + rows)
-            self._spare = spare
-        self._stamp = None
+            _append(self.path, records)
+        except OSError:
+            self._is_in_memory = True
+        if self._is_in_memory:
+            self._take(np.append(self._records, records) if len(self.keys) else records)
 
     def values(self, places: NDArray[Any]) -> NDArray[np.float32]:
         """The unit vectors at these places in `keys`, as near as eight bits allow."""
-        values = np.frombuffer(self._values, np.int8).reshape(-1, self._width)[places]
+        values = self._records["values"][places]
         return np.asarray(values / np.float32(_scale(values)), np.float32)
 
     def distances(self, vector: Vector) -> NDArray[np.int16]:
@@ -76,52 +63,64 @@ class Vectors:
             distances += np.bitwise_count(row ^ bits)
         return distances
 
-    def _load(self, db: sqlite3.Connection) -> None:
-        count = len(self.keys)
-        last = db.execute("SELECT key FROM vectors WHERE rowid = ?", (count,)).fetchone()
-        if count and last != (self.keys[-1],):
-            count = 0  # the file was deleted, and has begun again
-        keys, signs = [self.keys[:count]], [self._signs] if count else []
-        cursor = db.execute("SELECT key, vector FROM vectors WHERE rowid > ?", (count,))
-        while rows := cursor.fetchmany(2000):
-            chunk, self._width = b"".join(vector for _, vector in rows), len(rows[0][1])
-            self._values[count * self._width :] = chunk
-            count += len(rows)
-            keys.append(np.array([key for key, _ in rows], np.int64))
-            signs.append(_sign_bits(np.frombuffer(chunk, np.int8).reshape(len(rows), -1)).T.copy())
-        if len(keys) > 1:
-            self.keys, self._signs = np.hstack(keys), np.hstack(signs)
-
-    def _connect(self, name: str = "") -> sqlite3.Connection:
-        db = sqlite3.connect(name or self.path, timeout=60, check_same_thread=False)
-        try:
-            db.execute("CREATE TABLE IF NOT EXISTS vectors (key INTEGER UNIQUE, vector BLOB)")
-        except sqlite3.Error:
-            db.close()
-            raise
-        return db
+    def _take(self, records: NDArray[Any]) -> None:
+        self._records = records
+        self.keys: NDArray[np.int64] = records["key"].copy()
+        self._signs = records["signs"].copy().T.copy()  # a row for each 64 dimensions
 
 
-def keep_only(path: Path, keys: list[int]) -> None:
-    """Wipe all other vectors from a file. Those that stay are numbered afresh."""
-    with closing(sqlite3.connect(path, timeout=60)) as db:
-        db.execute("PRAGMA temp_store = MEMORY")
-        with db:
-            sql = f"SELECT * FROM vectors WHERE key {IN_LIST}"
-            kept = db.execute(sql, (json.dumps(keys),)).fetchall()
-            db.execute("DELETE FROM vectors")
-            db.executemany("INSERT INTO vectors VALUES (?, ?)", kept)
-        db.execute("VACUUM")
+def keep_only(path: Path, keys: NDArray[np.int64]) -> None:
+    """Overwrite all other vectors in a file with zeros."""
+    with _writing(path):
+        if not len(records := _mapped(path, mmap.ACCESS_WRITE)):
+            path.unlink(missing_ok=True)  # it may hold vectors in another format
+            return
+        records[~np.isin(records["key"], keys)] = np.zeros((), records.dtype)
+        os.utime(path)  # which a write through a map may not do
 
 
-def _sign_bits(vectors: NDArray[Any]) -> NDArray[np.uint64]:
+def _record(width: int) -> np.dtype[Any]:
+    return np.dtype([("key", "<i8"), ("signs", "<u8", (-(-width // 64),)), ("values", "i1", width)])
+
+
+def _mapped(path: Path, access: int = mmap.ACCESS_READ) -> NDArray[Any]:
+    """A file's whole records. One in another format has none."""
+    with path.open("rb" if access == mmap.ACCESS_READ else "r+b") as file:
+        format, width = _HEADER.unpack(file.read(_HEADER.size).ljust(_HEADER.size))
+        if format != _FORMAT or width > 1 << 16:
+            return np.zeros(0, _record(0))
+        content, record = mmap.mmap(file.fileno(), 0, access=access), _record(width)
+    count = (len(content) - _HEADER.size) // record.itemsize
+    return np.frombuffer(content, record, count, _HEADER.size)
+
+
+def _append(path: Path, records: NDArray[Any]) -> None:
+    """Write after the last whole record, or begin again if the file is of another kind."""
+    header = _HEADER.pack(_FORMAT, records["values"].shape[1])
+    with _writing(path):
+        with suppress(FileNotFoundError), path.open("r+b") as file:
+            if file.read(_HEADER.size) == header:
+                end = file.seek(0, os.SEEK_END)
+                file.seek(end - (end - _HEADER.size) % records.itemsize)
+                file.write(records.tobytes())
+                return
+        path.unlink(missing_ok=True)  # to shorten it would crash a process that has it mapped
+        path.write_bytes(header + records.tobytes())
+
+
+def _writing(path: Path) -> AbstractContextManager[object]:
+    from filelock import FileLock
+
+    return FileLock(f"{path}.write-lock")
+
+
+def _sign_bits(vector: Vector) -> NDArray[np.uint64]:
     """One bit for each dimension, packed into 64-bit words."""
-    padding = [(0, 0)] * (vectors.ndim - 1) + [(0, -vectors.shape[-1] % 64)]
-    return np.packbits(np.pad(vectors > 0, padding), axis=-1).view(np.uint64)
+    return np.packbits(np.append(vector > 0, np.zeros(-len(vector) % 64, bool))).view(np.uint64)
 
 
-def _quantised(vector: Vector) -> bytes:
-    return np.round(vector * _scale(vector)).clip(-127, 127).astype(np.int8).tobytes()
+def _quantised(vector: Vector) -> NDArray[np.int8]:
+    return np.round(vector * _scale(vector)).clip(-127, 127).astype(np.int8)
 
 
 def _scale(vectors: NDArray[Any]) -> float:
