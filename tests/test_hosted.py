@@ -345,6 +345,9 @@ def test_a_request_past_a_limit_is_refused(machine, relay, vault):
     for change in wrong:
         with laptop.here(), pytest.raises(LibrarianError, match="Invalid"):
             laptop.host.request("librarian/capture", about | change, 60)
+    tiny = {"conversation": None, "cap": {"limit": 0, "unit": "bytes"}, "is_new": True}
+    with laptop.here(), pytest.raises(LibrarianError, match="Invalid"):
+        laptop.host.request("librarian/context", tiny, 60)
     assert Caller(relay.target, None).post("librarian/capture", about).status == 401
     assert notes(vault) == ""
 

@@ -6,7 +6,7 @@ They share `/mcp`, and with it the checks of the token, the host and the size of
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from mcp import MCPError, types
 from mcp.server import Server
@@ -45,9 +45,14 @@ class _Turn(BaseModel):
     id: _Id
 
 
+class _Cap(BaseModel):
+    limit: Annotated[int, Field(ge=1000)]
+    unit: Literal["characters", "bytes"]
+
+
 class _Context(BaseModel):
     conversation: _Id | None
-    cap: Cap | None
+    cap: _Cap | None
     is_new: bool
 
 
@@ -92,7 +97,7 @@ def _status(access: Access, params: object) -> dict[str, Any]:
 
 
 def _context(access: Access, params: _Context) -> dict[str, Any]:
-    with access.librarian(params.cap) as librarian:
+    with access.librarian(params.cap and Cap(**dict(params.cap))) as librarian:
         return {"text": start_context(librarian, params.conversation, params.is_new)}
 
 
