@@ -46,6 +46,7 @@ def note_of_today(vault):
         ("YYYY-MM-DD ddd", ["2027-01-04 週一"], "2027-01-06 週三"),
         ("YYYY-MM-DD(ddd)", ["2027-01-04(月)", "2027-01-05(火)"], "2027-01-06(水)"),
         ("DD. MMMM YYYY", ["30. december 2026", "04. januar 2027"], "06. januar 2027"),
+        ("DD. MMMM YYYY", ["30. december 2026"], "06. januar 2027"),
         ("DD. MMMM YYYY", ["30. Dezember 2026"], "06. Januar 2027"),
         ("D MMMM YYYY", ["3 listopada 2026", "1 grudnia 2026"], "6 stycznia 2027"),
         ("D MMMM YYYY", ["3 listopada 2026", "1 prosinca 2026"], "6 siječnja 2027"),

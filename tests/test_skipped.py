@@ -81,6 +81,7 @@ def test_a_base_is_readable(vault):
     ("files", "found"),
     [
         ({".obsidian/daily-notes.json": '{"template": "Gone"}'}, "note  Templates: "),
+        ({"daily/30 december 2026.md": "a"}, "The names so far fit sv, "),
         ({"pages/Plan.org": ""}, "end in .md are notes: pages/Plan.org"),
         (
             {".obsidian/daily-notes.json": '{"folder": "daily", "format": "MM-DD"}'},

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 
 from .locales import Locale
 from .moment import fold_date, format_moment, parse_moment, tokens_in
-from .names import NAME_TOKENS, forms_of, locale_names, table_of
+from .names import NAME_TOKENS, forms_of, locale_names, long_format, table_of
 
 # Of languages that spell the names at hand alike, the first is taken. The rest follow by name.
 _LIKELIEST = "en zh-cn de fr es ru ja ko pt-br it zh-tw nl pl tr uk sv da nb cs"
@@ -29,12 +29,17 @@ def read_date(
     return None
 
 
-@lru_cache(maxsize=32)
 def language_of(texts: tuple[str, ...], pattern: str, locale: Locale) -> str:
     """The Moment locale that wrote most of these dates, newest first. `locale` wins a tie."""
+    return languages_of(texts, pattern, locale)[0]
+
+
+@lru_cache(maxsize=32)
+def languages_of(texts: tuple[str, ...], pattern: str, locale: Locale) -> tuple[str, ...]:
+    """The likeliest locale, and then any that fit as well and would name another day otherwise."""
     recent, zero = texts[:_RECENT], zero_in(texts)
     if zero == "0" and (not _name_tokens(pattern) or _all_fit(recent, pattern, locale)):
-        return locale.name
+        return (locale.name,)
     named = Counter(name for text in recent for name in _candidates(text, pattern))
     least = max(named.values(), default=0) / 3
     names = [locale.name, *(name for name in _by_likelihood() if named[name] > least)]
@@ -45,7 +50,10 @@ def language_of(texts: tuple[str, ...], pattern: str, locale: Locale) -> str:
         if len(names) > 1:
             votes = _votes(sample, pattern, [locale.speaking(name, zero) for name in names])
             names = [name for name in votes if votes[name] == max(votes.values())]
-    return names[0]
+    if re.search(r"D\.? MMM", pattern):  # Danes put a dot after the day, and the Dutch do not
+        names.sort(key=lambda name: ("D. " in long_format(name, "LL")) != ("D. " in pattern))
+    spellings = {name: [forms_of(name, one) for one in _name_tokens(pattern)] for name in names}
+    return tuple(one for one in names if one == names[0] or spellings[one] != spellings[names[0]])
 
 
 def zero_in(texts: Sequence[str]) -> str:

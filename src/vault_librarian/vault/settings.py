@@ -66,6 +66,7 @@ class Settings:
     git_commit: Annotated[bool, values.flag] = False
     # These come from the notes' names.
     language: str | None = None  # the Moment locale that they are in, if no setting says it
+    rival_languages: tuple[str, ...] = ()  # which fit them as well
     zero: str = "0"  # the first of their digits
     new_weeks_folder: str = ""  # where weekly notes may be anywhere
     # These come from Obsidian alone.

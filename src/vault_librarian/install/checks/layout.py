@@ -54,6 +54,9 @@ def _days(librarian: Librarian) -> Iterator[Verdict]:
         yield "note", f"Today's note cannot be written: {reason}.", set_them
     elif periods.day_of(periods.day_path(today)) != today:
         yield "fault", f"A name in the format {pattern} does not tell its day.", set_them
+    if rivals := ", ".join(vault.settings.rival_languages):
+        found = f"The names so far fit {rivals} as well as {vault.settings.language}."
+        yield "note", found, f"If yours is one of those, set week_locale in {AGENTS}."
     notes = defaultdict(list)
     for file in files:
         if file.role == "daily" and periods.is_day_alone(file.path):

@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from ...periods.languages import language_of, read_date, zero_in
+from ...periods.languages import languages_of, read_date, zero_in
 from ...periods.locales import ISO, Locale
 from ...periods.moment import dated_tail, parse_moment
 from .logseq import logseq_days, read_logseq_config
@@ -88,8 +88,9 @@ def _from_names(root: Path, layout: Fields) -> Fields:
         found["zero"] = zero
     with suppress(ValueError):  # an unknown locale, which `Periods` reports
         locale = Locale.named(layout.get("week_locale") or "en", layout.get("week_start"))
-        if locale.language == "en" and (language := _language(names, pattern, locale)):
-            found["language"] = language
+        best, *rivals = _languages(names if locale.language == "en" else (), pattern, locale)
+        if best != locale.name:
+            found |= {"language": best, "rival_languages": tuple(rivals)}
     return found
 
 
@@ -108,13 +109,12 @@ def _format_of(names: tuple[str, ...]) -> str:
 
 
 @lru_cache(maxsize=32)
-def _language(names: tuple[str, ...], pattern: str, locale: Locale) -> str | None:
-    """The language of the names, if it is not the locale's. They may be filed otherwise."""
+def _languages(names: tuple[str, ...], pattern: str, locale: Locale) -> tuple[str, ...]:
+    """The languages that the names fit best. They may be filed otherwise than the format says."""
     if not any(name.count("/") == pattern.count("/") for name in names[:_RECENT]):
         names = tuple(dated_tail(name, pattern) for name in names)
         pattern = dated_tail(pattern, pattern)
-    language = language_of(names, pattern, locale)
-    return None if language == locale.name else language
+    return languages_of(names, pattern, locale)
 
 
 def _has_weeks_in_root(root: Path, layout: Fields) -> bool:
