@@ -5,7 +5,7 @@ import os
 import sys
 import time
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TextIO, TypeVar
 
 T = TypeVar("T")
 
@@ -27,6 +27,17 @@ def patiently(act: Callable[[], T], seconds: float = 2.0) -> T:
             if sys.platform != "win32" or time.monotonic() > deadline:
                 raise
         time.sleep(0.003)
+
+
+def leads_nowhere(stream: TextIO | None) -> bool:
+    """Whether a standard stream is missing, or reads NUL, which Windows calls a terminal."""
+    if sys.platform == "win32" and stream and stream.readable() and stream.isatty():
+        import ctypes
+        import msvcrt
+
+        handle = ctypes.c_void_p(msvcrt.get_osfhandle(stream.fileno()))
+        return not ctypes.windll.kernel32.GetConsoleMode(handle, ctypes.byref(ctypes.c_ulong()))
+    return stream is None
 
 
 def explain(error: OSError) -> str:

@@ -6,6 +6,7 @@ import os
 import sys
 
 from ..errors import LibrarianError
+from ..system import leads_nowhere
 from .commands import librarian
 
 
@@ -24,9 +25,9 @@ def main() -> None:
 
 def _prepare_streams() -> None:
     """Windows would write in a code page and add CRs, and pythonw.exe has no streams at all."""
-    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
-        if getattr(sys, name) is None:
-            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
+    for name in ("stdin", "stdout", "stderr"):
+        if leads_nowhere(getattr(sys, name)):
+            setattr(sys, name, io.TextIOWrapper(io.BytesIO(), "utf-8"))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
