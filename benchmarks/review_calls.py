@@ -18,7 +18,7 @@ from vault_librarian.errors import LibrarianError
 
 def check(root: Path, options: set[str]) -> Counter[str]:
     librarian, counts = Librarian(root), Counter[str]()
-    review = librarian.review()
+    review = librarian.review("all")
     findings = review.findings + ([] if "--listed" in options else review.more)
     for finding in findings:
         if "--show" in options:
@@ -31,7 +31,7 @@ def check(root: Path, options: set[str]) -> Counter[str]:
             except LibrarianError as error:
                 counts["failed"] += 1
                 print(f"  FAILED {finding.kind}: {str(call)[:300]}: {str(error)[:200]}")
-    after = librarian.review()
+    after = librarian.review("all")
     old, new = ({one.id for one in each.findings + each.more} for each in (review, after))
     for finding in findings:
         state = (

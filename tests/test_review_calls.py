@@ -104,3 +104,13 @@ def test_old_tasks_that_read_alike_are_all_finished(vault):
     vault.write("daily/2026-10-01.md", tasks + "- [ ] Mow 🔁 every week 📅 2026-10-02\n")
     assert not mend_all(vault)
     assert vault.read("daily/2026-10-01.md").count("[ ]") == 1
+
+
+def test_a_call_for_another_projects_task_runs_where_the_review_did(vault):
+    for name in ("api", "site"):
+        vault.librarian.save_project(name)
+    vault.write("daily/2026-10-01.md", "- [ ] Paint #project/site\n- [ ] Sand #project/shed\n")
+    calls = [call for one in findings(vault) if one.kind == "old task" for call in one.mends]
+    for call in calls:
+        vault.librarian.finish_task(**{"project": "api"} | call.arguments)
+    assert "[ ]" not in vault.read("daily/2026-10-01.md")

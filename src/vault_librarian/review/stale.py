@@ -8,6 +8,7 @@ from itertools import chain
 from ..markdown.resolver import name_of
 from ..markdown.text import fold, plural
 from ..memory.projects import FILES, list_projects, overview, tags_without_project
+from ..memory.scope import ALL
 from ..memory.tasks import ledger
 from ..model.calls import call
 from ..model.entry import Task
@@ -54,7 +55,8 @@ def old_tasks(survey: Survey) -> Iterator[Finding]:
         opening = f"{subject}, open since {book.since[first.key]}."
         message = f"{opening} Tick, or add cancelled=true."
         upwards = sorted(tasks, key=lambda task: -task.line)  # a tick may remove a line
-        fixes = [call("finish_task", task=name_for(task)) for task in upwards]
+        scope = ALL if any(task.projects for task in tasks) else None  # whatever the caller's is
+        fixes = [call("finish_task", task=name_for(task), project=scope) for task in upwards]
         if not can_edit(survey, path):
             message, fixes = f"{opening} Only the vault's owner can tick it.", []
         yield Finding("old task", path, first.line, message, fixes, headline(first.text))
