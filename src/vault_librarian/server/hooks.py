@@ -97,7 +97,7 @@ def _status(access: Access, params: object) -> dict[str, Any]:
 
 
 def _context(access: Access, params: _Context) -> dict[str, Any]:
-    with access.librarian(params.cap and Cap(**dict(params.cap))) as librarian:
+    with access.librarian(Cap(**dict(params.cap)) if params.cap else None) as librarian:
         return {"text": start_context(librarian, params.conversation, params.is_new)}
 
 
