@@ -5,12 +5,13 @@ import os
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from test_capture import RULE
 from test_workspace import project_of, remember_by_hand, roots
 
-from vault_librarian.clients.hooks.capture import catch_up
+from vault_librarian.clients.hooks.capture import catch_up, waiting
 from vault_librarian.clients.hooks.copilot import final_reply
 from vault_librarian.clients.known import CLIENTS
 from vault_librarian.clients.registration import NAME, installed_commands
@@ -83,6 +84,19 @@ def test_copilot_is_captured_and_an_editor_that_runs_its_hooks_is_not(is_copilot
     catch_up(vault.root, 60)
     notes = "".join(one.read_text("utf-8") for one in vault.root.glob("conversations/*/*.md"))
     assert [text in notes for text in (RULE, "Noted.", "Copilot")] == [is_copilots] * 3
+
+
+def test_copilots_first_prompt_waits_for_the_context(vault, monkeypatch):
+    set_up("copilot", vault, capture=True)
+    copilot = CLIENTS["copilot"]()
+    (copilot.sessions / "one").mkdir(parents=True)
+    monkeypatch.setenv("COPILOT_CLI", "1")
+    prompt = START | {"hook_event_name": "UserPromptSubmit", "prompt": RULE}
+    with ThreadPoolExecutor() as pool:
+        pool.submit(replies, copilot.turn_hooks["prompt"], prompt)
+        [reply] = replies(copilot.hook, START | {"source": "new"})
+    assert "Invoice" not in reply["additionalContext"]
+    assert len(waiting(vault.root)) == 1
 
 
 @pytest.mark.parametrize(

@@ -49,6 +49,7 @@ class Hook:
     # Other clients whose hooks it runs too, and how one of those can tell that it is the caller.
     borrows: tuple[str, ...] = ()
     has_sent: Callable[[Mapping[str, Any]], bool] = lambda event: False
+    races_prompt: bool = False  # the start hook runs at the same time as the first prompt's
     needs_trust: bool = False
     off_switch: Setting | None = None  # stops every hook
     # Given AGENTS.md and the working directory: whether the client reads that file itself.
@@ -158,12 +159,12 @@ def _copilot() -> Client:
         options={"timeoutSec": HOOK_SECONDS},
         preamble={"version": 1},
         reply_keys=_COPILOT_KEYS,
+        races_prompt=True,
         borrows=("vscode", "claude-code"),
         has_sent=lambda event: "timestamp" in event and "COPILOT_CLI" in os.environ,
         off_switch=Setting(folder / "settings.json", "disableAllHooks", True),
         loads_agents=instructions.in_repository,
     )
-    in_turn = replace(hook, options={"timeoutSec": TURN_HOOK_SECONDS})
     return Client(
         "Copilot CLI",
         folder,
@@ -171,8 +172,8 @@ def _copilot() -> Client:
         server_options={"type": "stdio", "tools": ["*"]},
         hook=hook,
         turn_hooks={
-            "prompt": replace(in_turn, event="UserPromptSubmit", text_key="prompt"),
-            "reply": replace(in_turn, event="Stop", text_key="transcript_path"),
+            "prompt": replace(hook, event="UserPromptSubmit", text_key="prompt"),
+            "reply": replace(hook, event="Stop", text_key="transcript_path"),
         },
         sessions=folder / "session-state",
         captured_as="Copilot CLI or VS Code's Copilot harness",

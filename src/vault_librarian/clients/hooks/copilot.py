@@ -1,4 +1,4 @@
-"""Finds Copilot's final reply in its transcript, since the event that ends a turn has no text."""
+"""What only Copilot's hooks need: to run in order, and to find the reply in a transcript."""
 
 import json
 import os
@@ -7,8 +7,33 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from ... import user
+
 _TAIL_BYTES = 2**20
 _FLUSH_SECONDS = 2
+_START_SECONDS = 15
+_MOST_STARTED = 200
+
+
+def note_started(conversation: str) -> None:
+    """Record that a conversation's start hook has finished."""
+    with _started().editing() as started:
+        started[conversation] = True
+        for oldest in list(started)[:-_MOST_STARTED]:
+            del started[oldest]
+
+
+def wait_for_start(conversation: str) -> None:
+    """Hold a first prompt's hook until the start hook is done. Copilot runs the two at once.
+
+    Otherwise the context would show this conversation as the last one, and recall would repeat
+    the context. Copilot waits for both anyway.
+    """
+    deadline = time.monotonic() + _START_SECONDS
+    while conversation not in _started().read():
+        if time.monotonic() > deadline:  # the hooks were installed in its course
+            return note_started(conversation)
+        time.sleep(0.02)
 
 
 def final_reply(transcript: str, ended: str) -> str:
@@ -29,6 +54,10 @@ def final_reply(transcript: str, ended: str) -> str:
             case {"type": "assistant.message", "data": {"content": str(text)}} if text.strip():
                 return text
     return ""
+
+
+def _started() -> user.Store:
+    return user.Store(user.folder("cache") / "started.json", is_durable=False, is_optional=True)
 
 
 def _newest_first(transcript: str) -> Iterator[dict[str, Any]]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from ...model.caps import Cap
 from ..known import CLIENTS, HOOK_SECONDS, Hook
 from .capture import catch_up
+from .copilot import note_started
 from .events import (
     Event,
     as_reply,
@@ -47,6 +48,9 @@ def answer(client: str | None, named: str | None, part: int, count: int) -> str:
         return as_reply(hook, within(_WORK_SECONDS, text), caller)
     except Exception as error:
         return as_reply(hook, _failure(error) if part == 1 else "", caller)
+    finally:
+        if hook.races_prompt and hook.has_sent(event):
+            note_started(str(event.get("session_id")))
 
 
 def _parts(vault: HookVault, event: Event, cap: Cap | None, count: int, caller: Hook) -> list[str]:

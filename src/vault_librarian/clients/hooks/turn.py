@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from ...errors import InputError
 from ..known import CLIENTS, Client, Moment
 from . import capture
-from .copilot import final_reply
+from .copilot import final_reply, wait_for_start
 from .events import (
     Event,
     as_reply,
@@ -41,6 +41,8 @@ def answer(name: str, named: Location, jobs: list[str]) -> str:
     if is_turned_off() or moment is None or event.get("agent_id"):  # that is a sub-agent's
         return ""
     hook, text = client.turn_hooks[moment], ""
+    if moment == "prompt" and hook.races_prompt and hook.has_sent(event):
+        wait_for_start(str(event.get("session_id")))
     vault = vault_at(location_of(named), name)
     if "capture" in jobs and _is_kept_by(client, event):
         _attempt(vault, "capture", partial(_capture, vault, name, moment, event, hook.text_key))
