@@ -87,6 +87,11 @@ class Server:
         status = Path(f"/proc/{self._process.pid}/status").read_text()
         return int(re.findall(r"VmRSS:\s*(\d+)", status)[0]) / 1024
 
+    def proportional_megabytes(self) -> float:
+        """Its memory, with each page that it shares divided among the sharers (PSS)."""
+        totals = Path(f"/proc/{self._process.pid}/smaps_rollup").read_text()
+        return int(re.findall(r"Pss:\s*(\d+)", totals)[0]) / 1024
+
     def settle(self) -> None:
         """Wait for work in the background to end, for a minute at most."""
         for _ in range(300):

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import weakref
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from filelock import FileLock
 
 from vault_librarian import Librarian, user
 from vault_librarian.index.filters import Filters
-from vault_librarian.search.encoder import Encoder
+from vault_librarian.search.encoder import Encoder, is_loaded, load_encoder, unload_encoders
 from vault_librarian.search.model import ENGLISH, MULTILINGUAL, Model
 from vault_librarian.search.query import Query
 from vault_librarian.search.retrieval import Retrieval
@@ -139,6 +140,24 @@ async def test_the_server_embeds_in_the_background(notes, model):
                 break
             await anyio.sleep(3)
     assert "Car.md" in reply
+
+
+def test_an_idle_model_is_unloaded_and_comes_back(notes, model):
+    notes.librarian.index()
+    unload_encoders(idle_seconds=600)
+    assert is_loaded(ENGLISH, ENGLISH.folder)
+    encoder = weakref.ref(load_encoder(ENGLISH, ENGLISH.folder))
+    unload_encoders(idle_seconds=0)
+    assert encoder() is None
+    assert notes.librarian.search("vehicle repair").results[0].path == "Car.md"
+
+
+def test_a_damaged_copy_of_the_optimised_graph_is_made_again(notes, model):
+    notes.run("index")
+    [kept] = ENGLISH.folder.parent.glob("*.onnx")
+    kept.write_bytes(b"nonsense")
+    assert "Car.md" in notes.run("search", "vehicle repair")
+    assert kept.stat().st_size > 10**7
 
 
 def test_a_vault_in_another_language_is_searched_in_any(notes, multilingual):

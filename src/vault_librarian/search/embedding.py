@@ -1,10 +1,11 @@
 """Embeds a vault in bulk: for `index`, and for the server between calls."""
 
 import os
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 from filelock import FileLock, Timeout
 
@@ -31,7 +32,7 @@ def embed_now(session: Session) -> None:
 
 
 def embed_in_background(session: Session, is_interrupted: Callable[[], bool]) -> None:
-    """Embed on one core until interrupted. Do nothing if another process is embedding."""
+    """Embed on idle cores until interrupted. Do nothing if another process is embedding."""
     model = session.read(model_for)
     if model and time.monotonic() >= _retry_at.get(model, 0):
         try:
@@ -47,6 +48,20 @@ def drop_unused_vectors(index: Index) -> None:
         keep_only(path, keys)
 
 
+def _threads(in_background: bool) -> ThreadPoolExecutor:
+    """One for each core. In the background, half as many, which give way to other work."""
+
+    def give_way() -> None:
+        if sys.platform == "linux":  # elsewhere that would slow the whole process
+            with suppress(OSError):
+                os.nice(10)
+
+    cores = os.cpu_count() or 1
+    if in_background:
+        return ThreadPoolExecutor(max(cores // 2, 1), initializer=give_way)
+    return ThreadPoolExecutor(cores)
+
+
 def _embed(
     session: Session, model: Model, *, in_background: bool, is_interrupted: Callable[[], bool]
 ) -> None:
@@ -57,7 +72,7 @@ def _embed(
     if model.is_here and not len(meaning.missing):
         return
     lock = FileLock(f"{meaning.vectors.path}.lock", blocking=not in_background)
-    with ExitStack() as stack, ThreadPoolExecutor(1 if in_background else os.cpu_count()) as pool:
+    with ExitStack() as stack, _threads(in_background) as pool:
         try:
             stack.enter_context(lock)
         except Timeout:

@@ -1,8 +1,10 @@
 """The sentence encoder: a small ONNX model that runs on this machine."""
 
+import ctypes
 import re
+import sys
 import threading
-from functools import cache
+import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,13 +14,14 @@ from numpy.typing import NDArray
 from ..errors import StorageError
 from ..model.words import terms_of
 from .bert.graph import open_graph
-from .bert.pieces import load_pieces
+from .bert.pieces import load_pieces, unload_pieces
 from .bert.safetensors import Tensors
 from .model import ENGLISH, PIECES, TOKENIZER, WEIGHTS, Model
 from .vectors import Vector
 
 _MAX_TOKENS = 128
 _loading = threading.Lock()
+_encoders: dict[tuple[Model, Path], "Encoder"] = {}
 
 
 class Reading(NamedTuple):
@@ -34,7 +37,7 @@ class Reading(NamedTuple):
 
 class Encoder:
     def __init__(self, model: Model) -> None:
-        self.model = model
+        self.model, self.last_asked_for = model, 0.0
         try:
             self._tokenizer = (_SentencePiece if model.is_converted else _Tokenizer)(model.folder)
             self._session = open_graph(model)
@@ -130,12 +133,25 @@ class _SentencePiece:
 def load_encoder(model: Model, folder: Path) -> Encoder:
     """The one encoder for a model. If another thread is loading it, this waits."""
     with _loading:
-        return _encoder(model, folder)
+        if not is_loaded(model, folder):
+            _encoders[model, folder] = Encoder(model)
+        (encoder := _encoders[model, folder]).last_asked_for = time.monotonic()
+        return encoder
 
 
-@cache
-def _encoder(model: Model, folder: Path) -> Encoder:  # `folder` is only a part of the cache key
-    return Encoder(model)
+def is_loaded(model: Model, folder: Path) -> bool:
+    return (model, folder) in _encoders
+
+
+def unload_encoders(idle_seconds: float) -> None:
+    """Give the memory of models that have been idle for so long back to the system."""
+    with _loading:
+        since = time.monotonic() - idle_seconds
+        for key in [key for key, one in _encoders.items() if one.last_asked_for <= since]:
+            del _encoders[key]
+        unload_pieces()
+    if sys.platform == "linux":  # glibc keeps what is freed, unless it is asked
+        getattr(ctypes.CDLL(None), "malloc_trim", int)(0)
 
 
 def _whole_words(pieces: list[str]) -> list[str]:

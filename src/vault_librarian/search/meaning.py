@@ -1,6 +1,6 @@
 """Search by meaning. Nothing waits for it: with no model or vectors yet, keywords do the work."""
 
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from ..index.database import memoized
 from ..index.languages import languages_line, languages_of
 from ..index.queries import Index
 from .catalogue import Mask, Rows, Scores, best, catalogue_of
-from .encoder import Encoder, load_encoder
+from .encoder import Encoder, is_loaded, load_encoder
 from .model import ENGLISH, MULTILINGUAL, Model
 from .vectors import Vector, Vectors
 
@@ -23,20 +23,21 @@ class Meaning:
 
     def __init__(self, index: Index, model: Model) -> None:
         self.model, self.catalogue = model, catalogue_of(index)
+        self._folder = model.folder
         self.vectors = _load_vectors(model.vectors_path(index.vault.root))
         self.places: Rows = np.zeros(self.catalogue.count, np.intp)  # of each row in `vectors`
         self.missing: Rows = np.arange(self.catalogue.count)  # the rows that have no vector
         self._matched_keys = self.vectors.keys[:0]
         self._mean: Vector
 
-    @cached_property
+    @property
     def encoder(self) -> Encoder:
-        return load_encoder(self.model, self.model.folder)
+        return load_encoder(self.model, self._folder)
 
     @property
     def is_here(self) -> bool:
         """Whether the model is loaded, or can be."""
-        return "encoder" in vars(self) or self.model.is_here
+        return is_loaded(self.model, self._folder) or self.model.is_here
 
     @property
     def share(self) -> float:

@@ -18,7 +18,7 @@ from ..model.words import label_term
 from .catalogue import Catalogue, Mask, Rows, Scores, best, catalogue_of
 from .dates import Span
 from .keywords import keywords
-from .meaning import Meaning, meaning_of
+from .meaning import Meaning, current_meaning, meaning_of, model_for
 from .query import Query
 from .vectors import Vector
 from .weights import LINKED, NAMED, PRIOR, REACH, weights_for
@@ -158,9 +158,10 @@ def traits(catalogue: Catalogue) -> Iterator[tuple[str, NDArray[Any]]]:
 
 
 def warm_up(index: Index) -> None:
-    """Load what the next query would have to."""
+    """Load what the next query would have to, but for the model, which is large."""
     _prior(index)
-    meaning_of(index)
+    if model := model_for(index):
+        current_meaning(index, model)
 
 
 def _weighed(signals: Signals, weights: dict[str, float]) -> Scores:

@@ -16,6 +16,7 @@ from ..memory.repositories import Folder
 from ..model.caps import Cap
 
 _QUIET_SECONDS = 2  # background work starts once calls have stopped for this long
+_IDLE_SECONDS = 8  # and this much later the model goes, since each conversation has its own server
 _SWEEP_SECONDS = 60
 _THREADS = 8
 
@@ -47,14 +48,17 @@ class ServedVault:
             self.called.clear()
             if self.called.wait(_QUIET_SECONDS):
                 continue
-            with suppress(LibrarianError, OSError):  # the next call meets the fault, and reports it
-                from ..search.embedding import embed_in_background
-                from ..search.ranking import warm_up
+            from ..search.embedding import embed_in_background
+            from ..search.encoder import unload_encoders
+            from ..search.ranking import warm_up
 
+            with suppress(LibrarianError, OSError):  # the next call meets the fault, and reports it
                 session = self.open().session
                 session.sweep(_SWEEP_SECONDS)
                 session.read(warm_up)
                 embed_in_background(session, self.called.is_set)
+            if not self.called.wait(_IDLE_SECONDS):
+                unload_encoders(_IDLE_SECONDS)
 
 
 @dataclass(frozen=True)

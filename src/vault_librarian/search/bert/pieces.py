@@ -14,6 +14,10 @@ def load_pieces(file: Path) -> Any:
         return _processor(file)
 
 
+def unload_pieces() -> None:
+    _processor.cache_clear()
+
+
 @cache
 def _processor(file: Path) -> Any:
     from sentencepiece import SentencePieceProcessor
