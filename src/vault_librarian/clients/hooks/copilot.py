@@ -32,7 +32,8 @@ def wait_for_start(conversation: str) -> None:
     deadline = time.monotonic() + _START_SECONDS
     while conversation not in _started().read():
         if time.monotonic() > deadline:  # the hooks were installed in its course
-            return note_started(conversation)
+            note_started(conversation)
+            return
         time.sleep(0.02)
 
 
