@@ -14,13 +14,6 @@ from processes import Server
 
 VAULT = os.path.abspath(sys.argv[1])
 COMMAND = [sys.executable, "-m", "vault_librarian", "serve", "--vault", VAULT]
-    sys.executable,
-    "-m",
-    "vault_librarian",
-    "serve",
-    "--vault",
-    os.path.abspath(sys.argv[1]),
-]
 
 with ExitStack() as stack:
     servers = [stack.enter_context(Server(COMMAND, dict(os.environ))) for _ in range(10)]

@@ -23,9 +23,11 @@ _CHAT = """
     sound look seem make sense better best worse say said mean think know see want need idea way
     anything everything something nothing here back off over through down left without once
     pick catch different shorter longer simpler doesn didn isn won ve happen
+    give take ask each double short version message hit enter early green execute
     sí vale gracias continúa sigue adelante hazlo favor bien perfecto ja nein danke bitte weiter
     mach gut passt oui non merci vas continuez accord parfait sim obrigado pode continuar grazie
-    vai avanti да нет давай дальше продолжай спасибо хорошо ок отлично пожалуйста
+    vai avanti va bene così ga door maar prima nie tak jeszcze raz dalej tamam devam et evet
+    да нет давай дальше продолжай спасибо хорошо ок отлично пожалуйста
 """
 _WORK = """
     resume start begin stop pause cancel abort retry redo undo revert skip ignore work wrong bad
@@ -40,7 +42,7 @@ _WORK = """
 _CHAT_UNSPACED = (
     "继续|繼續|好的|可以|谢谢|没问题|开始|是的|再试|一下|一次|提交|[好请吧了啊嗯对]"
     "|はい|続けて|進めて|お願い|します|ください|ありがとう|ございます|了解|です"
-    "|계속|진행|해줘|해주세요|좋아요?|감사합니다|[네응]"
+    "|계속|진행|해 ?줘|해 ?주세요|좋아요?|감사합니다|[네응]"
 )
 
 
