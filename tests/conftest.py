@@ -12,6 +12,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from vault_librarian import Librarian
+from vault_librarian.search.model import missing_package
 
 settings.register_profile(
     "quick",
@@ -27,6 +28,7 @@ pytest_plugins = ["summarised_week"]
 
 COMMAND = [sys.executable, "-m", "vault_librarian"]
 NOW = "2027-01-06T10:00:00+00:00"  # a Wednesday, in 2027-W01
+IS_WINE = sys.platform == "win32" and "WINEPREFIX" in os.environ
 CLIENT_VARIABLES = ("CLAUDE_", "CODEX_", "COPILOT_", "GEMINI_", "OPENCODE_")
 
 
@@ -108,6 +110,11 @@ def run(*arguments, fails=False, **options):
 def need_git():
     if not shutil.which("git"):
         pytest.skip("git is not installed")
+
+
+def need_models():
+    if package := missing_package():
+        pytest.skip(f"{package} has no wheel here")
 
 
 def symlink(link, target):

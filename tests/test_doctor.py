@@ -6,7 +6,7 @@ import shlex
 import shutil
 
 import pytest
-from conftest import run
+from conftest import need_models, run
 
 from vault_librarian.clients.setup import connect
 from vault_librarian.index.refresh import quietly
@@ -59,6 +59,7 @@ def test_settings(properties, expected, vault):
 
 
 def test_the_model_a_bad_note_and_a_failed_rotation(vault, monkeypatch):
+    need_models()
     monkeypatch.delenv("LIBRARIAN_EMBEDDINGS")
     vault.write("Old.md", b"caf\xe9")
     record_run(vault.root, False, "The disk is full.")

@@ -22,6 +22,7 @@ def found(librarian, word):
     return [hit.path for hit in librarian.search(word).results]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows gives no time of change")
 def test_an_edit_that_keeps_size_and_time_is_seen(vault):
     vault.write("A.md", "apple")
     stat = (vault.root / "A.md").stat()
@@ -90,6 +91,7 @@ def test_a_damaged_index_is_rebuilt(vault, harm):
     assert "A.md" in vault.run("search", "apple")
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows deletes no open file")
 def test_an_index_deleted_under_a_running_process_is_rebuilt(vault):
     vault.write("A.md", "apple")
     assert found(vault.librarian, "apple") == ["A.md"]

@@ -7,7 +7,7 @@ import weakref
 
 import numpy as np
 import pytest
-from conftest import COMMAND
+from conftest import COMMAND, need_models
 from filelock import FileLock
 
 from vault_librarian import Librarian, user
@@ -22,6 +22,7 @@ from vault_librarian.search.weights import STRONG
 
 @pytest.fixture
 def notes(vault, monkeypatch):
+    need_models()
     monkeypatch.delenv("LIBRARIAN_EMBEDDINGS")
     vault.write("Car.md", "The automobile would not start, so a mechanic replaced its battery.")
     vault.write("Food.md", "Simmer the lentils with cumin for twenty minutes.")
@@ -31,6 +32,7 @@ def notes(vault, monkeypatch):
 
 def installed(request, model):
     """Put a model in the scratch home, and return the folder in which it is kept between runs."""
+    need_models()
     kept = request.config.cache.mkdir("model") / model.key
     with FileLock(kept.with_suffix(".lock")):
         if not (kept / model.file).exists():
@@ -208,6 +210,7 @@ def test_the_size_of_a_download_is_said_before_it_starts(notes, monkeypatch):
     assert f"Fetching {MULTILINGUAL.model} (219 MB)" in done.stderr
 
 
+@pytest.mark.skipif(os.name != "posix", reason="Windows has other keys, made with backslashes")
 def test_earlier_settings_keep_their_files_in_the_cache(notes):
     assert ENGLISH.key == "5a35892f189f3734"
     configure("[embeddings]\nmodel = 'some/model'\nquery_prefix = 'query: '\n")

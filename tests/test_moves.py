@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from conftest import make_vault
+from conftest import IS_WINE, make_vault
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -106,6 +106,8 @@ def test_a_move_never_overwrites_but_may_change_letter_case(vault):
     vault.write("Two.md", "2")
     with pytest.raises(ConflictError):
         vault.librarian.move_note("One", "two")
+    if IS_WINE:
+        pytest.skip("Wine ignores a rename that changes only letter case")
     vault.librarian.move_note("One", "ONE")
     assert vault.snapshot()["ONE.md"] == b"1"
 
