@@ -7,8 +7,7 @@ from itertools import chain
 
 from ..markdown.resolver import name_of
 from ..markdown.text import fold, plural
-from ..memory.projects import FILES, list_projects, overview, tags_without_project
-from ..memory.scope import ALL
+from ..memory.projects import ALL, FILES, list_projects, overview, tags_without_project
 from ..memory.tasks import ledger
 from ..model.calls import call
 from ..model.entry import Task
