@@ -124,11 +124,17 @@ def _connection(client: Client, launch: Launch, root: Path | None) -> Iterator[V
         yield "fault", "A hook is not trusted.", TRUST_STEP
     elif client.hook and (switch := client.hook.off_switch) and _is_set(switch):
         yield "fault", "Its hooks are turned off.", f"Remove {switch.key} from {switch.file}."
-    elif problem := min(
-        hooks.problems(client, launch.is_hosted), default=None
-    ):  # a fault before a note
-        yield *problem, ""
-    elif not launch.is_hosted and root not in (None, launch.vault):
+    else:
+        yield from _in_use(client, launch, root)
+
+
+def _in_use(client: Client, launch: Launch, root: Path | None) -> Iterator[Verdict]:
+    """What running the hooks shows and, unless one is broken, what the connection does."""
+    for state, found in hooks.problems(client, launch.is_hosted):
+        yield state, found, ""
+        if state == "fault":
+            return
+    if not launch.is_hosted and root not in (None, launch.vault):
         yield "note", f"Connected to another vault, {launch.vault}.", ""
     else:
         found = f"Connected{f' to {launch.vault}' * launch.is_hosted}"
