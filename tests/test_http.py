@@ -32,7 +32,8 @@ def test_a_token_is_shown_once_and_stored_as_a_hash(vault, scratch_home):
     assert len(token) > 40
     assert token[4:] not in stored.read_text()
     assert sys.platform == "win32" or stored.stat().st_mode & 0o777 == 0o600
-    assert run("token", "list").split() == ["laptop", "read-only", "2027-01-06", str(vault.root)]
+    listed = run("token", "list").strip().split(maxsplit=3)
+    assert listed == ["laptop", "read-only", "2027-01-06", str(vault.root)]
     assert "Revoke it" in vault.run("token", "add", "laptop", fails=True)
     assert "No token is named" in run("token", "revoke", "phone", fails=True)
     assert "not a vault" in run("token", "add", "phone", "--vault", scratch_home, fails=True)
@@ -81,7 +82,7 @@ def test_host_origin_and_size_are_checked(vault):
         ]:
             assert caller.post(headers=headers).status == status
         assert caller.post(body="{not JSON").status == 400
-        assert "in use" in run("serve", "--http", "--port", port, fails=True)
+        assert "bind on address" in run("serve", "--http", "--port", port, fails=True)
     assert "need --http" in run("serve", "--port", 1, fails=True)
 
 

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import subprocess
+import sys
 from datetime import date, timedelta
 
 import pytest
@@ -174,6 +175,7 @@ def test_the_closest_project_wins_within_a_repository(vault, tmp_path):
     assert scope_in(vault, repository(main / "unrelated")) == "unrelated"
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows deletes no working directory")
 def test_a_working_directory_that_is_gone_has_no_project(vault, tmp_path, monkeypatch):
     folder = repository(tmp_path / "api")
     save_from(vault, folder, "api")
