@@ -49,6 +49,7 @@ class Hook:
     # Other clients whose hooks it runs too, and how one of those can tell that it is the caller.
     borrows: tuple[str, ...] = ()
     has_sent: Callable[[Mapping[str, Any]], bool] = lambda event: False
+    replays: bool = True  # a resumed conversation still has what the hooks gave it
     races_prompt: bool = False  # the start hook runs at the same time as the first prompt's
     needs_trust: bool = False
     off_switch: Setting | None = None  # stops every hook
@@ -135,7 +136,8 @@ def _gemini() -> Client:
         folder / "settings.json",
         hook=Hook(
             folder / "settings.json",
-            matcher="*",  # it drops the context on resuming, and has no event after compaction
+            matcher="*",  # it has no event after compaction
+            replays=False,
             options={"timeout": HOOK_SECONDS * 1000},
             off_switch=Setting(folder / "settings.json", "hooksConfig.enabled", False),
             loads_agents=lambda agents, cwd: instructions.by_gemini(agents, cwd, folder),

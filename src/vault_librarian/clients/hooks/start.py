@@ -57,7 +57,7 @@ def _parts(vault: HookVault, event: Event, cap: Cap | None, count: int, caller: 
     """The context in parts. A failure is a part too, so that the other hooks do not try again."""
     id = event.get("session_id")
     conversation = id if isinstance(id, str) and not is_probe() else None
-    is_new = event.get("source") != "resume"  # which replays its earlier reminders
+    is_new = not (event.get("source") == "resume" and caller.replays)
     try:
         catch_up(vault.location, vault.saving_seconds)  # the last conversation may have just ended
         cwd = working_directory(event)
