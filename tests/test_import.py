@@ -133,7 +133,7 @@ def test_repositories_of_one_name_stay_apart_and_an_excluded_one_out(vault, tmp_
         (repo := tmp_path / owner / "shop/.git").mkdir(parents=True)
         write(tmp_path / f"in/{owner}.jsonl", user(f"Word{owner}", cwd=str(repo.parent)))
     (config := scratch_home / "librarian/config").mkdir(parents=True)
-    (config / "config.toml").write_text(f"[capture]\nexclude = ['{tmp_path / 'c'}']")
+    (config / "config.toml").write_text(f"[capture]\nexclude = ['{tmp_path / 'c'}']", "utf-8")
     assert "excluded: 1 conversation" in vault.run("import", "claude-code", tmp_path / "in")
     for project, own, other in (("shop", "Worda", "Wordb"), ("b-shop", "Wordb", "Worda")):
         assert own in vault.context(project=project)
@@ -245,7 +245,7 @@ def test_auto_memory_becomes_notes_and_preferences_of_its_project(vault, tmp_pat
     (repo := tmp_path / "my.shop/.git").mkdir(parents=True)
     folder = re.sub("[^A-Za-z0-9]", "-", str(repo.parent))
     (memory := scratch_home / ".claude/projects" / folder / "memory").mkdir(parents=True)
-    (memory / "MEMORY.md").write_text("# Index\n\n- [Tabs](tabs.md) — tabs\n")
+    (memory / "MEMORY.md").write_text("# Index\n\n- [Tabs](tabs.md) — tabs\n", "utf-8")
     text = f"---\ndescription: Indent with tabs\nmetadata:\n  type: feedback\n---\nSince {KEY}.\n"
     (memory / "tabs.md").write_text(text)
     assert "in 1 note" in vault.run("import", "auto-memory")

@@ -8,7 +8,7 @@ import time
 from contextlib import closing
 
 import pytest
-from conftest import COMMAND, make_vault
+from conftest import COMMAND, IS_WINE, make_vault
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -32,6 +32,7 @@ def test_an_edit_that_keeps_size_and_time_is_seen(vault):
     assert (found(vault.librarian, "apple"), found(vault.librarian, "mango")) == ([], ["A.md"])
 
 
+@pytest.mark.skipif(IS_WINE, reason="Wine reports no change in a folder older than the watch")
 @pytest.mark.parametrize("is_portable", [False, True])
 def test_a_watching_librarian_sees_edits_moves_and_deletions(vault, monkeypatch, is_portable):
     if is_portable:
