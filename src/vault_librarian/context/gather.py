@@ -103,7 +103,7 @@ class Gathered:
             rows = enumerate(overview(self.index).projects)
             self._claim(Part.OVERVIEW, (Entry("", n, str(row)) for n, row in rows))
         self._claim(Part.HANDOFF, self._handoff())
-        tasks = backlog(self._ledger.open(self.scope), self.today)
+        tasks = backlog(self.index, self._ledger.open(self.scope), self.today)
         for task in tasks.due:  # these lead the tasks, even if their day is loaded
             self.homes.setdefault((task.path, task.line), Part.TASKS)
         self._claim_days(days)

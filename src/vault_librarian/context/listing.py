@@ -123,7 +123,7 @@ def _tasks(index: Index, filters: Filters, sort: Sort | None, today: date) -> li
         if in_scope(task.projects, filters.project)
     ]
     if sort == "relevance":
-        tasks = [task for group in backlog(tasks, today) for task in group]
+        tasks = [task for group in backlog(index, tasks, today) for task in group]
     elif sort != "oldest":
         tasks.reverse()
     return [_as_entry(for_project(task, filters.project)) for task in tasks]

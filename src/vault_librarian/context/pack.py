@@ -147,7 +147,9 @@ class Packing:
             part = self.taken[key][0]
             group = self._group(part, key)
             within = key[1] if group == key[0] else turns[key]
-            return parts.index(part), self._order[part, group], within
+            # Logseq's sections end, and what follows one must not seem to be in it.
+            section = self.taken[key][1][0].entry.section_line if part is Part.DAYS else 0
+            return parts.index(part), self._order[part, group], section, within
 
         turns = {key: turn for turn, key in enumerate(self.taken)}
         parts, blocks, was_item = list(Part), [], False

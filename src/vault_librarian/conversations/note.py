@@ -18,8 +18,9 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from ..markdown.escaping import as_quote
-from ..markdown.links import unlink
+from ..markdown.links import format_link, unlink
 from ..markdown.properties import write_value
+from ..markdown.resolver import relative_path, stem
 from ..markdown.text import Splice, normalise, shorten, splice
 from ..memory.projects import Project
 from ..model.entry import CALLOUTS, TURN
@@ -61,6 +62,10 @@ def as_title(text: str) -> str:
     return title[:1].upper() + title[1:]
 
 
+def folder_for(vault: Vault, day: date) -> str:
+    return f"{vault.settings.conversations_folder}/{day.year}"
+
+
 def name_for(day: date | str, title: str, key: str) -> str:
     return f"{day} {title} ({key}).md"
 
@@ -69,8 +74,8 @@ def opening(vault: Vault, conversation: Conversation, day: date, project: Projec
     """A new note's properties and title."""
     values = {
         "date": str(day),
-        "day": f"[[{vault.periods.day_name(day).rpartition('/')[2]}]]",
-        "project": project and _link_to(project),
+        "day": _link_to_day(vault, day),
+        "project": project and _link_to(vault, day, project),
         "source": conversation.source,
         "conversation": conversation.id,
     }
@@ -160,5 +165,20 @@ def _event(turn: Turn) -> str:
     return key_of(turn.id)[:6]
 
 
-def _link_to(project: Project) -> str:
-    return f"[[{project.folder}/context|{project.name}]]" if project.folder else project.name
+def _link_to_day(vault: Vault, day: date) -> str:
+    path, settings = vault.periods.day_path(day), vault.settings
+    if not (settings.markdown_links or settings.links_by_path):
+        return f"[[{stem(path)}]]"
+    return _link(vault, day, path if settings.links_by_path else stem(path), stem(path))
+
+
+def _link_to(vault: Vault, day: date, project: Project) -> str:
+    path = f"{project.folder}/context"
+    return _link(vault, day, path, project.name) if project.folder else project.name
+
+
+def _link(vault: Vault, day: date, path: str, label: str) -> str:
+    """A link in the vault's style, from the note of a conversation that began on a day."""
+    if vault.settings.link_paths == "relative":
+        path = relative_path(path, f"{folder_for(vault, day)}/")
+    return format_link(path.removesuffix(".md"), label, is_markdown=vault.settings.markdown_links)

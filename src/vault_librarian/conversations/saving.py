@@ -107,7 +107,7 @@ class Saver:
             text = note.opening(vault, conversation, day, project)
             text, added = note.with_turns(vault, text, conversation, self._once_saved)
             name = note.name_for(day, note.title_of(conversation), key)
-            path = f"{vault.settings.conversations_folder}/{day.year}/{name}"
+            path = f"{note.folder_for(vault, day)}/{name}"
             self._made[key] = self.draft.create(path, text)
             self.hashes.append(key)
         self.hashes += added

@@ -15,6 +15,12 @@ def languages_of(index: Index) -> list[tuple[Language, float]]:
     return sorted(shares, key=lambda pair: (-pair[1], pair[0].code))
 
 
+def main_code(index: Index) -> str:
+    """The code of the language that most notes are in, or else of the vault's dates."""
+    most = (language.code for language, share in languages_of(index) if share > 0.5)
+    return next(most, index.vault.periods.locale.language)
+
+
 def languages_line(index: Index) -> str | None:
     """A sentence that names the notes' languages, unless they are all in English."""
     names = [language.name for language, share in languages_of(index) if share >= _WORTH_NAMING]

@@ -34,11 +34,15 @@ class Ownership:
             line = note.line_at(heading.start)
             self._by_section[line] = self._between(line, line) or above[-1][1]
             above.append((heading.level, self._by_section[line]))
+        self._heading_lines = list(self._by_section)
 
     def of(self, section_line: int, *spans: tuple[int, int]) -> str:
         """The keys in the first span of lines that has any, or else the section's."""
         if self.is_empty:
             return ""
+        if section_line not in self._by_section:  # a heading within a list
+            outer = self._heading_lines[bisect_left(self._heading_lines, section_line) - 1]
+            spans, section_line = (*spans, (section_line, section_line)), outer
         nearest = next(filter(None, (self._between(*span) for span in spans)), None)
         return " ".join(sorted(self._by_folder | (nearest or self._by_section[section_line])))
 

@@ -20,7 +20,11 @@ from .ownership import Ownership
 from .queries import File
 
 _LIVE_ROLES = ("daily", "weekly", "project", "index")
-_ARCHIVE = re.compile(r"(?i)(?:^|/)[\W\d_]*archive[sd]?/")
+_NOT_IN_USE = re.compile(
+    r"(?:^|/)[\W\d_]*(?:archiv(?:e[sd]?|os?)?|архив|归档|(?:web )?clippings?|readwise|omnivore"
+    r"|templates?|vorlagen|modèles|plantillas|шаблоны|模板|テンプレート|템플릿)/"
+)
+_CLIPPED_IN_LOGSEQ = re.compile(r"(?:[\w-]++:: .*\n)*?(?:source|url):: https?://")
 
 
 def task_rows(
@@ -28,6 +32,7 @@ def task_rows(
 ) -> Iterator[Row]:
     items = [] if file.role == "template" else find_items(note, settings)
     entries, parents = entries[::-1], parents_of(note) if items[1:] and file.day else {}
+    is_own = bool(items) and file.role == "note" and _is_in_use(file, note)
     places: dict[str, dict[int, int]] = defaultdict(dict)
     for item in items:
         box = item.box
@@ -37,7 +42,8 @@ def task_rows(
         said = text = note.without_comments(box.start, box.end)
         if item.has_keyword:
             said = "- " + BOOKKEEPING.sub("", text.partition(box.mark)[2]).lstrip()
-        words = fold(unlink(headline(without_fields(said.partition("\n")[0]))).replace("~~", ""))
+        first = without_fields(said.partition("\n")[0]).replace(settings.global_filter, "", 1)
+        words = fold(unlink(headline(first)).replace("~~", ""))
         if not (words.strip() and entries) or (entry := entries[-1]).line > line or entry.is_prose:
             continue
         projects = ownership.of(entry.section_line, (line, last_line), (entry.line, last_line))
@@ -47,17 +53,30 @@ def task_rows(
         number = 1 if place < 0 else places[key].setdefault(place, len(places[key]) + 1)
         key += f"|{number}|{'' if file.role == 'daily' else file.path}"
         plan = plan_of(text)
-        is_live = file.role in _LIVE_ROLES or bool(ownership.by_property)
-        is_live = is_live or _is_meant(file, note, item, plan, settings)
-        is_live = is_live and item.is_task and "template:: " not in entry.text
+        if file.role in _LIVE_ROLES or (ownership.by_property and not _is_record(file, note)):
+            is_live = item.is_task or (entry.line, entry.kind) == (line, "task")
+        else:
+            is_live = is_own and item.is_task and _is_meant(note, item, plan, settings)
+        is_live = is_live and "template:: " not in entry.text
         state = (item.status, file.day or entry.date, finished_on(text), projects)
         facts = (statement(said), box.mark, *plan)
         yield file.id, line, last_line, entry.line, text, key, *state, *facts, is_live
 
 
-def _is_meant(file: File, note: Note, item: Item, plan: Plan, settings: TaskSettings) -> bool:
+def _is_record(file: File, note: Note) -> bool:
+    return file.role == "conversation" or "conversation" in note.properties.values
+
+
+def _is_in_use(file: File, note: Note) -> bool:
+    """Whether a note may hold the person's tasks: it is not put away, nor someone else's text."""
+    sources = (one for key in ("source", "url") for one in note.properties.strings(key))
+    is_clipped = any(one.startswith(("http://", "https://")) for one in sources)
+    is_clipped = is_clipped or "clippings" in map(fold, note.property_tags)
+    is_clipped = is_clipped or bool(_CLIPPED_IN_LOGSEQ.match(note.text))
+    return not (is_clipped or _is_record(file, note) or _NOT_IN_USE.search(fold(file.path)))
+
+
+def _is_meant(note: Note, item: Item, plan: Plan, settings: TaskSettings) -> bool:
     """Whether an item of any other note is meant as a task, and is not just part of a checklist."""
-    if file.role != "note" or _ARCHIVE.search(file.path):
-        return False
     is_marked = settings.has_plugin and bool(settings.global_filter or any(plan))
     return is_marked or item.has_keyword or is_board(note)

@@ -83,7 +83,7 @@ def _add_missing(
     if is_new or "visible_folders" in wanted:
         for name in _FOLDERS[:-2]:
             (root / getattr(settings, f"{name}_folder")).mkdir(parents=True, exist_ok=True)
-    if is_new and not (root / ".obsidian").exists():
+    if is_new and not (settings.days_source or (root / ".obsidian").exists()):
         files[".obsidian/daily-notes.json"] = json.dumps({"folder": settings.daily_folder}) + "\n"
     if agents is None:  # last, since it is what makes the folder a vault
         files[AGENTS] = set_properties(files.pop(AGENTS), wanted)

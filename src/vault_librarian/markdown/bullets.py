@@ -4,11 +4,12 @@ import re
 from collections import Counter
 
 from .note import Note
-from .outline import Block
+from .outline import Block, Heading
 from .text import Splice, splice
 
 _BULLET = re.compile(r"^[ \t]*+([-*+])(?=[ \t]|$)", re.MULTILINE)
 _REGION_EDGE = re.compile(r"<!-- \w+:(begin|end) ")
+_OPENING = re.compile(r"[-*+] (#{1,6}) (.*)(?:\n[ \t]++[\w-]++:: .*)*+(?=\n([ \t]++)[-*+]\s|\Z)")
 
 
 def bullet_for(note: Note, above: Block | None) -> str | None:
@@ -40,3 +41,22 @@ def with_bullet(text: str, bullet: str | None) -> str:
     )
     # `- **` would become a rule.
     return changed if Note(changed).outline.blocks == note.outline.blocks else text
+
+
+def bullet_section(note: Note, block: Block) -> tuple[Heading, list[Block]] | None:
+    """The heading and children of a Logseq block such as `- ## Decisions`."""
+    if not (found := _OPENING.match(note.text, block.start, block.end)):
+        return None
+    child = re.compile(rf"(?m)^{found[3] or ''}[-*+](?!\S)")
+    starts = [one.start() for one in child.finditer(note.prose, found.end(), block.end)]
+    children = [
+        Block("item", start, start + len(note.text[start:end].rstrip()))
+        for start, end in zip(starts, [*starts[1:], block.end], strict=False)
+    ]
+    return Heading(len(found[1]), found[2].strip(), block.start, found.end(2)), children
+
+
+def entry_blocks(note: Note) -> list[Block]:
+    """Every block that may be an entry."""
+    sections = filter(None, (bullet_section(note, block) for block in note.outline.blocks))
+    return [*note.outline.blocks, *(child for _, children in sections for child in children)]

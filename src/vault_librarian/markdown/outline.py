@@ -31,6 +31,8 @@ _OBSIDIAN_BLOCK = re.compile(
       | (?P<maths>^[ \t]*+\$\$.*?\$\$ | \$\$(?:(?!\n\n|\$\$).)*+\$\$)""",
     re.MULTILINE | re.DOTALL | re.VERBOSE,
 )
+# Logseq puts no bullet before a page's first heading, so its children would pass for code.
+_TABBED_LIST = re.compile(rb"\A\n*+#{1,6} .*\n(?:  .*\n)*+(\t- .*(?:\n\t.*)*+)")
 _HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _HEADING_MARKS = re.compile(r"\A\s*#{1,6}(?:[ \t]+|\Z)|[ \t]#+[ \t]*\Z|\n[ \t]*[=-]+[ \t]*\Z")
 
@@ -64,6 +66,8 @@ def read_outline(text: str, start: int) -> Outline:
     skeleton = bytearray(text.encode("ascii", "replace").translate(_INERT))
     skeleton[:start] = b"\n" * start
     outline.literals.append((0, start))
+    if tabbed := _TABBED_LIST.match(bytes(skeleton)):
+        skeleton[slice(*tabbed.span(1))] = re.sub(rb"(?m)^\t", b" ", tabbed[1])
     if "%%" in text or "$$" in text:
         _flatten_obsidian_blocks(text, start, skeleton, outline)
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 from functools import partial
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from ..errors import NotFoundError, RefusedError
 from ..index.queries import Index
@@ -13,9 +13,11 @@ from ..model.entry import Entry, in_scope
 from ..model.headings import HEADINGS, heading_for
 from ..model.regions import CARRIED, MARKER
 from ..vault.draft import Draft
+from ..vault.layout.found import DAILY_FOLDER
 from .boilerplate import is_boilerplate
 from .tasks import ledger
 
+_HABIT = 3  # days that show how the owner's start
 _TIMED = re.compile(r"[-*+] \d\d:\d\d ")
 
 
@@ -75,9 +77,21 @@ def daily_note(draft: Draft, index: Callable[[], Index], day: date) -> str:
         is_same = file.path.lower().endswith(os.path.basename(path).lower())
         if is_same or draft.vault.periods.is_day_alone(file.path):
             return file.path
-    from ..rendering.templates import create_period
+    from ..rendering.templates import create_period, has_template
 
+    if _starts_bare(index(), day) and not has_template(draft.vault, "daily"):
+        return draft.create(path, "", is_scaffold=True)
     return create_period(draft, "daily", path, day, _values(index(), path, day))
+
+
+def _starts_bare(index: Index, day: date) -> bool:
+    """Whether the owner keeps days in a place of their own, and the latest lack our layout."""
+    settings = index.vault.settings
+    days = list(islice(index.days("daily", str(day)), _HABIT))
+    if len(days) < _HABIT or (settings.daily_folder == DAILY_FOLDER and not settings.days_source):
+        return False
+    paths = [file.path for file in index.files_dated("daily", days[-1], days[0])]
+    return not any("← " in link.raw for link in index.links(sources=paths))
 
 
 def _values(index: Index, path: str, day: date) -> dict[str, object]:

@@ -6,6 +6,7 @@ from zlib import crc32
 
 from ..errors import NotFoundError
 from ..index.queries import Index
+from ..markdown.bullets import entry_blocks
 from ..markdown.links import LINK, target_of
 from ..markdown.note import BLOCK_ID, BULLET, Note
 from ..markdown.text import Splice, line_end, splice
@@ -61,7 +62,7 @@ def annotate(saved: str, decision: Entry, remark: str) -> str:
 def with_marks(saved: str, entry: Entry, marks: str, child: str) -> str:
     """The note with `marks` at the end of an entry's first paragraph, and a `child` below it."""
     note = Note(saved)
-    same = [one for one in note.outline.blocks if as_indexed(note, *one[1:]) == entry.text]
+    same = [one for one in entry_blocks(note) if as_indexed(note, *one[1:]) == entry.text]
     if not same:
         raise NotFoundError(f"The {entry.kind} has just changed in its note. Try again.")
     shape, start, end = min(same, key=lambda block: abs(note.line_at(block.start) - entry.line))
@@ -81,7 +82,8 @@ def with_marks(saved: str, entry: Entry, marks: str, child: str) -> str:
         other = re.search(rf"\n([ \t]+)({BULLET}) ", entry.text)
         bullet = other[2] if other else entry.text.lstrip()[0]
         bullet = bullet if bullet in ("*", "+") else "-"
-        indent = other[1] if other else " " * len(re.findall(rf"\s*{BULLET} *", entry.text)[0])
+        lead = re.findall(rf"\s*{BULLET} *", entry.text)[0]
+        indent = other[1] if other else re.sub(r"\S", " ", lead)
         # Above a last child, a merge could put another machine's entry.
         end = line_end(note.text, lead_end if other and is_laid_out(note.text) else end)
         saved = splice(saved, [Splice(end, end, textwrap.indent(f"\n{bullet} {child}", indent))])

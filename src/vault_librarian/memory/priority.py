@@ -31,6 +31,7 @@ _REASON = re.compile(
     r"\b(?:why|reason|rationale)[*_]*:|\b(?:because|so that|otherwise|turns out|root cause|weil"
     r"|parce qu|porque|потому что)|因为|原因|なぜなら|때문"
 )
+_MOST_DUE = 10  # tasks with which one other note may lead
 _HIGH = 2  # the priority from which a task never goes stale
 
 
@@ -54,7 +55,7 @@ def by_worth(index: Index, entries: Iterable[Entry], today: date) -> list[Entry]
     return sorted(entries, key=lambda one: -worths[one.key])
 
 
-def backlog(tasks: list[Task], today: date) -> Backlog:
+def backlog(index: Index, tasks: list[Task], today: date) -> Backlog:
     """Open tasks, sorted. One is stale if it is old, and nobody planned, pinned or flagged it."""
     now, old = str(today), str(today - timedelta(STALE_DAYS))
     book = Backlog([], [], [])
@@ -67,14 +68,22 @@ def backlog(tasks: list[Task], today: date) -> Backlog:
         else:
             book.stale.append(task)
 
-    def rank(task: Task) -> tuple[bool, int, str]:
+    files = map(index.file, {task.path for task in tasks} - index.daily_paths())
+    elsewhere = {file.path for file in files if file and file.role == "note"}
+
+    def rank(task: Task) -> tuple[bool, bool, int, str]:
         can_wait = task.start > now or ("" < task.due < old and task.priority < _HIGH)
-        return can_wait, -task.priority, task.due or task.scheduled or "~"
+        is_aside = task.path in elsewhere and task.priority < _HIGH and not task.projects
+        return can_wait, is_aside, -task.priority, task.due or task.scheduled or "~"
 
     book.due.sort(key=lambda task: (pressing_on(task, today), -task.priority))
+    places, due = Counter[str](), list[Task]()
+    for task in book.due:  # no board or long list starves the days
+        places[task.path] += task.path in elsewhere
+        (due if places[task.path] <= _MOST_DUE else book.current).append(task)
     book.current.sort(key=rank)
     book.stale.sort(key=lambda x: -x.priority)
-    return book
+    return book._replace(due=due)
 
 
 def pressing_on(task: Task, today: date) -> str:

@@ -8,6 +8,7 @@ from datetime import timedelta
 from functools import partial
 
 from ..errors import ConflictError, InputError, RefusedError
+from ..index.languages import main_code
 from ..index.queries import Index
 from ..index.refresh import previewing
 from ..markdown.conflicts import find_conflicts
@@ -59,7 +60,7 @@ def remember(draft: Draft, index: Callable[[], Index], entries: Iterable[NewEntr
             draft.drop_if_bare(path)
             continue
         else:
-            draft.edit(path, partial(_add, draft, kind=new.kind, item=item))
+            draft.edit(path, partial(_add, draft, index, kind=new.kind, item=item))
             lines.append(f"Remembered in {_place(draft, path, new)}.")
         lines += ensure_project(draft, new.project)
     counted = Counter(lines).items()
@@ -129,7 +130,7 @@ def _supersede(draft: Draft, index: Index, path: str, new: NewEntry, words: str)
     new = replace(new, pin=new.pin or old.is_pinned, project=project)
     item = new.as_item(old.projects)
     if not _twin(draft, lambda: index, path, new, item):
-        draft.edit(path, partial(_add, draft, kind=new.kind, item=item))
+        draft.edit(path, partial(_add, draft, lambda: index, kind=new.kind, item=item))
     if not (added := _twin(draft, lambda: index, path, new, item)):
         raise InputError("That text reads as superseded itself. Word it differently.")
     if old.kind == "task":
@@ -153,8 +154,10 @@ def _is_repeat(new: NewEntry, old: Entry) -> bool:
 
 
 def _words(new: NewEntry, text: str) -> str:
-    """The `wording` of a text, less Logseq's keyword and dates where the vault has such."""
-    return wording(as_unticked(text) if new.conventions.tasks.logseq_keyword else text)
+    """The `wording` of a text, less any global filter, and Logseq's keyword and dates."""
+    settings = new.conventions.tasks
+    text = text.replace(settings.global_filter, "", 1)
+    return wording(as_unticked(text) if settings.logseq_keyword else text)
 
 
 def _replaceable(kind: Kind) -> Iterator[tuple[Kind, ...]]:
@@ -201,10 +204,11 @@ def _replaced(new: NewEntry, words: str, others: list[Entry], ended: list[Entry]
     return old
 
 
-def _add(draft: Draft, saved: str, kind: Kind, item: str) -> str:
+def _add(draft: Draft, index: Callable[[], Index], saved: str, kind: Kind, item: str) -> str:
     """The note with an item under the heading for its kind, however the note words that."""
     note, own = parse(saved), draft.vault.settings.headings
-    name = heading_for(kind, own, [one.text for one in note.outline.headings])
+    others = [one.text for one in note.outline.headings]
+    name = heading_for(kind, own, others, "en" if others else main_code(index()))
     if find_conflicts(note.text):  # the section may end within one, where nothing is loaded
         return append(saved, f"## {name}\n\n{item}")
     if draft.vault.settings.git_commit:

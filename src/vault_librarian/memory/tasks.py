@@ -112,7 +112,8 @@ def _filter_notice(index: Index) -> str | None:
     """A line on the checkboxes of days that the Tasks plugin's global filter leaves out."""
     if not (needed := index.vault.settings.tasks.global_filter):
         return None
-    boxes = (one for one in ledger(index, ANY_TIME, True).open() if needed not in one.text)
+    tasks = {(one.path, one.line) for one in index.tasks(ANY_TIME, False)}
+    boxes = (x for x in ledger(index, ANY_TIME, True).open() if (x.path, x.line) not in tasks)
     count = sum(one.path in index.daily_paths() for one in boxes)
     return (
         f"Left out for lack of {needed}: {count} in daily notes. See --checklists."
@@ -207,11 +208,15 @@ def _with_plan_of(task: Task, step: Task) -> Task:
 
 
 def _ticked_in_lists(index: Index, tasks: list[Task], until: str) -> Iterator[tuple[Task, Task]]:
-    """Each task whose line in a generated list was ticked, and then as if it had been itself."""
+    """Each task whose line in a generated list was ticked, and then as if it had been itself.
+
+    One that recurs stays open, since nothing would write its next occurrence.
+    """
     for source, day, mark in index.marks():
         status = index.vault.settings.tasks.symbol(mark.box or " ").status
         task = original_of(mark, (one for one in tasks if one.path == source))
-        if task and status in ("done", "cancelled") and day <= until:
+        closing = ("cancelled",) if task and task.recurs else ("cancelled", "done")
+        if task and status in closing and day <= until:
             text = _BOX.sub("[-]" if status == "cancelled" else "[x]", task.text, count=1)
             yield task, task._replace(text=text, status=status, finished=mark.finished or day)
 

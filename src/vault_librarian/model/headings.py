@@ -36,11 +36,13 @@ _ASIDE = re.compile(r"(?<=[^\s(（])\s*+[(（][^()（）]*+[)）]|(?<=\S)\s++#\S
 _BREAK = re.compile(r"[:：|—–·•]|\s[-/]+\s")
 
 
-def heading_for(kind: Kind, own: OwnHeadings = (), others: Iterable[str] = ()) -> str:
-    """What to call a new section of a kind: as the owner does, or in the language of `others`."""
+def heading_for(
+    kind: Kind, own: OwnHeadings = (), others: Iterable[str] = (), language: str = "en"
+) -> str:
+    """What to call a new section: as the owner does, in the language of `others`, or in another."""
     named = (_words(undecorated(one)) for one in others if kind_of_heading(one))
     votes = Counter(role for words in named for one in _read(words, _meanings(())) for role in one)
-    language = max(_languages(), key=lambda code: votes[f"@{code}"])  # English, in a tie
+    language = max(_languages(), key=lambda code: (votes[f"@{code}"], code == language))
     first = _languages()[language][kind].partition(",")[0].strip("=…").capitalize()
     usual = HEADINGS[kind] if language == "en" else first
     return next((name for its_kind, name in own if its_kind == kind), usual)

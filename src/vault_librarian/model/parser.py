@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
+from ..markdown.bullets import bullet_section
 from ..markdown.kanban import is_board
 from ..markdown.note import Note
-from ..markdown.outline import Block
+from ..markdown.outline import Block, Heading
 from ..periods.dates import leading_date
 from .conventions import USUAL, Conventions
 from .entry import Entry
 from .filler import is_filler
 from .headings import OwnHeadings, kind_of_heading
-from .kinds import LASTING, Kind, Status, kind_of_lead, strip_lead
+from .kinds import LASTING, PROJECT_TAG, Kind, Status, kind_of_lead, strip_lead
 from .secrets import without_secrets
 from .superseded import REPLACED, STATUS_LINE, STRUCK, SUPERSEDED, superseded_spans
 from .tasks.finding import find_items
@@ -100,7 +101,9 @@ def _entries(
         status: Status = ""
         kind: Kind = "note"
         if item := items.get(start):
-            kind, status = ("task", item.status) if item.is_task else (kind, status)
+            # Its place or tag does for the global filter, which version 0.1 did not write.
+            is_filed = not has_lanes and (by_place == "task" or PROJECT_TAG.search(text))
+            kind, status = ("task", item.status) if item.is_task or is_filed else (kind, status)
         elif shape != "code" and not (label and label[1] and shape != "item"):
             # Only a checkbox makes a task.
             kind = _kind(lead, by_place if by_place and by_place != "task" else default)
@@ -137,13 +140,20 @@ def _placed_blocks(note: Note, date: str, own: OwnHeadings) -> Iterator[tuple[_P
             heading = headings.pop()
             while places[-1].level >= heading.level:
                 places.pop()
-            above = places[-1]
-            name = "" if heading is note.title else heading.text
-            dated = leading_date(name.lstrip(_DECORATION))
-            trail = TRAIL.join(filter(None, [above.trail, name]))[:MAX_TRAIL]
-            kind = kind_of_heading(heading.text, own) or above.kind
-            if above.kind == "handoff" and kind in ("note", "task"):
-                kind = above.kind
-            day = str(dated[0]) if dated else above.date
-            places.append(_Place(heading.level, note.line_at(heading.start), trail, kind, day))
-        yield places[-1], block
+            places.append(_place_under(note, heading, places[-1], own))
+        if (nested := bullet_section(note, block)) and kind_of_heading(nested[0].text, own):
+            place = _place_under(note, nested[0], places[-1], own)
+            yield from ((place, child) for child in nested[1])
+        else:
+            yield places[-1], block
+
+
+def _place_under(note: Note, heading: Heading, above: _Place, own: OwnHeadings) -> _Place:
+    name = "" if heading is note.title else heading.text
+    dated = leading_date(name.lstrip(_DECORATION))
+    trail = TRAIL.join(filter(None, [above.trail, name]))[:MAX_TRAIL]
+    kind = kind_of_heading(heading.text, own) or above.kind
+    if above.kind == "handoff" and kind in ("note", "task"):
+        kind = above.kind
+    day = str(dated[0]) if dated else above.date
+    return _Place(heading.level, note.line_at(heading.start), trail, kind, day)

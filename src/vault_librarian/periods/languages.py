@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 
 from .locales import Locale
 from .moment import fold_date, format_moment, parse_moment, tokens_in
-from .names import NAME_TOKENS, forms_of, locale_names, long_format, table_of
+from .names import FORMERLY, NAME_TOKENS, forms_of, locale_names, long_format, table_of
 
 # Of languages that spell the names at hand alike, the first is taken. The rest follow by name.
 _LIKELIEST = "en zh-cn de fr es ru ja ko pt-br it zh-tw nl pl tr uk sv da nb cs"
@@ -23,7 +23,8 @@ def read_date(
     """The day that `text` names in the locale or else in any language, and that language."""
     if day := parse_moment(text, pattern, locale, prefix=prefix):
         return day, locale
-    for name in _candidates(text, pattern):
+    former = [locale.language + FORMERLY] * (locale.language != "en")
+    for name in (*former, *_candidates(text, pattern)):
         if day := parse_moment(text, pattern, other := locale.speaking(name), prefix=prefix):
             return day, other
     return None
@@ -38,15 +39,23 @@ def language_of(texts: tuple[str, ...], pattern: str, locale: Locale) -> str:
 def languages_of(texts: tuple[str, ...], pattern: str, locale: Locale) -> tuple[str, ...]:
     """The likeliest locale, and then any that fit as well and would name another day otherwise."""
     recent, zero = texts[:_RECENT], zero_in(texts)
-    if zero == "0" and (not _name_tokens(pattern) or _all_fit(recent, pattern, locale)):
+    if zero == "0" and not _name_tokens(pattern):
+        return (locale.name,)
+    known = {_NUMBERS.sub("", text) for text in recent}  # only new words tell more
+    older = [
+        text
+        for words, text in {_NUMBERS.sub("", one): one for one in texts[_RECENT:]}.items()
+        if words not in known
+    ]
+    # German has August and September too, so the months before them have to fit as well.
+    if zero == "0" and _all_fit([*recent, *older[:2]], pattern, locale):
         return (locale.name,)
     named = Counter(name for text in recent for name in _candidates(text, pattern))
     least = max(named.values(), default=0) / 3
     names = [locale.name, *(name for name in _by_likelihood() if named[name] > least)]
     if zero != "0":
         names = [one for one in _by_likelihood() if table_of(one)["zero"] == zero] or names
-    older = {_NUMBERS.sub("", text): text for text in texts[_RECENT:]}  # only new words tell more
-    for sample in (recent, tuple(older.values())[: 2 * _RECENT]):
+    for sample in (recent, older[: 2 * _RECENT]):
         if len(names) > 1:
             votes = _votes(sample, pattern, [locale.speaking(name, zero) for name in names])
             names = [name for name in votes if votes[name] == max(votes.values())]

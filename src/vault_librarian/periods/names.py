@@ -1,7 +1,8 @@
 """What each of Moment's locales calls months and days, and how it writes ordinals and whole dates.
 
 `benchmarks/moment_locales.js` makes the table by asking Moment, so names are Obsidian's exactly.
-CLDR's differ from them in many short forms.
+CLDR's differ from them in many short forms. Version 0.1 named notes by pendulum's, and a second
+table keeps those, for reading alone.
 """
 
 import json
@@ -11,13 +12,14 @@ from pathlib import Path
 from typing import Any
 
 NAME_TOKENS = ("MMMM", "MMM", "dddd", "ddd", "dd")
+FORMERLY = "-0.1"  # after a language: as that version spelt it
 _LONG_FORMATS = ("LT", "LTS", "L", "LL", "LLL", "LLLL", "l", "ll", "lll", "llll")
 
 
 @cache
-def _lines() -> dict[str, bytes]:
-    """The table has a line for each locale, so that a start parses only the one in use."""
-    lines = Path(__file__).with_name("locales.json").read_bytes().splitlines()[1:-1]
+def _lines(version: str = "") -> dict[str, bytes]:
+    """A table has a line for each locale, so that a start parses only the one in use."""
+    lines = Path(__file__).with_name(f"locales{version}.json").read_bytes().splitlines()[1:-1]
     pairs = (line.rstrip(b",").split(b":", 1) for line in lines)
     return {name[1:-1].decode(): table for name, table in pairs}
 
@@ -28,7 +30,11 @@ def locale_names() -> list[str]:
 
 @cache
 def table_of(locale: str) -> dict[str, Any]:
-    return dict(json.loads(_lines()[locale]))
+    if not locale.endswith(FORMERLY):
+        return dict(json.loads(_lines()[locale]))
+    former = _lines(FORMERLY)
+    own = former.get(locale.removesuffix(FORMERLY), b"{}")
+    return table_of("en") | dict(json.loads(former[""])) | dict(json.loads(own))
 
 
 @lru_cache(maxsize=256)

@@ -70,12 +70,16 @@ def template_problems(vault: Vault) -> list[str]:
             problems.append(_render_period(vault, period, path, day, values)[1])
             if (named := getattr(vault.settings, f"{period}_template")) and not _own(vault, period):
                 problems.append(
-                    f"The {period} template {named} is missing, empty or private, so the "
-                    "packaged one is used."
+                    f"The {period} template {named} is missing, empty or private, so it is "
+                    "not used."
                 )
         except LibrarianError as error:
             problems.append(str(error))
     return list(filter(None, problems))
+
+
+def has_template(vault: Vault, period: str) -> bool:
+    return _own(vault, period) is not None
 
 
 def _own(vault: Vault, period: str) -> tuple[str, str] | None:

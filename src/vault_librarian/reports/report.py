@@ -104,7 +104,9 @@ def _created(file: File, values: dict[str, Any]) -> date | None:
 
 
 def _link(index: Index, path: str) -> str:
-    """A wikilink, or else plain text where the name would break out of one."""
+    """A link, or else plain text where the name would break out of one."""
     if re.search(r"[\[\]|#^<`$\x00-\x1f]|%%", path):
         return re.sub(r"[^\w ]", lambda mark: f"&#{ord(mark[0])};", stem(path))
+    if index.vault.settings.markdown_links:
+        return index.names.link(path, stem(path))
     return f"[[{index.names.resolver.link_text(path)}]]"

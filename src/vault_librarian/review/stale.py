@@ -3,8 +3,11 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 
+from ..errors import LibrarianError
+from ..markdown.note import parse
 from ..markdown.resolver import name_of
 from ..markdown.text import fold, plural
 from ..memory.projects import ALL, FILES, list_projects, overview, tags_without_project
@@ -13,6 +16,7 @@ from ..model.calls import call
 from ..model.entry import Task
 from ..model.kinds import headline
 from ..vault.privacy import is_within
+from ..vault.settings import AGENTS
 from .findings import Finding, quote, trash
 from .relinking import can_edit, can_link_to, link_to
 from .scope import Survey
@@ -93,6 +97,10 @@ def orphans(survey: Survey) -> Iterator[Finding]:
     linking = {link.source for link in survey.all_references}
     tagged = {path for path, _ in index.tags()}
     knowledge = (index.vault.settings.knowledge_folder,)
+    with suppress(LibrarianError):
+        linking |= {
+            path for path, _ in index.names.meant_by_agents(parse(index.vault.read(AGENTS)))
+        }
     found = [
         file
         for file in survey.topics

@@ -44,13 +44,13 @@ class Periods:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.zone = ZoneInfo(settings.timezone) if settings.timezone else None
+        is_default = settings.weekly_format == SUMMARY_FORMAT  # which Obsidian does not count
         try:
-            name = settings.week_locale or settings.language or "en"
+            name = settings.week_locale or ("" if is_default else settings.language) or "en"
             locale = Locale.named(name, settings.week_start)
         except ValueError as error:
             raise SettingsError(f"The Calendar plugin has an {error}. Set week_locale.") from error
         self.locale = locale.speaking(settings.language or locale.name, settings.zero)
-        is_default = settings.weekly_format == SUMMARY_FORMAT
         is_chosen = bool(settings.week_locale or settings.week_start)
         is_iso = counts_iso_weeks(settings.weekly_format) or (is_default and not is_chosen)
         zero = "0" if is_default else settings.zero

@@ -5,12 +5,13 @@ import re
 from contextlib import suppress
 from datetime import date
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from ...periods.languages import languages_of, read_date, zero_in
 from ...periods.locales import ISO, Locale
-from ...periods.moment import dated_tail, parse_moment
+from ...periods.moment import counts_iso_weeks, dated_tail, parse_moment
 from .logseq import logseq_days, read_logseq_config
 from .names import dated_names
 from .obsidian import Fields, configurations, has_templater
@@ -18,6 +19,8 @@ from .obsidian import Fields, configurations, has_templater
 DAILY_FOLDER, DAILY_FORMAT, WEEKLY_FOLDER = "daily", "YYYY-MM-DD", "weekly"
 
 _RECENT = 15  # days that tell which layout is in use
+_SUMMARISED = re.compile(rb"librarian:begin summary -->\s+(\d{4}-\d\d-\d\d) to ")
+_MOST_BYTES = 200_000
 _AGENT_DAYS = "memory"  # where OpenClaw, and agents like it, keep a log for each day
 
 
@@ -33,6 +36,8 @@ def read_layout(root: Path, own: Fields) -> Fields:
 
     found = {"templater_runs": has_templater(root), **config.fields(logseq), **days, **own}
     found |= _from_names(root, found)
+    if "language" in found and "week_locale" not in found and _has_english_summaries(root, found):
+        found["week_locale"] = "en"
     if "daily_folder" in own:
         found.pop("days_source", None)
     if found.get("weekly_folder") == "" and "weekly_folder" not in own:
@@ -115,6 +120,23 @@ def _languages(names: tuple[str, ...], pattern: str, locale: Locale) -> tuple[st
         names = tuple(dated_tail(name, pattern) for name in names)
         pattern = dated_tail(pattern, pattern)
     return languages_of(names, pattern, locale)
+
+
+def _has_english_summaries(root: Path, layout: Fields) -> bool:
+    """Whether the latest summary is of an English week. Version 0.1 knew no other by itself."""
+    folder, pattern = layout.get("weekly_folder", WEEKLY_FOLDER), layout.get("weekly_format", "")
+    if not pattern or counts_iso_weeks(pattern):
+        return False
+    folder = folder or ("" if _has_weeks_in_root(root, layout) else WEEKLY_FOLDER)
+    english = Locale.named("en", layout.get("week_start"))
+    weeks = (
+        (name, read_date(name, pattern, english)) for name in dated_names(root, folder, pattern)
+    )
+    for name, start in islice(((name, read[0]) for name, read in weeks if read), _RECENT):
+        with suppress(OSError), open(root / folder / f"{name}.md", "rb") as note:
+            if stated := _SUMMARISED.search(note.read(_MOST_BYTES)):
+                return stated[1].decode() == str(start)
+    return False
 
 
 def _has_weeks_in_root(root: Path, layout: Fields) -> bool:
