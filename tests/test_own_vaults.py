@@ -7,6 +7,7 @@ import pytest
 from test_recurrence import use_plugin
 from test_tasks import TODAY, titles
 
+from vault_librarian.errors import RefusedError
 from vault_librarian.periods.locales import Locale
 from vault_librarian.periods.moment import format_moment
 
@@ -194,3 +195,11 @@ def test_a_note_that_agents_names_is_no_orphan(vault):
     vault.configure(body="Read `NOTES.md`.\n")
     vault.write("NOTES.md", "Tea, please.\n")
     assert "Orphan" not in str(vault.librarian.review())
+
+
+def test_the_retry_for_a_task_of_a_project_with_no_folder_runs(vault):
+    vault.librarian.save_project("api")
+    vault.write("Plan.md", "---\nproject: shed\n---\n- [ ] Paint\n")
+    with pytest.raises(RefusedError, match=r'belongs to shed.*project="all"'):
+        vault.librarian.finish_task("Paint", project="api")
+    assert "Done" in str(vault.librarian.finish_task("Paint", project="all"))

@@ -13,6 +13,7 @@ from ..model.tasks.closing import Closing
 from ..model.tasks.finding import find_items
 from ..vault.draft import Draft
 from .matching import MAX_BATCH, matching, pick
+from .projects import ALL, list_projects
 from .tasks import ledger
 
 _MAX_LINES = 5
@@ -87,9 +88,10 @@ def _named(
             return pick(unlisted, words, "open task", retry)
         if others := matching([task for task in tasks if task.status == "open"], words):
             owner = others[0].projects.split()[0]
+            is_saved = any(one.key == owner for one in list_projects(index.vault))
             raise RefusedError(
                 f"That task belongs to {owner}, and not to {project}. To finish it all the same: "
-                f"{retry(words, owner)}"
+                f"{retry(words, owner if is_saved else ALL)}"
             )
         if closed := matching(own, words):  # one that was done many times is still one
             latest = {(one.projects, one.title): one for one in closed}
