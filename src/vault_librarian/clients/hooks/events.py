@@ -16,6 +16,7 @@ Event = dict[str, Any]
 T = TypeVar("T")
 
 _EVENT_SECONDS = 1
+_MAX_EVENT_BYTES = 32_000_000
 
 
 def is_turned_off() -> bool:
@@ -32,7 +33,11 @@ def read_event() -> Event:
     """What the client sent on standard input. Run by hand, there may be nothing, and no end."""
 
     def read() -> Any:  # unbuffered, or Python would wait at exit for the reader's lock
-        sent = b"".join(iter(lambda: os.read(0, 65536), b""))
+        sent = bytearray()
+        while chunk := os.read(0, 65536):
+            sent += chunk
+            if len(sent) > _MAX_EVENT_BYTES:
+                return None
         return json.loads(sent.decode("utf-8-sig", "replace"))
 
     with suppress(OSError, ValueError, RecursionError):
