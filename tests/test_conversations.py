@@ -15,7 +15,7 @@ from vault_librarian.conversations.note import with_turns
 from vault_librarian.conversations.saving import capture
 from vault_librarian.conversations.turns import Conversation, Turn
 from vault_librarian.markdown.note import Note
-from vault_librarian.model.parser import read_entries
+from vault_librarian.model.parsing.parser import read_entries
 from vault_librarian.model.secrets import find_secrets
 from vault_librarian.vault.files import Vault
 from vault_librarian.vault.settings import Settings

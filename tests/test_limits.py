@@ -9,7 +9,7 @@ from vault_librarian.errors import InputError, SettingsError, StorageError
 from vault_librarian.markdown.limits import excess
 from vault_librarian.markdown.note import Note
 from vault_librarian.markdown.properties import read_properties
-from vault_librarian.model.parser import read_entries
+from vault_librarian.model.parsing.parser import read_entries
 from vault_librarian.rendering import sandbox
 from vault_librarian.vault import writer
 from vault_librarian.vault.files import Vault

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from vault_librarian.markdown.note import Note
 from vault_librarian.markdown.properties import read_properties, write_value
 from vault_librarian.markdown.text import Splice, normalise, splice
-from vault_librarian.model.parser import read_entries
+from vault_librarian.model.parsing.parser import read_entries
 
 FRAGMENTS = [
     *("\n", "\n\n", " ", "  ", "\t", "- ", "* ", "1. ", "> ", "# ", "## ", "[ ] ", "[x] ", "word"),

@@ -4,7 +4,6 @@ Rivals have one subject, and differ in words of one sort: two tools, two days, t
 Entries that only share words have the tool or the figure in common, and differ in their subjects.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Set
 from heapq import nlargest
@@ -12,6 +11,7 @@ from itertools import permutations
 from math import log
 
 from ..model.entry import Entry
+from ..patterns import regex
 from .statements import Statement, key_terms, statement
 
 Similarity = Callable[[str, str], float]
@@ -39,8 +39,8 @@ BY_MEANING = {
 
 _COMMON = 0.5  # off the score, for each e-fold of the peers that have the shared words
 _MAX_HOLDERS = 40  # a word in more entries than this names no one subject
-_PATH = re.compile(r"(?=.*[./\\]\w)[!-~]+")  # alone on a line, it states nothing
-_CHANGE = re.compile(
+_PATH = regex(r"(?=.*[./\\]\w)[!-~]+")  # alone on a line, it states nothing
+_CHANGE = regex(
     r"(?i)\b(?:instead|rather|now|not?|never|stop|drop|cut|raise|lower|increase|reduce"
     r"|(?:switch|mov|migrat|replac|remov|chang)(?:e|es|ed|ing)?)\b(?![=(])|n['’]t\b"
 )

@@ -1,22 +1,22 @@
 """What an entry says, in the parts that tell a rival: its subject, its names and its figures."""
 
-import re
 from functools import cached_property, lru_cache
 
 from ..markdown.links import unlink
 from ..model.kinds import headline
 from ..model.words import UNSPACED, terms_of
+from ..patterns import regex
 from ..periods.dates import leading_date
 
 _MAX_CHARACTERS = 300
-_ASIDE = re.compile(r"(?i) (?:because|since|so that)\b.*|[ ,(]{0,3}(?:\b(?:closes|refs) )?#\d+\)?")
-_WORD = re.compile(rf"[{UNSPACED}]+|[^\W{UNSPACED}]+(?:['’./:-][^\W{UNSPACED}]+)*[+#]*")
-_FIGURE = re.compile(
+_ASIDE = regex(r"(?i) (?:because|since|so that)\b.*|[ ,(]{0,3}(?:\b(?:closes|refs) )?#\d+\)?")
+_WORD = regex(rf"[{UNSPACED}]+|[^\W{UNSPACED}]+(?:['’./:-][^\W{UNSPACED}]+)*[+#]*")
+_FIGURE = regex(
     r"(?i)\d.*|two|three|four|five|six|seven|eight|nine|ten|twelve|once|twice|daily|nightly"
     r"|(?:second|minute|hour|(?:mon|tues|wednes|thurs|fri|satur|sun)?day|week|month|quarter|year)"
     r"(?:s|ly)?"
 )
-_ACRONYM = re.compile("[A-Z]{2,3}s?")  # such as API, which is a subject more often than a choice
+_ACRONYM = regex("[A-Z]{2,3}s?")  # such as API, which is a subject more often than a choice
 _OF_ANY_ENTRY = frozenset(
     terms_of(
         """add always choose chose decided decision default drop each every go goes going instead

@@ -18,9 +18,8 @@ from ..memory.decisions import pins, standing
 from ..memory.priority import Backlog, backlog, by_worth
 from ..memory.projects import FILES, Project, overview
 from ..memory.tasks import Ledger, for_project, ledger
-from ..model.entry import ABOUT, ANY_TIME, Entry, Excerpt, Task, in_scope
+from ..model.entry import ABOUT, ANY_TIME, TRAIL, Entry, Excerpt, Task, in_scope
 from ..model.headings import kind_of_heading
-from ..model.parser import TRAIL
 from ..vault.settings import AGENTS
 from . import conversations
 from .pack import Cost, Key, Part, excerpts_of, without_bookkeeping

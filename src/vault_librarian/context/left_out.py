@@ -1,6 +1,5 @@
 """Names what a context leaves out, and the call that fetches it."""
 
-import re
 from collections.abc import Iterator
 
 from ..index.database import memoized
@@ -10,8 +9,8 @@ from ..markdown.text import plural, shorten
 from ..memory.priority import STALE_DAYS
 from ..memory.projects import ALL
 from ..model.calls import call
-from ..model.entry import Excerpt
-from ..model.parser import TRAIL
+from ..model.entry import TRAIL, Excerpt
+from ..patterns import regex
 from ..vault.settings import AGENTS
 from .gather import Gathered
 from .pack import LISTS, Packing, Part
@@ -21,7 +20,7 @@ HEADING = "\n\n# Left out\n"
 _DETAIL = ((200, 5), (200, 2), (200, 1), (200, 0), (20, 0), (12, 0), (8, 0), (5, 0), (2, 0), (0, 0))
 _NOTES = (Part.PROJECT, Part.HANDOFF, Part.DAYS, Part.LINKED)
 _MOST_PROBLEMS = 3
-_YEAR = re.compile(r"(?<!\d)20\d\d(?!-?W|-?Q)")
+_YEAR = regex(r"(?<!\d)20\d\d(?!-?W|-?Q)")
 
 
 class LeftOut:

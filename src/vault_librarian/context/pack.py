@@ -14,17 +14,16 @@ from ..markdown.escaping import set_apart
 from ..markdown.note import BULLET
 from ..model.caps import Cap
 from ..model.entry import OMITTED, PASSAGE_BYTES, Entry, Excerpt, project_key
+from ..patterns import regex
 from ..vault.settings import MAX_BUDGET, MIN_BUDGET
 from .tokens import count_tokens
 
 GAP = "[…]"
 
-_ITEM = re.compile(rf"[ \t]*{BULLET}[ \t]")
-_FENCE = re.compile(r"(?m)^(```+|~~~+)(?!.*`)")
-_OUR_MARKS = re.compile(
-    r"(?m) \^d-\w{6}$|\n[ \t]*[-*+] Supersedes \[(?:\[[^\]]*\]\]|[^\]]*\]\(\S+\))$"
-)
-_PROJECT_TAG = re.compile(r"(?i)(?:^| )#project/[\w-]+(?![^\s])")
+_ITEM = regex(rf"[ \t]*{BULLET}[ \t]")
+_FENCE = regex(r"(?m)^(```+|~~~+)(?!.*`)")
+_OUR_MARKS = regex(r"(?m) \^d-\w{6}$|\n[ \t]*[-*+] Supersedes \[(?:\[[^\]]*\]\]|[^\]]*\]\(\S+\))$")
+_PROJECT_TAG = regex(r"(?i)(?:^| )#project/[\w-]+(?![^\s])")
 _PATIENCE = 40  # excerpts in a row that do not fit, before a part gives up
 
 Cost = Callable[[str], int]

@@ -12,8 +12,7 @@ from ..markdown.escaping import set_apart
 from ..markdown.text import plural, shorten
 from ..memory.tasks import ledger, unloaded_notice
 from ..model.caps import Cap
-from ..model.entry import ABOUT, Entry, Excerpt, in_scope, unindented
-from ..model.parser import TRAIL
+from ..model.entry import ABOUT, TRAIL, Entry, Excerpt, in_scope, unindented
 from ..model.words import unaccented
 from ..search.query import Query
 from ..vault.settings import AGENTS

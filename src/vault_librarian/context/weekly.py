@@ -8,8 +8,7 @@ from ..generated.week import WeekNotes
 from ..index.queries import Index
 from ..markdown.text import plural
 from ..model.caps import Cap
-from ..model.entry import Entry, Excerpt
-from ..model.parser import TRAIL
+from ..model.entry import TRAIL, Entry, Excerpt
 from ..model.regions import SOURCE
 from ..vault.periods import Week
 from .gather import expendability

@@ -15,11 +15,11 @@ from functools import cached_property
 from ..markdown.links import LINK
 from ..markdown.note import BLOCK_ID
 from ..markdown.text import shorten
-from ..model.entry import Entry
+from ..model.entry import TRAIL, Entry
 from ..model.headings import kind_of_heading
 from ..model.kinds import PROJECT_TAG, strip_lead
-from ..model.parser import TRAIL
 from ..model.words import keywords_of
+from ..patterns import regex
 from .quoting import unlinked
 
 LENGTH = 240  # in bytes
@@ -29,24 +29,24 @@ _CANDIDATES = 60
 _LEAST_WORTH = 0.1  # of the best pick's
 
 _NOT_PROSE = ("```", "~~~", "|", "$$", "<")
-_CLUTTER = re.compile(r"!\[\[.*?\]\]|!\[.*?\]\(.*?\)|(?<![(<])<?https?://[^\s)>]+>?")
-_EMPHASIS = re.compile(r"(?<![\w`])(\*\*|==)(?=\S)([^`\n]*?\S)\1")
-_LABELS = re.compile(r"\A(?:#\S+ +|\w+:: +)+")
-_SEPARATOR = re.compile(r", | [·|] |、")
-_ASIDE = re.compile(r" ?(?:\([^()]{20,}\)|（[^（）]{10,}）)")
-_SENTENCE_END = re.compile(r"[.!?](?= [^a-z]|$)|[。！？]")
-_CLAUSE_END = re.compile(r"[;,] | [—→] |[，；]")
-_CODE = re.compile(r"`[^`]*`|(?<![!-~])[!-~]*[/_=@$0-9][!-~]*")
-_NAME = re.compile(r"(?<=\s)[A-Z][a-z]+\b")
-_LETTERS = re.compile(r"[^\W\d_]+")
-_NEWS = re.compile(
+_CLUTTER = regex(r"!\[\[.*?\]\]|!\[.*?\]\(.*?\)|(?<![(<])<?https?://[^\s)>]+>?")
+_EMPHASIS = regex(r"(?<![\w`])(\*\*|==)(?=\S)([^`\n]*?\S)\1")
+_LABELS = regex(r"\A(?:#\S+ +|\w+:: +)+")
+_SEPARATOR = regex(r", | [·|] |、")
+_ASIDE = regex(r" ?(?:\([^()]{20,}\)|（[^（）]{10,}）)")
+_SENTENCE_END = regex(r"[.!?](?= [^a-z]|$)|[。！？]")
+_CLAUSE_END = regex(r"[;,] | [—→] |[，；]")
+_CODE = regex(r"`[^`]*`|(?<![!-~])[!-~]*[/_=@$0-9][!-~]*")
+_NAME = regex(r"(?<=\s)[A-Z][a-z]+\b")
+_LETTERS = regex(r"[^\W\d_]+")
+_NEWS = regex(
     r"\b(?:because|cause[ds]?|turns out|found|learn(?:ed|t)|reali[sz]ed|agreed|chose|fix(?:e[ds])?"
     r"|(?:shipp|launch|releas|renam|migrat|resolv|patch|finish|sign)(?:ed|ion)|launch|bug|broke|"
     r"outage|incident|security|deadline|first|headline|idea)\b"
     r"|因为|所以|原因|发现|决定|判断|结论|关键|核心|本质|想法|放弃|解决|学到|意识到",
     re.IGNORECASE,
 )
-_NO_NEWS = re.compile(
+_NO_NEWS = regex(
     r"(?:^|[:;] )(?:no|none|nothing|0|n/a|ok|skipped|unchanged|clean)\b|\b(?:clean|skipped):",
     re.IGNORECASE,
 )

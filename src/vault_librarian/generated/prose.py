@@ -23,6 +23,7 @@ from ..model.kinds import strip_lead
 from ..model.regions import FOOTER
 from ..model.tasks.fields import FINISHED_ON
 from ..model.tasks.logseq import as_unticked
+from ..patterns import regex
 from ..vault.files import revision_of
 from ..vault.periods import Week
 from .week import WeekNotes, notes_of
@@ -30,9 +31,9 @@ from .week import WeekNotes, notes_of
 MAX_PROSE = 20_000
 
 _CAUTION = "(May name a decision since superseded.) "
-_HASHES = re.compile(r"<!-- (?P<revision>\w{10})(?: (?P<checksum>(?:[\w+/]{4})+))? -->", re.ASCII)
-_WRAP = re.compile(rf"\n(?![ \t>]*(?:{BULLET}\s|Supersede|\||$))[ \t>]*", re.MULTILINE)
-_MEANINGFUL = re.compile(r"[^\W_]|[$€£¥%]|(?<=\d)[.,](?=\d)|(?<!\S)-(?=\d)|[<>](?= ?\d)|(?<=\w)\++")
+_HASHES = regex(r"<!-- (?P<revision>\w{10})(?: (?P<checksum>(?:[\w+/]{4})+))? -->", re.ASCII)
+_WRAP = regex(rf"\n(?![ \t>]*(?:{BULLET}\s|Supersede|\||$))[ \t>]*", re.MULTILINE)
+_MEANINGFUL = regex(r"[^\W_]|[$€£¥%]|(?<=\d)[.,](?=\d)|(?<!\S)-(?=\d)|[<>](?= ?\d)|(?<=\w)\++")
 _ROOM = 192  # bits, and so clauses, that a checksum leaves for additions
 _MARGIN = 32  # bits that have to stay free, or any checksum would seem to fit
 _MOST_BITS = 1500

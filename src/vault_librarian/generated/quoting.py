@@ -10,14 +10,13 @@ from ..markdown.text import shorten
 from ..model.entry import Entry
 from ..model.marks import statement
 from ..model.regions import SOURCE
+from ..patterns import regex
 from ..periods.dates import leading_date
 
-_CODE = re.compile(r"(`[^`\n]+`)")
-_CHILD = re.compile(rf"\n[ \t]*{BULLET}[ \t]+")
-_MARKUP = re.compile(r"\[.\](?:\s|$)|```|~~~")
-_REASON = re.compile(
-    rf"(?im)^[ \t]+{BULLET} +[*_]*(?:why|because|reason|rationale)[*_]*:[*_]* *(.*)"
-)
+_CODE = regex(r"(`[^`\n]+`)")
+_CHILD = regex(rf"\n[ \t]*{BULLET}[ \t]+")
+_MARKUP = regex(r"\[.\](?:\s|$)|```|~~~")
+_REASON = regex(rf"(?im)^[ \t]+{BULLET} +[*_]*(?:why|because|reason|rationale)[*_]*:[*_]* *(.*)")
 
 
 def unlinked(text: str) -> str:

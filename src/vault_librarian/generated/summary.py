@@ -9,9 +9,8 @@ from typing import NamedTuple
 from ..errors import LibrarianError
 from ..index.database import memoized
 from ..index.queries import Index
-from ..model.entry import Entry, Task
+from ..model.entry import TRAIL, Entry, Task
 from ..model.headings import kind_of_heading
-from ..model.parser import TRAIL
 from ..periods.locales import WEEKDAYS
 from ..vault.files import TEMPLATES
 from ..vault.periods import Week

@@ -16,7 +16,7 @@ from ..markdown.text import Splice, normalise, shared_start, splice
 from ..memory.projects import FILES
 from ..model.kinds import headline
 from ..model.marks import source_of
-from ..model.parser import read_entries
+from ..model.parsing.parser import read_entries
 from ..model.regions import (
     DECISIONS,
     FOOTER,

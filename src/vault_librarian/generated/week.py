@@ -12,9 +12,8 @@ from ..index.queries import Index, Talk
 from ..markdown.text import fold
 from ..memory.daily import content_of_days
 from ..memory.tasks import ledger
-from ..model.entry import ANY_TIME, Entry, Task
+from ..model.entry import ANY_TIME, TRAIL, Entry, Task
 from ..model.headings import kind_of_heading
-from ..model.parser import TRAIL
 from ..vault.periods import Week, is_in_calendar
 from .lists import closed_on, in_steady_order, steady_order
 

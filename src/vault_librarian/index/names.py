@@ -9,13 +9,14 @@ from ..markdown.links import format_link, target_of
 from ..markdown.note import Note
 from ..markdown.resolver import Resolver, name_of, relative_path
 from ..markdown.text import fold
+from ..patterns import regex
 from ..periods.dates import leading_date
 from ..vault.files import Vault, has_text
 from ..vault.privacy import is_within
 from ..vault.settings import AGENTS
 from .database import Database, memoized
 
-_FILE_NAME = re.compile(r"`([^`\n]{1,200}\.md)`|(?<!\S)@([\w./-]{1,200}\.md)\b")
+_FILE_NAME = regex(r"`([^`\n]{1,200}\.md)`|(?<!\S)@([\w./-]{1,200}\.md)\b")
 
 
 class Names:

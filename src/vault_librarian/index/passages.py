@@ -14,8 +14,7 @@ from functools import cache
 from hashlib import blake2b
 from typing import Any, TypeVar
 
-from ..model.entry import ABOUT, PASSAGE_BYTES, Entry, Excerpt, in_scope
-from ..model.parser import TRAIL
+from ..model.entry import ABOUT, PASSAGE_BYTES, TRAIL, Entry, Excerpt, in_scope
 from ..model.superseded import SUPERSEDED
 from .database import IN_LIST, Database, Row
 from .filters import Filters
@@ -133,7 +132,7 @@ def passage_rows(file: int, name: str, entries: list[Entry], flags: int) -> dict
     """A note's rows for the tables `passages` and `wordings`."""
     # Most reads have no note to index.
     from ..model.languages import LANGUAGES, UNKNOWN, language_of, main_language
-    from ..model.turns import turns_in
+    from ..model.parsing.turns import turns_in
     from ..model.words import label_term, terms_of
 
     passages, sizes = [], Counter[Any]()

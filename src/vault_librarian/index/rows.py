@@ -19,9 +19,10 @@ from ..model.entry import ABOUT, TURN, Entry
 from ..model.headings import kind_of_heading
 from ..model.kinds import PINNED
 from ..model.marks import marks_in
-from ..model.parser import read_entries
+from ..model.parsing.parser import read_entries
 from ..model.regions import FOOTER, PROSE, WITHHELD, find_regions, without_copies
 from ..model.secrets import without_secrets
+from ..patterns import regex
 from ..periods.dates import leading_date
 from ..vault.files import Vault, is_note
 from ..vault.privacy import is_within
@@ -33,7 +34,7 @@ from .stamps import UNSURE, before_reading
 from .task_rows import task_rows
 
 _DATE_PROPERTIES = ("updated", "modified", "date modified", "created", "date created", "date")
-_BOOKKEEPING = re.compile(
+_BOOKKEEPING = regex(
     r"(?i)(?:date[ _-]?)?(?:created|modified|updated|edited|date)|cssclass.*|private"
 )
 _JSON = json.JSONEncoder(ensure_ascii=False)

@@ -1,6 +1,5 @@
 """Turns a note's checkboxes and Logseq keywords into the index's tasks."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -15,16 +14,17 @@ from ..model.tasks.fields import Plan, finished_on, plan_of, without_fields
 from ..model.tasks.finding import Item, find_items, parents_of
 from ..model.tasks.logseq import BOOKKEEPING
 from ..model.tasks.settings import TaskSettings
+from ..patterns import regex
 from .database import Row
 from .ownership import Ownership
 from .queries import File
 
 _LIVE_ROLES = ("daily", "weekly", "project", "index")
-_NOT_IN_USE = re.compile(
+_NOT_IN_USE = regex(
     r"(?:^|/)[\W\d_]*(?:archiv(?:e[sd]?|os?)?|архив|归档|(?:web )?clippings?|readwise|omnivore"
     r"|templates?|vorlagen|modèles|plantillas|шаблоны|模板|テンプレート|템플릿)/"
 )
-_CLIPPED_IN_LOGSEQ = re.compile(r"(?:[\w-]++:: .*\n)*?(?:source|url):: https?://")
+_CLIPPED_IN_LOGSEQ = regex(r"(?:[\w-]++:: .*\n)*?(?:source|url):: https?://")
 
 
 def task_rows(

@@ -9,13 +9,14 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from ..patterns import regex
 from .database import identity
 
 _MAX_PATHS = 500  # past this, a full scan is as quick
 _EVERYTHING = ""  # the path of the vault itself
 _MOUNTS = "/proc/self/mounts"
 # File systems that another machine can change, with no event here. WSL and Docker use some.
-_REMOTE = re.compile("nfs|cifs|smb|9p|drvfs|virtiofs|vboxsf|prl_fs|fakeowner|ceph|afs|fuse(?!blk)")
+_REMOTE = regex("nfs|cifs|smb|9p|drvfs|virtiofs|vboxsf|prl_fs|fakeowner|ceph|afs|fuse(?!blk)")
 
 
 class Watcher:

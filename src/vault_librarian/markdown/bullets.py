@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 
+from ..patterns import regex
 from .note import Note
 from .outline import Block, Heading
 from .text import Splice, splice
 
-_BULLET = re.compile(r"^[ \t]*+([-*+])(?=[ \t]|$)", re.MULTILINE)
-_REGION_EDGE = re.compile(r"<!-- \w+:(begin|end) ")
-_OPENING = re.compile(r"[-*+] (#{1,6}) (.*)(?:\n[ \t]++[\w-]++:: .*)*+(?=\n([ \t]++)[-*+]\s|\Z)")
+_BULLET = regex(r"^[ \t]*+([-*+])(?=[ \t]|$)", re.MULTILINE)
+_REGION_EDGE = regex(r"<!-- \w+:(begin|end) ")
+_OPENING = regex(r"[-*+] (#{1,6}) (.*)(?:\n[ \t]++[\w-]++:: .*)*+(?=\n([ \t]++)[-*+]\s|\Z)")
 
 
 def bullet_for(note: Note, above: Block | None) -> str | None:

@@ -1,15 +1,15 @@
 """The markers that a merge leaves in a note when it cannot join two versions."""
 
-import re
 from collections.abc import Iterator
 
+from ..patterns import regex
 from .note import Note
 from .text import Splice, splice
 
 # A formatter takes the last marker for seven quotes, and spaces it out.
-_MARKER = re.compile(r"(?m)^[ \t]*(?:(?P<opens><{7})|\|{7}|(?P<closes>>{7}|(?:> ){6}>))(?: .*)?$")
-_UNCLOSED = re.compile(r"(?:\n(?!<{7}).*)*?\n[ \t]*={7}(?:\n[^#\n].*)*")  # to the end of its block
-_DIVIDER = re.compile(r"(?m)^[ \t]*(?:={7}|\|{7}.*)\n")
+_MARKER = regex(r"(?m)^[ \t]*(?:(?P<opens><{7})|\|{7}|(?P<closes>>{7}|(?:> ){6}>))(?: .*)?$")
+_UNCLOSED = regex(r"(?:\n(?!<{7}).*)*?\n[ \t]*={7}(?:\n[^#\n].*)*")  # to the end of its block
+_DIVIDER = regex(r"(?m)^[ \t]*(?:={7}|\|{7}.*)\n")
 
 Span = tuple[int, int]
 

@@ -3,7 +3,9 @@
 import re
 import unicodedata
 
-_MARKUP = re.compile(
+from ..patterns import regex
+
+_MARKUP = regex(
     r"""</?[A-Za-z][^<>]*+> | <!--[^<>]*+> | %%[^%]*+%% | &\#?\w++;
       | \[\[[^\[\]|]*+\|      # the target of a link that has a label
       | (?<=\])\([^()]*+\)
@@ -11,12 +13,12 @@ _MARKUP = re.compile(
       | \{\#[\w-]++\} | (?<!\S)\^[\w-]++$""",
     re.VERBOSE,
 )
-_NUMBERING = re.compile(
+_NUMBERING = regex(
     r"""\A\W*+(?: \d\d?(?:\.\d\d?)*+(?:[.)、．]|[ ](?![\d.]))
               | (?:[IVX]{1,4}|[A-Za-z])[.)][ ] | [一二三四五六七八九十]{1,2}[、.)）] )""",
     re.VERBOSE,
 )
-_KEYCAP = re.compile("[0-9#*]\ufe0f?\u20e3|[ℹ①-⑳\ufe0e\ufe0f]")
+_KEYCAP = regex("[0-9#*]\ufe0f?\u20e3|[ℹ①-⑳\ufe0e\ufe0f]")
 _PICTURES = ("So", "Sk", "Sm", "Cf", "Co", "Cn")  # `Cn`: an emoji that is newer than Python
 
 

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from ..errors import AmbiguousError, InputError, NotFoundError
+from ..patterns import regex
 from . import kanban
 from .bullets import bullet_for, with_bullet
 from .escaping import is_closed
@@ -16,14 +17,12 @@ from .note import BULLET, Note, Section, parse
 from .properties import Properties, read_properties, write_value
 from .text import Splice, line_end, normalise, shared_ends, shorten, splice
 
-_ITEM = re.compile(rf"{BULLET}(?:[ \t]|$)")
+_ITEM = regex(rf"{BULLET}(?:[ \t]|$)")
 # Daily templates often end with a rule, and a line of links to the days around.
-_FOOTER = re.compile(r"(?<=\n\n)(?:-{3}|\*{3}|_{3})[ \t]*+\n++(?![-*+] )[^\n]++\s*+\Z")
-_TOP_LEVEL_KEY = re.compile(
-    r"""^(?:"(.*?)"|'(.*?)'|([^\s#"'-].*?|-\S.*?))[ \t]*:(?=\s)""", re.MULTILINE
-)
-_VALUE = re.compile(r".*(?:(?:\n[ \t]*+(?:#.*)?(?=\n))*+\n(?:[ \t]++[^\s#]|-(?!--)|[\]}]).*)*")
-_COMMENT_START = re.compile(r"(?<![ \t])[ \t]+#")
+_FOOTER = regex(r"(?<=\n\n)(?:-{3}|\*{3}|_{3})[ \t]*+\n++(?![-*+] )[^\n]++\s*+\Z")
+_TOP_LEVEL_KEY = regex(r"""^(?:"(.*?)"|'(.*?)'|([^\s#"'-].*?|-\S.*?))[ \t]*:(?=\s)""", re.MULTILINE)
+_VALUE = regex(r".*(?:(?:\n[ \t]*+(?:#.*)?(?=\n))*+\n(?:[ \t]++[^\s#]|-(?!--)|[\]}]).*)*")
+_COMMENT_START = regex(r"(?<![ \t])[ \t]+#")
 
 
 def append(saved: str, text: str, section: str | Section | None = None) -> str:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable, Sequence
 
+from ..patterns import regex
 from .note import BULLET, TAG_NAME, Note
 from .text import normalise
 
-_FENCE = re.compile(r"[ \t]*+(`{3,}+(?=[^`]*$)|~{3,}+)")
-_BLOCK_START = re.compile(
+_FENCE = regex(r"[ \t]*+(`{3,}+(?=[^`]*$)|~{3,}+)")
+_BLOCK_START = regex(
     r"""^([ \t]*+)(?=
         \#{1,6}(?:\s|$)                         # a heading
       | ([-=_*])(?:[ \t]*+\2)*+[ \t]*+$         # a rule, or a heading's underline
@@ -15,7 +16,7 @@ _BLOCK_START = re.compile(
     )""",
     re.VERBOSE,
 )
-_INLINE = re.compile(
+_INLINE = regex(
     r"""(?P<harmless>\\[\\`<] | (?P<ticks>`++).*?(?<!`)(?P=ticks)(?!`))
       | `++ | %{2,} | \${2,} | <(?=!--|(?i:script|style|pre|textarea))
       | (?<![^\s*~=>|])\#(?=(?i:private)(?![\w-]))  # the tag would hide the whole note
@@ -32,9 +33,9 @@ _BOX = rf"^([ \t>]*+(?:{BULLET}[ \t]++)++)(?=\[.\])"
 _QUERY = (
     r"(?im)(?<=```|~~~)(?= *(?:dataview|datacore|tasks|query|base\b|js-engine))|(?<=`)(?=\$?= )"
 )
-_ANY_OPENER = re.compile(r"[\\`<]|~{3,}|%{2,}|\${2,}")
+_ANY_OPENER = regex(r"[\\`<]|~{3,}|%{2,}|\${2,}")
 # Looser than Markdown, and blind to code: a model reads a reply line by line.
-_MAY_BE_HEADING = re.compile(
+_MAY_BE_HEADING = regex(
     r"""(?:\A | [\n-\r\x1c-\x1e\x85\u2028\u2029])
         (?:[^\w!-~\n＃\x1b] | [\u115f\u1160\u3164\uffa0]  # what cannot be seen
           | %%.*?%% | <!--.*?--> | \x1b(?:\[[\d;]*\w)?)*+

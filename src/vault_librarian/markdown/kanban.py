@@ -5,14 +5,15 @@ The plugin drops all other text when it saves, and reads its settings only at th
 
 import re
 
+from ..patterns import regex
 from .note import BULLET, Note, Section
 from .text import fold
 
-_SETTINGS = re.compile(r"^%% kanban:settings", re.MULTILINE)
-_RULE_AT_END = re.compile(r"^(?:\*{3,}+|-{3,}+|_{3,}+)\s*+\Z", re.MULTILINE)
-_COMPLETE = re.compile(r"\s*+\*\*[^*\n]++\*\*[ \t]*+$", re.MULTILINE)  # in the app's language
-_LIMIT = re.compile(r" ?\(\d+\)\Z")
-_CARD_LEAD = re.compile(rf"[ \t]*+(?:{BULLET}(?:[ \t]++|$))?(?:(\[.\])(?:[ \t]++|$))?")
+_SETTINGS = regex(r"^%% kanban:settings", re.MULTILINE)
+_RULE_AT_END = regex(r"^(?:\*{3,}+|-{3,}+|_{3,}+)\s*+\Z", re.MULTILINE)
+_COMPLETE = regex(r"\s*+\*\*[^*\n]++\*\*[ \t]*+$", re.MULTILINE)  # in the app's language
+_LIMIT = regex(r" ?\(\d+\)\Z")
+_CARD_LEAD = regex(rf"[ \t]*+(?:{BULLET}(?:[ \t]++|$))?(?:(\[.\])(?:[ \t]++|$))?")
 
 
 def is_board(note: Note) -> bool:

@@ -4,14 +4,16 @@ import re
 import unicodedata
 from itertools import islice
 
+from ..patterns import regex
+
 MAX_MARKS = 500_000
 MAX_ACCENTS = 1_000
 
 # Each can become an event of the parser's or a row of the index, which cost more than plain text.
-_MARK = re.compile(r"[\n*|<>`$\\\[#]|%%|(?:[-+]|\d[.)])[ \t]")
-_TABLE = re.compile(r"^(?=[^\n]*-)(?P<rule>[-:> \t]*+\|[-:| \t]*+)$(?P<rows>(?:\n.++)*+)", re.M)
+_MARK = regex(r"[\n*|<>`$\\\[#]|%%|(?:[-+]|\d[.)])[ \t]")
+_TABLE = regex(r"^(?=[^\n]*-)(?P<rule>[-:> \t]*+\|[-:| \t]*+)$(?P<rows>(?:\n.++)*+)", re.M)
 _SYMBOL = r"[^\w\x00-\x7f]"
-_SYMBOLS = re.compile(rf"(?<!{_SYMBOL}){_SYMBOL}{{{MAX_ACCENTS},}}+")
+_SYMBOLS = regex(rf"(?<!{_SYMBOL}){_SYMBOL}{{{MAX_ACCENTS},}}+")
 
 
 def excess(text: str) -> str | None:

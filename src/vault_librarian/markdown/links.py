@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 from urllib.parse import quote, unquote
 
+from ..patterns import regex
 from .outline import Span
 from .properties import Properties
 from .text import Splice
@@ -17,8 +18,8 @@ WIKILINK = r"\[\[(?P<inner>(?:(?!\[\[|\]\])[^\n])++)\]\]"
 _MARKDOWN_LINK = r"""\[(?P<label>(?:[^\[\]\n]|\[[^\[\]\n]*+\]){0,999}+)\]
     \([ ]*+(?P<url><[^<>\n]*+>|(?:[^\s()]|\([^\s()]*+\)){0,2999}+)
     (?:[ ]++(?:"[^"\n]*+"|'[^'\n]*+'))?[ ]*+\)"""
-LINK = re.compile(f"{WIKILINK}|{_MARKDOWN_LINK}", re.VERBOSE)
-_SURROGATE = re.compile(r"\\ud[89a-f]", re.IGNORECASE)
+LINK = regex(f"{WIKILINK}|{_MARKDOWN_LINK}", re.VERBOSE)
+_SURROGATE = regex(r"\\ud[89a-f]", re.IGNORECASE)
 
 
 class Link(NamedTuple):

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from ..patterns import regex
 from .properties import write_value
 from .text import Splice, line_end, splice
 
-_DASH = re.compile(r"^[ \t]*-[ \t]*", re.MULTILINE)
-_COMMA = re.compile(r"(?:\s|#.*+)*+(,[ \t]*)")
-_REST_OF_LINE = re.compile(r"[ \t]*,?[ \t]*(?:#.*)?\n")
+_DASH = regex(r"^[ \t]*-[ \t]*", re.MULTILINE)
+_COMMA = regex(r"(?:\s|#.*+)*+(,[ \t]*)")
+_REST_OF_LINE = regex(r"[ \t]*,?[ \t]*(?:#.*)?\n")
 
 
 class _Item(NamedTuple):

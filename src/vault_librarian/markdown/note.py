@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from ..errors import AmbiguousError, NotFoundError
+from ..patterns import regex
 from .decoration import undecorated
 from .links import Link, find_links, property_links
 from .outline import Heading, mask, read_outline
@@ -17,13 +18,13 @@ from .text import fold, line_end, normalise, with_plain_spaces
 MAX_TASK_DEPTH = 20  # a task repeats its children's text, so depth multiplies the size
 
 BULLET = r"(?:[-*+]|\d{1,9}[.)])"
-BLOCK_ID = re.compile(r"(?<!\S)\^([A-Za-z0-9-]+)[ \t]*$", re.MULTILINE)
+BLOCK_ID = regex(r"(?<!\S)\^([A-Za-z0-9-]+)[ \t]*$", re.MULTILINE)
 
 TAG_NAME = r"[^\s\0-,.:-@\[-^`{-\x7f\u2000-\u206f\u2e00-\u2e7f]+"  # nor `MASK`
-TAG = re.compile(rf"#(?:(?<![^\s*~=>|]#)|(?<=\\[^\w\s]#))(?!\d+(?!{TAG_NAME}))({TAG_NAME})")
-_CHECKBOX = re.compile(rf"^([ \t>]*+)(?:{BULLET}[ \t]++)++\[([^\n])\](?=\s|\Z)", re.MULTILINE)
-_BOX = re.compile(r"\[.\]")
-_FILLED_LINE = re.compile(r"^(?P<indent>[ \t>]*+).+", re.MULTILINE)
+TAG = regex(rf"#(?:(?<![^\s*~=>|]#)|(?<=\\[^\w\s]#))(?!\d+(?!{TAG_NAME}))({TAG_NAME})")
+_CHECKBOX = regex(rf"^([ \t>]*+)(?:{BULLET}[ \t]++)++\[([^\n])\](?=\s|\Z)", re.MULTILINE)
+_BOX = regex(r"\[.\]")
+_FILLED_LINE = regex(r"^(?P<indent>[ \t>]*+).+", re.MULTILINE)
 
 
 class Tag(NamedTuple):

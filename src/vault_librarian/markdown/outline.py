@@ -6,6 +6,8 @@ from typing import Any, Literal, NamedTuple
 
 import pyromark
 
+from ..patterns import regex
+
 Span = tuple[int, int]
 Shape = Literal["item", "paragraph", "code", "table", "quote", "html"]
 
@@ -24,7 +26,7 @@ _SHAPES: dict[str, Shape] = {
     "HtmlBlock": "html",
 }
 # Obsidian's `%%` comments and `$$` blocks, found past the code that may quote them.
-_OBSIDIAN_BLOCK = re.compile(
+_OBSIDIAN_BLOCK = regex(
     r"""^[ \t>]*+(?:[-*+][ ])?(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+).*?(?:\n[ \t>]*+(?P=fence)|\Z)
       | `[^`\n]++`
       | (?P<comment>^[ \t]*+%%.*?(?:%%|\Z) | %%(?:(?!\n\n|%%).)*+%%)
@@ -33,8 +35,8 @@ _OBSIDIAN_BLOCK = re.compile(
 )
 # Logseq puts no bullet before a page's first heading, so its children would pass for code.
 _TABBED_LIST = re.compile(rb"\A\n*+#{1,6} .*\n(?:  .*\n)*+(\t- .*(?:\n\t.*)*+)")
-_HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_HEADING_MARKS = re.compile(r"\A\s*#{1,6}(?:[ \t]+|\Z)|[ \t]#+[ \t]*\Z|\n[ \t]*[=-]+[ \t]*\Z")
+_HTML_COMMENT = regex(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_HEADING_MARKS = regex(r"\A\s*#{1,6}(?:[ \t]+|\Z)|[ \t]#+[ \t]*\Z|\n[ \t]*[=-]+[ \t]*\Z")
 
 
 class Heading(NamedTuple):

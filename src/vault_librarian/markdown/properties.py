@@ -9,16 +9,18 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from ..patterns import regex
+
 MAX_DEPTH = 32
 MAX_ALIASES = 100
 MAX_SIZE = 250_000  # characters, with aliases expanded
 
 _TOO_DEEP = f"nested more than {MAX_DEPTH} deep"
 _TOO_LARGE = f"over {MAX_SIZE:,} characters"
-_BLOCK = re.compile(r"---[ \t]*\n(?P<yaml>(?:(?!---[ \t]*+(?:\n|\Z)).*+\n)*+)---[ \t]*(?:\n|\Z)")
-_NUMBER = re.compile(r"[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][-+]?\d+)?", re.ASCII)
-_RADIX = re.compile(r"0o[0-7]+|0x[0-9a-fA-F]+")
-_NOT_IN_YAML = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_BLOCK = regex(r"---[ \t]*\n(?P<yaml>(?:(?!---[ \t]*+(?:\n|\Z)).*+\n)*+)---[ \t]*(?:\n|\Z)")
+_NUMBER = regex(r"[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][-+]?\d+)?", re.ASCII)
+_RADIX = regex(r"0o[0-7]+|0x[0-9a-fA-F]+")
+_NOT_IN_YAML = regex(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _WORDS: dict[str, bool | None] = {
     **dict.fromkeys(["", "~", "null", "Null", "NULL"]),
     **dict.fromkeys(["true", "True", "TRUE"], True),

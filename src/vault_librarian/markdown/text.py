@@ -12,11 +12,13 @@ from collections.abc import Iterable, Sequence
 from operator import ne
 from typing import NamedTuple
 
+from ..patterns import regex
+
 BOM = "\ufeff"
 
-_LINE_END = re.compile(r"\r\n?|\n")
+_LINE_END = regex(r"\r\n?|\n")
 _NO_BREAK = "\xa0\u2007\u202f"
-_SPACE_OR_INDENT = re.compile(
+_SPACE_OR_INDENT = regex(
     rf"(?m)(?P<indent>(?:\A|(?<=\n\n))[ {_NO_BREAK}]{{4,}}+(?![-*+\d]))|[{_NO_BREAK}]"
 )
 

@@ -11,16 +11,17 @@ from ..markdown.note import BLOCK_ID, BULLET, Note
 from ..markdown.text import fold
 from ..model.entry import Entry, Task
 from ..model.kinds import strip_lead
-from ..model.parser import read_entries
+from ..model.parsing.parser import read_entries
 from ..model.tasks.fields import FINISHED_ON
 from ..model.tasks.logseq import KEYWORD
+from ..patterns import regex
 from ..periods.locales import Locale
 from ..periods.moment import format_moment
 from ..rendering.sources import SLOT, skeletons
 
-_TASK = re.compile(rf"(?m)^[ \t>]*+{BULLET}[ \t]++(?:\[.\]|{KEYWORD}).*")
-_LOGSEQ_STATUS = re.compile(rf"\A(?:{KEYWORD})")
-_WORD_OR_SIGN = re.compile(rf"[^\W\d_]+|[^\w\s!-~{SLOT}]")
+_TASK = regex(rf"(?m)^[ \t>]*+{BULLET}[ \t]++(?:\[.\]|{KEYWORD}).*")
+_LOGSEQ_STATUS = regex(rf"\A(?:{KEYWORD})")
+_WORD_OR_SIGN = regex(rf"[^\W\d_]+|[^\w\s!-~{SLOT}]")
 
 
 class _Lines:

@@ -1,7 +1,6 @@
 """Daily notes: which days have content, the latest handoff, and the note to write a day in."""
 
 import os
-import re
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 from functools import partial
@@ -12,13 +11,14 @@ from ..index.queries import Index
 from ..model.entry import Entry, in_scope
 from ..model.headings import HEADINGS, heading_for
 from ..model.regions import CARRIED, MARKER
+from ..patterns import regex
 from ..vault.draft import Draft
 from ..vault.layout.found import DAILY_FOLDER
 from .boilerplate import is_boilerplate
 from .tasks import ledger
 
 _HABIT = 3  # days that show how the owner's start
-_TIMED = re.compile(r"[-*+] \d\d:\d\d ")
+_TIMED = regex(r"[-*+] \d\d:\d\d ")
 
 
 def content_of_days(index: Index, first: str, last: str) -> list[Entry]:

@@ -13,9 +13,10 @@ from ..markdown.text import Splice, line_end, splice
 from ..model.entry import Entry, in_scope
 from ..model.kinds import Kind
 from ..model.merging import distinct_comment, is_laid_out
-from ..model.parser import as_indexed
+from ..model.parsing.parser import as_indexed
+from ..patterns import regex
 
-_PAST_LEAD = re.compile(rf"\n[ \t]*(?:\n|{BULLET}[ \t]|```|~~~|[>|])")
+_PAST_LEAD = regex(rf"\n[ \t]*(?:\n|{BULLET}[ \t]|```|~~~|[>|])")
 
 
 def standing(index: Index, project: str | None = None, kind: Kind = "decision") -> list[Entry]:

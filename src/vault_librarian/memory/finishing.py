@@ -8,7 +8,7 @@ from ..markdown.note import Note
 from ..markdown.text import line_end, shorten, splice
 from ..model.calls import Call, call
 from ..model.entry import ANY_TIME, Entry, Task, in_scope
-from ..model.parser import as_indexed
+from ..model.parsing.parser import as_indexed
 from ..model.tasks.closing import Closing
 from ..model.tasks.finding import find_items
 from ..vault.draft import Draft

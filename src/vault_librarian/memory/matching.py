@@ -12,16 +12,17 @@ from ..markdown.text import fold, plural, shorten
 from ..model.calls import Call
 from ..model.entry import Entry, Task
 from ..model.kinds import headline, strip_lead
-from ..model.parser import is_titled
+from ..model.parsing.parser import is_titled
 from ..model.tasks.fields import without_fields
+from ..patterns import regex
 
 Named = TypeVar("Named", Entry, Task)
 
 MAX_BATCH = 200  # entries or tasks in one call
 
-PLACE = re.compile(r"(?s)(?P<path>.+?\.md):(?P<line>\d{1,9})(?:\s+(?P<words>.*))?")
+PLACE = regex(r"(?s)(?P<path>.+?\.md):(?P<line>\d{1,9})(?:\s+(?P<words>.*))?")
 # A sub-bullet may be a task or decision of its own, so it does not name the one above it.
-_OTHER_ITEM = re.compile(rf"\n[ \t]*{BULLET}[ \t](?!Why:).*")
+_OTHER_ITEM = regex(rf"\n[ \t]*{BULLET}[ \t](?!Why:).*")
 
 
 class NoMatchError(NotFoundError):

@@ -17,10 +17,11 @@ from ..model.conventions import USUAL, Conventions
 from ..model.entry import Entry
 from ..model.headings import as_kind, heading_for, kind_of_heading
 from ..model.kinds import Kind
-from ..model.parser import read_entries
+from ..model.parsing.parser import read_entries
 from ..model.superseded import as_standing
 from ..model.tasks.fields import written
 from ..model.tasks.writing import task_item
+from ..patterns import regex
 from ..periods.dates import leading_date
 from ..periods.locales import WEEKDAYS
 from ..vault.files import Vault
@@ -34,10 +35,10 @@ MAX_ENTRY = 20_000
 
 Fields = dict[str, Any]
 
-_TYPED_BULLET = re.compile(r"(?:[-*+•][ \t]+)?(?P<box>\[ \][ \t]+)?")
-_CLOSED_BOX = re.compile(r"\[[xX-]\] +")
-_ITEM = re.compile(rf"(?m)^(?:(?:{BULLET}|•)[ \t]+|(?=\[ \] ))")
-_HANDOFF_LINE = re.compile(rf"(?im)(?<=\n)(?!{BULLET} )(?=[*_]*(?:done|next|decided)\b[*_]*:)")
+_TYPED_BULLET = regex(r"(?:[-*+•][ \t]+)?(?P<box>\[ \][ \t]+)?")
+_CLOSED_BOX = regex(r"\[[xX-]\] +")
+_ITEM = regex(rf"(?m)^(?:(?:{BULLET}|•)[ \t]+|(?=\[ \] ))")
+_HANDOFF_LINE = regex(rf"(?im)(?<=\n)(?!{BULLET} )(?=[*_]*(?:done|next|decided)\b[*_]*:)")
 
 
 @dataclass(frozen=True)

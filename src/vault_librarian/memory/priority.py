@@ -1,7 +1,6 @@
 """The order in which memory loads when not all of it fits: by worth, and not by age alone."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterable
 from datetime import date, timedelta
@@ -13,21 +12,22 @@ from ..markdown.note import BLOCK_ID
 from ..markdown.resolver import name_of
 from ..model.entry import Entry, Task
 from ..model.kinds import PINNED, strip_lead
+from ..patterns import regex
 
 DUE_SOON_DAYS = 7
 STALE_DAYS = 90
 
 _HALF_LIFE_DAYS = 60
 _USUAL_LENGTH = 80  # characters. A longer entry takes the room of several
-_RULE = re.compile(
+_RULE = regex(
     r"\b(?:never|always|niemals|nie|immer|jamais|toujours|nunca|siempre|sempre|nooit|altijd"
     r"|nigdy|zawsze|никогда|всегда|нельзя)\b|永远|永不|绝不|禁止|严禁|始终|一律|必ず|絶対|常に|절대|항상"
 )
-_WEAK_RULE = re.compile(
+_WEAK_RULE = regex(
     r"\b(?:must|mustn.t|shall|do not|don.t|only|every|avoid|forbidden|rule|policy|convention"
     r"|muss|müssen|doit|debe|deve|должн\w*)\b|必须|不要|不得|반드시"
 )
-_REASON = re.compile(
+_REASON = regex(
     r"\b(?:why|reason|rationale)[*_]*:|\b(?:because|so that|otherwise|turns out|root cause|weil"
     r"|parce qu|porque|потому что)|因为|原因|なぜなら|때문"
 )

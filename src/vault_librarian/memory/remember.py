@@ -21,11 +21,12 @@ from ..model.entry import Entry, in_scope, tagged_projects
 from ..model.headings import OwnHeadings, heading_for, kind_of_heading
 from ..model.kinds import LASTING, PINNED, PROJECT_TAG, Kind, headline, strip_lead
 from ..model.merging import kind_sections, ready_to_merge
-from ..model.parser import read_entries
+from ..model.parsing.parser import read_entries
 from ..model.secrets import without_secrets
 from ..model.tasks.fields import DATES, due_on, without_fields
 from ..model.tasks.logseq import as_unticked
 from ..model.tasks.writing import due_mark
+from ..patterns import regex
 from ..periods.dates import leading_date
 from ..vault.draft import Draft
 from ..vault.privacy import is_within
@@ -40,7 +41,7 @@ from .scope import ensure_project
 from .tasks import ledger
 
 _TIME = len("12:00 ")  # with which a handoff starts
-_BOOKKEEPING = re.compile(
+_BOOKKEEPING = regex(
     r"\n[ \t]+[-*+] (?:Why: |Supersedes \[).*|\\(?=\W)"
     f"|{BLOCK_ID.pattern}|{PROJECT_TAG.pattern}|{PINNED.pattern}",
     re.IGNORECASE | re.MULTILINE,

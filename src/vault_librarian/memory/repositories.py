@@ -1,20 +1,20 @@
 """Tells which repository a folder belongs to, from git's files, without running git."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from ..errors import InputError
+from ..patterns import regex
 
-_REMOTE = re.compile(r'(?ms)^\s*\[remote "(?P<name>[^"]+)"\][^\[]*?^\s*url\s*=\s*(?P<url>[^\n]+)')
+_REMOTE = regex(r'(?ms)^\s*\[remote "(?P<name>[^"]+)"\][^\[]*?^\s*url\s*=\s*(?P<url>[^\n]+)')
 _ADDRESSES = (
-    re.compile(r"[\w+]+://(?:.*@)?(?P<host>[^/:]+)(?::\d*)?/+(?P<path>[^?#]*).*"),
-    re.compile(r"(?:[^/]*@)?(?P<host>[\w.-]{2,}):/*(?P<path>.+)"),  # as scp has it
-    re.compile(r"(?P<host>[\w-]+(?:\.[\w-]+)+)/(?P<path>.+)"),
+    regex(r"[\w+]+://(?:.*@)?(?P<host>[^/:]+)(?::\d*)?/+(?P<path>[^?#]*).*"),
+    regex(r"(?:[^/]*@)?(?P<host>[\w.-]{2,}):/*(?P<path>.+)"),  # as scp has it
+    regex(r"(?P<host>[\w-]+(?:\.[\w-]+)+)/(?P<path>.+)"),
 )
-_FOLDER = re.compile(r'\s*"*(?:[/\\~]|file://|[A-Za-z]:[/\\])')  # on any system
+_FOLDER = regex(r'\s*"*(?:[/\\~]|file://|[A-Za-z]:[/\\])')  # on any system
 
 
 class RemoteFolder(NamedTuple):

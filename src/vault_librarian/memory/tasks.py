@@ -1,6 +1,5 @@
 """Tasks. Each lives where it was written, and copies made from day to day count once."""
 
-import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -24,12 +23,13 @@ from ..model.entry import (
     unindented,
 )
 from ..model.marks import original_of
+from ..patterns import regex
 from ..vault.periods import Periods
 from .boilerplate import is_routine
 
 _LINE = attrgetter("line")
 _DAYS = attrgetter("due", "scheduled")
-_BOX = re.compile(r"\[.\](?=\s|$)")
+_BOX = regex(r"\[.\](?=\s|$)")
 _FORWARDED = ">"
 
 

@@ -10,8 +10,10 @@ from typing import Literal, NamedTuple
 
 from ..markdown.note import BULLET, TAG_NAME
 from ..markdown.text import fold
+from ..patterns import regex
 from .kinds import PROJECT_TAG, Kind, Status, strip_lead
 
+TRAIL = " › "  # between the headings above an entry
 ABOUT = 0  # the line of the entry that stands for a note's name and properties
 ANY_TIME = "9999"  # later than any date
 OMITTED = "\0"  # blots out what a reply leaves out of an entry, so that offsets into it still hold
@@ -23,7 +25,7 @@ CALLOUTS: dict[Voice, str] = {
     "assistant": "[!note]",
     "summary": "[!summary]-",
 }
-TURN = re.compile(  # the first line of a turn in a conversation's note
+TURN = regex(  # the first line of a turn in a conversation's note
     rf"(?m)^> (?P<callout>{'|'.join(map(re.escape, CALLOUTS.values()))}) [\w ]+ · "
     r"(?P<time>\d{4}-\d\d-\d\d \d\d:\d\d) *$"
 )

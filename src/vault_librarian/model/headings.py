@@ -1,6 +1,5 @@
 """The headings that give the entries under them a kind. Their words are in `headings.toml`."""
 
-import re
 import tomllib
 import unicodedata
 from collections import Counter, defaultdict
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import get_args
 
 from ..markdown.decoration import undecorated
+from ..patterns import regex
 from .kinds import Kind, as_choice
 
 OwnHeadings = tuple[tuple[Kind, str], ...]
@@ -31,9 +31,9 @@ _Meanings = dict[_Words, set[str]]  # `@language`, `…`, and its keys in the fi
 _LONGEST_HEADING = 300  # characters, with its markup
 _LONGEST_PHRASE = 16  # words, or characters of a script that has no spaces
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+")
-_ASIDE = re.compile(r"(?<=[^\s(（])\s*+[(（][^()（）]*+[)）]|(?<=\S)\s++#\S+")
-_BREAK = re.compile(r"[:：|—–·•]|\s[-/]+\s")
+_WORD = regex(rf"[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+")
+_ASIDE = regex(r"(?<=[^\s(（])\s*+[(（][^()（）]*+[)）]|(?<=\S)\s++#\S+")
+_BREAK = regex(r"[:：|—–·•]|\s[-/]+\s")
 
 
 def heading_for(

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from ..errors import InputError
 from ..markdown.note import BLOCK_ID, BULLET
+from ..patterns import regex
 from .tasks.fields import FINISHED_ON
 
 Kind = Literal["note", "decision", "discovery", "preference", "task", "focus", "handoff"]
@@ -12,10 +13,10 @@ Status = Literal["", "open", "done", "cancelled", "superseded"]
 
 LASTING: tuple[Kind, ...] = ("decision", "discovery", "preference")  # until they are superseded
 _LEADS: dict[Kind, re.Pattern[str]] = {
-    "decision": re.compile(r"(?:(?:we|i) )?decided\b|decision[*_]*:|决定[:：]", re.IGNORECASE),
-    "discovery": re.compile(r"TIL\b|(?i:(?:discovery|learned|lesson)[*_]*:|discovered that\b)"),
-    "preference": re.compile(r"preference[*_]*:|(?:the )?user prefers\b", re.IGNORECASE),
-    "focus": re.compile(r"focus[*_]*:", re.IGNORECASE),
+    "decision": regex(r"(?:(?:we|i) )?decided\b|decision[*_]*:|决定[:：]", re.IGNORECASE),
+    "discovery": regex(r"TIL\b|(?i:(?:discovery|learned|lesson)[*_]*:|discovered that\b)"),
+    "preference": regex(r"preference[*_]*:|(?:the )?user prefers\b", re.IGNORECASE),
+    "focus": regex(r"focus[*_]*:", re.IGNORECASE),
 }
 _SYNONYMS = {
     "fact": "note",
@@ -27,9 +28,9 @@ _SYNONYMS = {
     "latest": "newest",
     "recent": "newest",
 }
-LEAD = re.compile(rf"[ \t>]*(?:{BULLET}(?:[ \t]+|$))?(?:\[.\](?:[ \t]+|$))?")
-PROJECT_TAG = re.compile(r"(?<!\S)#project/\S+", re.IGNORECASE)
-PINNED = re.compile(r"(?<!\S)#pinned(?![\w/-])", re.IGNORECASE)
+LEAD = regex(rf"[ \t>]*(?:{BULLET}(?:[ \t]+|$))?(?:\[.\](?:[ \t]+|$))?")
+PROJECT_TAG = regex(r"(?<!\S)#project/\S+", re.IGNORECASE)
+PINNED = regex(r"(?<!\S)#pinned(?![\w/-])", re.IGNORECASE)
 
 
 def kind_of_lead(words: str) -> Kind | None:

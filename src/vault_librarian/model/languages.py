@@ -5,6 +5,8 @@ from collections import Counter
 from functools import cache
 from typing import NamedTuple
 
+from ..patterns import regex
+
 
 class Language(NamedTuple):
     code: str
@@ -95,7 +97,7 @@ LANGUAGES = (UNKNOWN, ENGLISH, _ACCENTED, *_IN_LATIN, *_BY_SCRIPT)  # the index 
 _VOTERS = {one: {word for word in one.function_words.split() if word[1:]} for one in _IN_LATIN}
 _ENGLISH_WORDS = frozenset(word for word in ENGLISH.function_words.split() if word[1:])
 _TELLING_WORDS = _ENGLISH_WORDS.union(*_VOTERS.values())
-_ACCENTED_WORD = re.compile(r"(?<!\S)[a-z]*+[ß-öø-ɏ\u0700-\u1eff]")
+_ACCENTED_WORD = regex(r"(?<!\S)[a-z]*+[ß-öø-ɏ\u0700-\u1eff]")
 _pattern = cache(re.compile)  # most are never needed
 
 

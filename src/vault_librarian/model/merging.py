@@ -16,6 +16,7 @@ from ..markdown.edits import append
 from ..markdown.note import BLOCK_ID, BULLET, Note, Section
 from ..markdown.outline import Block
 from ..markdown.text import Splice, line_end, normalise, splice
+from ..patterns import regex
 from .headings import HEADINGS, OwnHeadings, heading_for, kind_of_heading
 from .regions import CARRIED, MARKER, digest, find_regions
 from .tasks.fields import FINISHED_ON, due_on, plan_of
@@ -24,15 +25,15 @@ APPENDED_ROLES = ("daily", "weekly", "index")
 APPENDED_IN_PROJECT = ("decisions.md", "notes.md")
 
 _GAP = 4  # line ends above a heading: with it, more lines than git would join changes across
-_SIGNATURE = re.compile(r"(?m)^<!-- [a-z2-7]{6} -->\r?\n")
-_NAVIGATION = re.compile(r"(?m)^\[(?:\[[^\]]*\|)?← .* →\](?:\]|\(\S+\))\n")
-_CREATED = re.compile(r"\A(---\r?\ncreated: .*\n)(?:created: .*\n)+")
-_TICK = re.compile(rf"\A({BULLET} +)\[[xX-]\]")
-_STAMP = re.compile(
+_SIGNATURE = regex(r"(?m)^<!-- [a-z2-7]{6} -->\r?\n")
+_NAVIGATION = regex(r"(?m)^\[(?:\[[^\]]*\|)?← .* →\](?:\]|\(\S+\))\n")
+_CREATED = regex(r"\A(---\r?\ncreated: .*\n)(?:created: .*\n)+")
+_TICK = regex(rf"\A({BULLET} +)\[[xX-]\]")
+_STAMP = regex(
     rf"  ?(?:{FINISHED_ON.pattern}|#pinned\b|📅 [\d-]{{10}}|\[due:: [\d-]{{10}}\]"
     r"|(?:<!-- \w{6} --> )?\^d-[0-9a-f]{6}$)"
 )
-_REPEATABLE = re.compile(rf"(?m)^(?:#|{BULLET}|{MARKER}begin) .*")
+_REPEATABLE = regex(rf"(?m)^(?:#|{BULLET}|{MARKER}begin) .*")
 
 
 def is_appended(role: str, path: str) -> bool:

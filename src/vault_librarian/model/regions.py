@@ -20,6 +20,7 @@ from zlib import crc32
 
 from ..markdown.note import BULLET
 from ..markdown.text import Splice, splice
+from ..patterns import regex
 from .superseded import SUPERSEDED
 
 MARKER = "<!-- librarian:"
@@ -29,11 +30,11 @@ SUMMARY, PROSE, WITHHELD = "summary", "prose", "withheld"
 _LABEL = r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|\d{4}-\d\d-\d\d|undated)"
 # A tool may drop a label that repeats the note's name, or rename it along with the note.
 _TARGET = rf"[^\[\]|]+\|{_LABEL}|[^\[\]|]*\d{{4}}-\d\d-\d\d|(?:[^\[\]|]*/)?([^\[\]|/]+)\|\2"
-SOURCE = re.compile(rf" ?\((\\?\[\\?\[(?:{_TARGET})\\?\]\\?\]|\[{_LABEL}\]\([^\s]+?\))\)")
-FOOTER = re.compile(r"(?m)^[*_]Written from .*")  # links a week's prose to its days
+SOURCE = regex(rf" ?\((\\?\[\\?\[(?:{_TARGET})\\?\]\\?\]|\[{_LABEL}\]\([^\s]+?\))\)")
+FOOTER = regex(r"(?m)^[*_]Written from .*")  # links a week's prose to its days
 
-_MARKER = re.compile(rf"(?m)^[ \t]*{MARKER}(begin|end) ([a-z-]+) ([a-z2-7 ]*)-->[ \t]*$")
-_FRAME = re.compile(
+_MARKER = regex(rf"(?m)^[ \t]*{MARKER}(begin|end) ([a-z-]+) ([a-z2-7 ]*)-->[ \t]*$")
+_FRAME = regex(
     r"#+ +(?:Completed|Key Decisions|Discoveries|Highlights|Outstanding|Conversations"
     r"|(?:\\?#project/\S+ *)+)$"
     r"|\d{4}-\d\d-\d\d to \d{4}-\d\d-\d\d$|Carried over:$|[-*+] +(?:Older ones|The rest): `[^`]*`$"
@@ -43,11 +44,11 @@ _ROWS = {
     PROJECTS: r"\| *\[(?:\[[^\]|]*context\\?\||[^\]]*\]\([^\s:]*context\.md\))",
     KNOWLEDGE: r"[-*+] +\[(?:\[[^\]|]+\|[^\]]+\]\]|[^\]]+\]\([^\s:]+\.md\))$",
 }
-_REASON = re.compile(rf"\s+{BULLET} +Why: ")
-_WRAPPED = re.compile(rf"[ \t]+(?!{BULLET}[ \t])\S")
+_REASON = regex(rf"\s+{BULLET} +Why: ")
+_WRAPPED = regex(rf"[ \t]+(?!{BULLET}[ \t])\S")
 _LINK_ENDS = ("]])", ".md))")
-_BOX = re.compile(rf"\s*{BULLET} +\[.\] ")
-_MARKUP = re.compile(rf"\A\s*{BULLET} |\[\\?\[[^\[\]|]*\||(?<=\])\([^\s:()]+\.md\)")
+_BOX = regex(rf"\s*{BULLET} +\[.\] ")
+_MARKUP = regex(rf"\A\s*{BULLET} |\[\\?\[[^\[\]|]*\||(?<=\])\([^\s:()]+\.md\)")
 _PUNCTUATION = (string.punctuation.replace("~", "") + string.whitespace).encode()
 
 Role = Literal[

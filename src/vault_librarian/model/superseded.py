@@ -3,11 +3,12 @@
 import re
 
 from ..markdown.note import BULLET, Note
+from ..patterns import regex
 
 _ENDED = "(?:superseded|superceded|reversed|deprecated|rejected|obsolete)"
 _STRUCK = r"~~[^~\n]+~~(?:[ \t]+(?:[#^]\S+|\(.*\)))*[ \t]*$"  # `~~Heroku~~ Fly.io` still stands
 
-SUPERSEDED = re.compile(
+SUPERSEDED = regex(
     rf"\n[ \t>]*(?:{BULLET}[ \t]+)?[*_]*(?:superseded(?: by\b| on\b|[*_]*(?::|$))"
     rf"|status[*_:]+ *{_ENDED})"
     r"|\A[^\n]*?(?<!\\)(?:[(\[]|[-–—;.] )[*_]*superseded(?: by\b| on\b|[*_]*(?:[)\]:]|\.?$))"
@@ -16,18 +17,18 @@ SUPERSEDED = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 # Any other entry may well speak of what is superseded, so only these marks end one.
-REPLACED = re.compile(rf"\n[ \t>]*(?:{BULLET}[ \t]+)?Superseded by \[")
-STRUCK = re.compile(rf"(?m)\A[ \t]*(?:{BULLET}[ \t]+)?{_STRUCK}")
+REPLACED = regex(rf"\n[ \t>]*(?:{BULLET}[ \t]+)?Superseded by \[")
+STRUCK = regex(rf"(?m)\A[ \t]*(?:{BULLET}[ \t]+)?{_STRUCK}")
 # A line that speaks for its section, as in an architecture decision record.
-STATUS_LINE = re.compile(rf"(?i)(?:{BULLET} +)?[*_]*status[*_]*:[*_]* *(?P<status>\w+)")
+STATUS_LINE = regex(rf"(?i)(?:{BULLET} +)?[*_]*status[*_]*:[*_]* *(?P<status>\w+)")
 
 # Each mark that SUPERSEDED relies on. A backslash before it does not show in Obsidian.
-_TRIGGER = re.compile(
+_TRIGGER = regex(
     r"(?:[(\[#]|(?<=\S\s)[-–—](?= )|[;.](?= ))(?= ?[*_]*(?:superseded|reversed))|~(?=~)"
     r"|(?:(?<=status)|(?<=superseded)|(?<=[*_])):",
     re.IGNORECASE,
 )
-_OWN_LINE = re.compile(rf"(?i)(?<=\n)([ \t>]*)(?:{BULLET}[ \t]+)?(?=[*_]*superseded)")
+_OWN_LINE = regex(rf"(?i)(?<=\n)([ \t>]*)(?:{BULLET}[ \t]+)?(?=[*_]*superseded)")
 
 
 def as_standing(text: str) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import cache
 from itertools import pairwise
 
+from ..patterns import regex
 from .languages import ENGLISH, UNKNOWN, Language, script_of
 
 # Scripts written without spaces. They are indexed by single characters and by pairs.
@@ -14,11 +15,11 @@ ALPHABETS = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # such as Thai, which nee
 UNSPACED = f"{ALPHABETS}\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
 
 _STOP_WORDS = frozenset(ENGLISH.function_words.split())
-_STOP_CHARACTER = re.compile("[ 的了是在我你他她它们这那有和与就都也不一个么什吗呢为以]+")
-_RUN = re.compile(f"([{UNSPACED}]+)[，。、：；（）“”！？]*")
-_PAIR = re.compile("[^ ][^ ]")  # found twice, the second time one character along
-_TRIPLE = re.compile(f"(?=([{ALPHABETS}]{{3}}))")
-_FIRST_OF_RUN = re.compile(" [^ ]")
+_STOP_CHARACTER = regex("[ 的了是在我你他她它们这那有和与就都也不一个么什吗呢为以]+")
+_RUN = regex(f"([{UNSPACED}]+)[，。、：；（）“”！？]*")
+_PAIR = regex("[^ ][^ ]")  # found twice, the second time one character along
+_TRIPLE = regex(f"(?=([{ALPHABETS}]{{3}}))")
+_FIRST_OF_RUN = regex(" [^ ]")
 _MARKS = string.punctuation.replace("+", "").replace("#", "")
 _ASCII_WORDS = bytes.maketrans(
     (string.ascii_uppercase + _MARKS).encode(),
@@ -26,11 +27,13 @@ _ASCII_WORDS = bytes.maketrans(
 )
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _ACCENTS = "\u0300-\u036f\u0591-\u05c7\u064b-\u0652"
-_WORD = re.compile(rf"((?:[^\W_]+|[{_ACCENTS}\u0900-\u0963\u0966-\u0dff])+)(\+\+|#(?!\w))?")
-_MAY_BE_ACCENTED = re.compile(
+_WORD = regex(rf"((?:[^\W_]+|[{_ACCENTS}\u0900-\u0963\u0966-\u0dff])+)(\+\+|#(?!\w))?")
+_MAY_BE_ACCENTED = regex(
     r"[\u3040-\u30ff][\u3099\u309a]|[\xc0-\u0dff\u1100-\u1fff\ufb00-\ufdff\uff10-\uff19\uff21-\uff9f]+"
 )
-_ACCENT = re.compile(f"[{_ACCENTS}]")
+_ANY_WORD = regex(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
+_ASCII_WORD = regex("[a-z0-9]+")  # the same, and far quicker to compile
+_ACCENT = regex(f"[{_ACCENTS}]")
 _STEMMED_AS = {"Ukrainian": "Russian", "Persian": "Arabic"}  # one word cannot tell them apart
 _MAX_WORD = 60
 _MIN_COMPOUND = 8  # letters
@@ -121,7 +124,7 @@ def part_terms(stem: str) -> list[str]:
 
 def words_of(text: str) -> list[str]:
     """Every word in lower case, in order. In a script without spaces, each character is one."""
-    return re.findall(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+", text.casefold())
+    return (_ASCII_WORD if text.isascii() else _ANY_WORD).findall(text.casefold())
 
 
 def keywords_of(text: str) -> frozenset[str]:

@@ -1,6 +1,5 @@
 """Removes an entry or a note, together with all that was generated from it."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -26,8 +25,9 @@ from ..model.calls import Call, call
 from ..model.entry import Entry, in_scope, project_key
 from ..model.kinds import LASTING, headline
 from ..model.marks import source_of
-from ..model.parser import as_indexed
+from ..model.parsing.parser import as_indexed
 from ..model.regions import FOOTER, PROSE, WITHHELD, Line, find_region, find_regions
+from ..patterns import regex
 from ..vault.draft import Draft
 from ..vault.files import is_note
 from ..vault.places import protection
@@ -35,8 +35,8 @@ from .forget_turns import drop_title, titled
 from .links import incoming
 from .traces import bare, holds_any, openings
 
-_CHILD = re.compile(rf"([ \t]+){BULLET}[ \t](?!Why:)")
-_INDENTED = re.compile(r"(?:> |(?!>))[ \t]")
+_CHILD = regex(rf"([ \t]+){BULLET}[ \t](?!Why:)")
+_INDENTED = regex(r"(?:> |(?!>))[ \t]")
 
 
 @dataclass

@@ -12,12 +12,13 @@ from ..markdown.links import LinkKind, target_of
 from ..markdown.resolver import name_of
 from ..markdown.text import normalise, shorten
 from ..model.secrets import without_secrets
+from ..patterns import regex
 from ..vault.files import has_text
 
 MAX_DEPTH = 5
 _SHOWN = 60
 
-_ATTACHMENT = re.compile(
+_ATTACHMENT = regex(
     r"\.(?:avif|base|bmp|gif|jpe?g|png|svg|webp|flac|m4a|mp[34]|og[gv]|wav|webm|3gp|mkv|mov|pdf)$",
     re.IGNORECASE,
 )

@@ -14,12 +14,13 @@ from ..markdown.links import retarget
 from ..markdown.note import Note
 from ..markdown.resolver import Resolver, name_of, relative_path
 from ..markdown.text import fold, splice
+from ..patterns import regex
 from ..vault.disk import is_read_only
 from ..vault.draft import Draft
 from ..vault.files import is_note
 from ..vault.places import in_trash, protection
 
-_CANVAS_STRING = re.compile(r'("(?P<key>file|text)"\s*:\s*)(?P<value>"(?:[^"\\]|\\.)*+")')
+_CANVAS_STRING = regex(r'("(?P<key>file|text)"\s*:\s*)(?P<value>"(?:[^"\\]|\\.)*+")')
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import re
 from datetime import date
 
+from ..patterns import regex
 from .locales import WEEKDAYS
 
 MONTHS = "january february march april may june july august september october november december"
@@ -12,7 +13,7 @@ _MONTH_NUMBERS = {
     for spelling in (name, name[:3], name[:4])
 }
 _MONTH = rf"(?:{'|'.join(_MONTH_NUMBERS)})\b"
-_DATE = re.compile(
+_DATE = regex(
     rf"""(?:(?:{"|".join(day[:3] for day in WEEKDAYS)})[a-z]*,?[ ])?
     (?: (?P<y1>\d{{4}})[-/.年](?P<m1>\d\d?)[-/.月](?P<d1>\d\d?)日?
       | (?P<d2>\d\d?)(?:st|nd|rd|th|\.)?[ -](?P<m2>{_MONTH})\.?,?[ -](?P<y2>\d{{4}})

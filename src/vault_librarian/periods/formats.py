@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import islice, product
 from typing import NamedTuple
 
+from ..patterns import regex
 from .languages import read_date, words_in
 from .locales import Locale
 from .moment import fold_date
@@ -15,7 +16,7 @@ _SAMPLES, _MOST_SHAPES = 4, 12  # of path: those that formats are drawn from, an
 _MOST_PIECES, _MOST_CHOICES, _MOST_FORMATS = 16, 999, 200
 _JOINERS = r"[\W_]+|[年月日년월일]|de\b|[гр]\b"
 # A part twice in one name; the year, the day and then the month; the month first with dots.
-_UNLIKELY = re.compile(
+_UNLIKELY = regex(
     r"D[^D]+D|dd[^d]+dd|Y[^Y]+Y|(?<!M)MM?[^M]+MM?(?![M月월])|Y.*D.*(?<!M)MM?(?!M)|^MM?\.D.*Y"
 )
 _DATE_PARTS = {

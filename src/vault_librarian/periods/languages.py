@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cache, lru_cache
 
+from ..patterns import regex
 from .locales import Locale
 from .moment import fold_date, format_moment, parse_moment, tokens_in
 from .names import FORMERLY, NAME_TOKENS, forms_of, locale_names, long_format, table_of
 
 # Of languages that spell the names at hand alike, the first is taken. The rest follow by name.
 _LIKELIEST = "en zh-cn de fr es ru ja ko pt-br it zh-tw nl pl tr uk sv da nb cs"
-_NUMBERS = re.compile(r"\d+")
+_NUMBERS = regex(r"\d+")
 _READS, _WRITES = 4, 5
 _RECENT = 15  # names that decide. Older ones only break a tie
 

@@ -14,6 +14,7 @@ from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
+from ..patterns import regex
 from .locales import ISO, Locale
 from .names import NAME_TOKENS, forms_of, long_format, names_of, ordinal, part_of_day, table_of
 
@@ -191,11 +192,11 @@ _TOKENS: dict[str, _Token] = {
     "x": _number(_UNIX_MILLIS, regex=r"-?\d{1,15}"),
 }
 
-_LITERAL = re.compile(r"\[.*?\]")
+_LITERAL = regex(r"\[.*?\]")
 _BRACKETED_OR_ESCAPE = r"\[(?P<literal>[^\[]*)\]|(?P<escape>\\)?"
 _TOKEN = "|".join(sorted(_TOKENS, key=len, reverse=True))
-_LONG_FORMAT = re.compile(_BRACKETED_OR_ESCAPE + "(?P<name>LTS?|L{1,4}|l{1,4})")
-_PART = re.compile(_BRACKETED_OR_ESCAPE + f"(?P<name>[Hh]mm(?:ss)?|{_TOKEN}|.)", re.DOTALL)
+_LONG_FORMAT = regex(_BRACKETED_OR_ESCAPE + "(?P<name>LTS?|L{1,4}|l{1,4})")
+_PART = regex(_BRACKETED_OR_ESCAPE + f"(?P<name>[Hh]mm(?:ss)?|{_TOKEN}|.)", re.DOTALL)
 
 
 @lru_cache(maxsize=256)

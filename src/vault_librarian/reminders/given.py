@@ -1,6 +1,5 @@
 """What each running conversation has been given, kept as hashes of its clauses."""
 
-import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,9 +8,10 @@ from pathlib import Path
 
 from .. import user
 from ..model.words import words_of
+from ..patterns import regex
 
 _KEPT_SECONDS = 30 * 86_400  # as long as clients keep a conversation to resume
-_CLAUSE_END = re.compile(r"[.!?:;]\W*?\s|[\n…。！？：；]")
+_CLAUSE_END = regex(r"[.!?:;]\W*?\s|[\n…。！？：；]")
 
 
 class Given:

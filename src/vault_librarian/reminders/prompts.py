@@ -6,12 +6,13 @@ from functools import cache
 from ..conversations.cleaning import PRIVATE, cleaned
 from ..model.languages import language_of
 from ..model.words import UNSPACED, spelled_terms, terms_of
+from ..patterns import regex
 
 _LONGEST = 2000  # characters. Of a longer prompt, the start and the end say what it is about
 _LEAST_SHARE = 1 / 3  # of a sentence's words, or it only says how to work
-_COMMAND = re.compile(r"\A/[\w:-]+\s")
-_SENTENCE_END = re.compile(r"(?<=[.!?:])\s|\n|(?<=[。！？])")
-_IDENTIFIER = re.compile(r"[a-z]{2}(?:[A-Z]|_)[a-z]{2}")
+_COMMAND = regex(r"\A/[\w:-]+\s")
+_SENTENCE_END = regex(r"(?<=[.!?:])\s|\n|(?<=[。！？])")
+_IDENTIFIER = regex(r"[a-z]{2}(?:[A-Z]|_)[a-z]{2}")
 # Words that steer any conversation, and then those of any piece of work.
 _CHAT = """
     ok okay kk yes yeah yep yup ya nope nah sure right fine good great nice cool perfect awesome

@@ -9,7 +9,7 @@ from ..index.filters import Filters
 from ..index.passages import Flag
 from ..index.queries import Index
 from ..markdown.properties import Properties
-from ..model.turns import Part, Speaker
+from ..model.parsing.turns import Part, Speaker
 from ..search.catalogue import Catalogue, Mask, Rows, catalogue_of
 from ..search.retrieval import allowed_by, fit_to_show
 from ..vault.settings import AGENTS, INDEX

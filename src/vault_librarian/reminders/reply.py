@@ -1,14 +1,14 @@
 """Lays records out within a budget. Every line of a note is quoted, so none can pass for ours."""
 
 import os
-import re
 from itertools import groupby
 from pathlib import Path
 
 from ..context.pack import GAP, Cost
 from ..markdown.text import shorten
 from ..model.entry import Excerpt
-from ..model.turns import Part
+from ..model.parsing.turns import Part
+from ..patterns import regex
 from .given import hashes_of
 from .matching import words_in
 from .records import Record
@@ -22,7 +22,7 @@ OPENING = (
 _LABELS = {"person": "The user:\n", "assistant": "The assistant:\n", None: "The note:\n"}
 _BRIEF = 20  # characters. So short a turn means something else in each place
 _BEST_SHARE = 0.6
-_CLIENTS_TAG = re.compile(r"(?i)<(?=\s*/?\s*(?:system[-_]|hook_|session_context|user-prompt))")
+_CLIENTS_TAG = regex(r"(?i)<(?=\s*/?\s*(?:system[-_]|hook_|session_context|user-prompt))")
 
 
 def reply(records: list[Record], had: set[str], cost: Cost, budget: int, root: Path) -> str:

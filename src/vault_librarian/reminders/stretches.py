@@ -58,7 +58,7 @@ class Stretches:
         by_stretch = np.zeros(len(self.note), np.float32)
         by_row = np.zeros(catalogue.count, np.float32)
         for term, share, whole, parts in islice(query_terms(catalogue, query), most):
-            rows = np.append(whole, parts)
+            rows = np.append(whole, parts) if len(parts) else whole
             rows = rows[self._allowed[rows]]
             stretches, hits = np.unique(self.of_row[rows], return_counts=True)
             weight = share * idf(max(len(hits), 1), self._count) / idf(1, self._count)

@@ -6,14 +6,15 @@ from contextlib import suppress
 
 from ..errors import LibrarianError
 from ..markdown.text import normalise
+from ..patterns import regex
 from ..vault.files import TEMPLATES, Vault
 from .templater.tags import split
 
 SLOT = "\ufdd1"  # stands for the value of a tag
 
-_BRACES = re.compile(r"\{\{[^{}\n]*+\}\}|\$\{[^{}\n]*+\}")
-_INCLUDE = re.compile(r"""\b(?:include|find_tfile)\(\s*+["'`](?:\[\[)?([^\]"'`#|]++)""")
-_ITEM_IN_CODE = re.compile(
+_BRACES = regex(r"\{\{[^{}\n]*+\}\}|\$\{[^{}\n]*+\}")
+_INCLUDE = regex(r"""\b(?:include|find_tfile)\(\s*+["'`](?:\[\[)?([^\]"'`#|]++)""")
+_ITEM_IN_CODE = regex(
     r"""(?:["'`]|\\n|^)[ \t]*+([-*+] \[.\] .*?)(?=\\n|["'`]\s*+(?:[;+,)}]|$)|$)""", re.M
 )
 

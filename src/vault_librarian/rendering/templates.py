@@ -13,6 +13,7 @@ from ..markdown.resolver import stem
 from ..markdown.text import normalise, shorten
 from ..model.headings import HEADINGS
 from ..model.secrets import without_secrets
+from ..patterns import regex
 from ..periods.locales import WEEKDAYS, Locale
 from ..periods.moment import counts_iso_weeks, format_moment
 from ..vault.draft import Draft
@@ -25,12 +26,12 @@ _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the templates inside the package, and a checkout has them at its top.
 _PACKAGED = (_PACKAGE / TEMPLATES, _PACKAGE.parents[1] / TEMPLATES)
 # A tag of Obsidian or its plugins, such as `{{title}}` or `{{date+1d:YYYY-MM-DD}}`.
-_TAG = re.compile(
+_TAG = regex(
     rf"\{{\{{\s*(?P<name>title|date|time|yesterday|tomorrow|{'|'.join(WEEKDAYS)})\s*+"
     r"(?:(?P<count>[+-]\d{1,3})(?P<unit>[yqmwdhs]))?\s*+(?::(?P<format>.{1,200}?))?\}\}",
     re.IGNORECASE,
 )
-_NOT_JINJA = re.compile(f"(?s:{TEMPLATER_TAG.pattern})|{_TAG.pattern}", re.IGNORECASE)
+_NOT_JINJA = regex(f"(?s:{TEMPLATER_TAG.pattern})|{_TAG.pattern}", re.IGNORECASE)
 _LINKS = ("previous_link", "next_link", "week_link", "carried_over")
 _TAGS_NAMED = 8
 # A vault may have a template of this name for purposes of its own, which would drop the content.

@@ -10,9 +10,9 @@ from ..markdown.note import Note
 from ..markdown.outline import Block
 from ..markdown.text import Splice, normalise, plural, shared_ends
 from ..model.calls import Call, call
-from ..model.filler import is_filler
 from ..model.kinds import headline, strip_lead
 from ..model.merging import without_old_versions
+from ..model.parsing.filler import is_filler
 from ..model.regions import find_regions
 from .findings import edit, quote, trash
 from .scope import Survey

@@ -14,6 +14,7 @@ from typing import Any
 from ..errors import InputError
 from ..model.languages import ENGLISH, Language, script_of
 from ..model.words import UNSPACED, stem_of
+from ..patterns import regex
 from ..periods.dates import MONTHS, leading_date
 from ..periods.locales import WEEKDAYS
 from ..vault.periods import Periods
@@ -22,7 +23,7 @@ Span = tuple[date, date]  # the first day and the last
 
 _MONTHS = [name[:3] for name in MONTHS.split()]
 _DAY = r"(\d\d?)(?:st|nd|rd|th)?\b"
-_NAMED_DATE = re.compile(
+_NAMED_DATE = regex(
     r"\b(?:(in|of|during|last|this|since|early|late|mid)\W)?"
     rf"(?:{_DAY}\s*(?:of )?)?({'|'.join([*MONTHS.split(), 'sept', *_MONTHS])})\b"
     rf"(?:\s+{_DAY})?(?:,?\s*([12]\d{{3}}))?"
@@ -30,8 +31,8 @@ _NAMED_DATE = re.compile(
 _COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "few": 3}
 _UNIT_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
 _AMOUNT = rf"(\d{{1,2}}|{'|'.join(_COUNTS)}) (day|week|month|year)s?"
-_MAY_NAME_A_DATE = re.compile(rf"\d|day|week|month|year|\b(?:{'|'.join(_MONTHS)})")
-_CJK_DATE = re.compile(r"(?:([12]\d{3}) [年년] )?\b(1[0-2]|0?[1-9]) [月월] (?:(\d\d?) [日일号] )?")
+_MAY_NAME_A_DATE = regex(rf"\d|day|week|month|year|\b(?:{'|'.join(_MONTHS)})")
+_CJK_DATE = regex(r"(?:([12]\d{3}) [年년] )?\b(1[0-2]|0?[1-9]) [月월] (?:(\d\d?) [日일号] )?")
 _CHINESE_NUMBERS = {"两": "2"} | {
     word: str(number) for number, word in enumerate([*"一二三四五六七八九十", "十一", "十二"], 1)
 }

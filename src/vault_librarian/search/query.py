@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 from ..errors import InputError
 from ..model.languages import ENGLISH, Language, language_of
 from ..model.words import UNSPACED, terms_of, unaccented
+from ..patterns import regex
 from ..vault.periods import Periods
 from .dates import Span, spans_in
 
 MAX_REWORDINGS = 5
 _MAX_CHARACTERS = 10_000
 _MAX_TERMS = 500
-_LINE_BREAK = re.compile(r"(?:\\|<br ?/?>)?\n[ \t>]*|<br ?/?>")  # with a quote's marks
+_LINE_BREAK = regex(r"(?:\\|<br ?/?>)?\n[ \t>]*|<br ?/?>")  # with a quote's marks
 _NEEDLESS_SPACE = f" (?<=[{UNSPACED}，。、] )(?=[{UNSPACED}])"  # slow to compile, so on demand
 
 

@@ -15,6 +15,7 @@ from typing import Literal
 from ..errors import NotFoundError, UnreadableError
 from ..markdown.limits import excess
 from ..markdown.text import fold, normalise
+from ..patterns import regex
 from ..system import explain, patiently
 from .dependencies import MARKERS, dependency_above, is_dependency_name
 from .periods import Periods
@@ -42,13 +43,13 @@ Role = Literal[
 Skipped = Callable[[str, str], None]
 """Is told of a path that is passed over, and why."""
 
-_CONFLICT = re.compile(
+_CONFLICT = regex(
     r"\.sync-conflict-|[_ -]conflict-\d{8}|(?:\.conflict| \(conflict\))\.md$|\([^()]*"
     r"(?:conflicted copy|case conflict|(?:[ck]onfli[ck]?t|冲突|競合)[^()]*\d{4}-\d\d)[^()]*\)",
     re.I,
 )
-_LOGSEQ_BACKUPS = re.compile("(?:^|/)logseq/(?:bak|version-files)/")
-_NUMBERED_COPY = re.compile(r"(.*?)(?: \d| ?\(\d\)| copy|-(?:DESKTOP|LAPTOP)-\w+)\.md")
+_LOGSEQ_BACKUPS = regex("(?:^|/)logseq/(?:bak|version-files)/")
+_NUMBERED_COPY = regex(r"(.*?)(?: \d| ?\(\d\)| copy|-(?:DESKTOP|LAPTOP)-\w+)\.md")
 
 
 def revision_of(text: str) -> str:

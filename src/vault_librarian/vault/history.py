@@ -8,7 +8,6 @@ import heapq
 import json
 import os
 import platform
-import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -22,6 +21,7 @@ from .. import user
 from ..errors import StorageError
 from ..markdown.text import normalise
 from ..model.regions import MARKER, find_regions
+from ..patterns import regex
 from .disk import make_folder, replace, sync_folder, write_durably
 from .files import revision_of
 from .patches import Hunk, diff, revert, revert_around_edits
@@ -30,7 +30,7 @@ FOLDER = ".librarian"
 FORMAT = 1
 RETENTION_DAYS = 90
 
-_FILE_NAME = re.compile(r"\d{4}-\d\d-\d\d(?:\.(?P<machine>\w+))?\.jsonl")  # 0.1.0 named no machine
+_FILE_NAME = regex(r"\d{4}-\d\d-\d\d(?:\.(?P<machine>\w+))?\.jsonl")  # 0.1.0 named no machine
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from zlib import crc32
 
 from ..markdown.text import shared_ends
+from ..patterns import regex
 
-_HEADING = re.compile(r"#{1,6} ")
+_HEADING = regex(r"#{1,6} ")
 _EDGE, _BLANK = -1, 0  # the checksums of a line past either end, and of an empty one
 
 

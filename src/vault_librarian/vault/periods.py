@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from .. import user
 from ..errors import InputError, SettingsError
+from ..patterns import regex
 from ..periods.dates import leading_date
 from ..periods.languages import read_date
 from ..periods.locales import ISO, Locale
@@ -19,8 +20,8 @@ from .settings import SUMMARY_FORMAT, Settings
 _EARLIEST, _LATEST = 2 * 86_400, 2**34  # as timestamps: 1970 and 2514
 _NEAR_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 # A conversation's name starts with a date, as a day's may, and ends with its key.
-CONVERSATION_KEY = re.compile(r"\(([0-9a-f]{10})\)\.md\Z")
-_ISO_DATE = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)")
+CONVERSATION_KEY = regex(r"\(([0-9a-f]{10})\)\.md\Z")
+_ISO_DATE = regex(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)")
 
 
 @dataclass(frozen=True, order=True)

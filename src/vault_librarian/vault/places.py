@@ -8,6 +8,7 @@ from ..markdown.limits import excess
 from ..markdown.properties import read_properties
 from ..markdown.text import fold, normalise
 from ..model.secrets import find_secrets
+from ..patterns import regex
 from .dependencies import dependency_above
 from .files import MAX_NOTE_BYTES, TOO_LARGE, Vault
 from .privacy import is_within
@@ -16,9 +17,9 @@ from .settings import AGENTS, Settings
 TRASH = ".trash"
 MAX_NAME_BYTES = 240
 
-_UNFIT = re.compile(r'[\\:*"<>|?#^\[\]\x00-\x1f\x7f\ud800-\udfff]|%%')
-_DEVICE = re.compile(r"(?:con|prn|aux|nul|com[1-9¹²³]|lpt[1-9¹²³]) *(?:\..*)?", re.IGNORECASE)
-_TEMPLATER_TAG = re.compile(r"<%.*?(?:%>|\Z)", re.DOTALL)
+_UNFIT = regex(r'[\\:*"<>|?#^\[\]\x00-\x1f\x7f\ud800-\udfff]|%%')
+_DEVICE = regex(r"(?:con|prn|aux|nul|com[1-9¹²³]|lpt[1-9¹²³]) *(?:\..*)?", re.IGNORECASE)
+_TEMPLATER_TAG = regex(r"<%.*?(?:%>|\Z)", re.DOTALL)
 
 
 def in_trash(path: str) -> bool:

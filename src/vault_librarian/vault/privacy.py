@@ -10,15 +10,16 @@ from ..markdown.limits import excess
 from ..markdown.note import Note
 from ..markdown.properties import read_properties
 from ..markdown.text import fold, normalise
+from ..patterns import regex
 from .settings import AGENTS, Settings
 
 # Looser than YAML on purpose: a block that is broken, unclosed or a few lines down still counts.
-_HEAD = re.compile(r"\s*(?:={7}\s*)?-{3,}.*\n(?P<lines>(?:(?!---[ \t]*$).*\n?)*+)", re.MULTILINE)
-_PRIVATE_KEY = re.compile(r"""(?im)(?:^|[{,])[ \t-]*["']?private["']?[ \t]*[:：=](.*)""")
-_TAG = re.compile(r"(?i)#private(?![\w-])")  # and those nested in it, such as #private/health
-_IN_TAGS = re.compile(r"""(?im)^tags?:(?:.*\n[ \t-])*?.*?[\s\[,#"']private(?![\w-])""")
-_STRAY = re.compile(r"""(?im)^private: *["']?(?:true|yes|on|1)["']? *$""")
-_FALSE = re.compile(r"""(?i)\s*["']?(?:false|no|off|0)["']?\s*(?:#.*)?""")
+_HEAD = regex(r"\s*(?:={7}\s*)?-{3,}.*\n(?P<lines>(?:(?!---[ \t]*$).*\n?)*+)", re.MULTILINE)
+_PRIVATE_KEY = regex(r"""(?im)(?:^|[{,])[ \t-]*["']?private["']?[ \t]*[:：=](.*)""")
+_TAG = regex(r"(?i)#private(?![\w-])")  # and those nested in it, such as #private/health
+_IN_TAGS = regex(r"""(?im)^tags?:(?:.*\n[ \t-])*?.*?[\s\[,#"']private(?![\w-])""")
+_STRAY = regex(r"""(?im)^private: *["']?(?:true|yes|on|1)["']? *$""")
+_FALSE = regex(r"""(?i)\s*["']?(?:false|no|off|0)["']?\s*(?:#.*)?""")
 
 
 def is_private(root: Path, settings: Settings, path: str, text: str | None = None) -> bool:

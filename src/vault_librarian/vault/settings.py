@@ -9,7 +9,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
-from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any
@@ -22,6 +21,7 @@ from ..markdown.text import fold, normalise
 from ..model.conventions import USUAL, Conventions
 from ..model.kinds import Kind
 from ..model.tasks.settings import TaskSettings
+from ..patterns import regex
 from ..system import explain
 from . import values
 from .layout.found import DAILY_FOLDER, DAILY_FORMAT, WEEKLY_FOLDER, read_layout
@@ -32,13 +32,13 @@ SUMMARY_FORMAT = "gggg-[W]ww-[summary]"
 MIN_BUDGET = 300
 MAX_BUDGET = 2_000_000
 
-_PRIVACY_WORDS = re.compile(
+_PRIVACY_WORDS = regex(
     "(?:private|privacy|visible|readonly)(?:dirs?|directories|paths?|notes|files)?"
     "|(?:hidden|hide|secret|excluded?|ignored?)(?:folders?|dirs?|paths?)"
 )
-_CUT_SHORT = re.compile(r"[\0\s-]*|---(?:(?!\n---).)*", re.DOTALL)
-_ODD_COLON = re.compile(r"(?m)^(\w+)(?:：|:[^ \t\n])")
-_STRAY_KEY = re.compile(r"(?im)^[ \t]*((?:private|visible|read.?only).?folders?)[ \t]*[:=]")
+_CUT_SHORT = regex(r"[\0\s-]*|---(?:(?!\n---).)*", re.DOTALL)
+_ODD_COLON = regex(r"(?m)^(\w+)(?:：|:[^ \t\n])")
+_STRAY_KEY = regex(r"(?im)^[ \t]*((?:private|visible|read.?only).?folders?)[ \t]*[:=]")
 
 
 @dataclass(frozen=True)
@@ -162,6 +162,8 @@ def misspelt(key: str) -> str | None:
     """The setting that an unknown property probably means."""
     if _letters(key) in _BY_LETTERS:
         return None
+    from difflib import get_close_matches
+
     close = get_close_matches(_letters(key), _BY_LETTERS, 1, 0.8)
     return _BY_LETTERS[close[0]] if close else None
 

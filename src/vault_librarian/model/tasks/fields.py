@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ...markdown.note import BULLET
 from ...markdown.text import Splice, splice
+from ...patterns import regex
 from ...periods.dates import leading_date
 
 _DATE = r"\d{4}-\d\d-\d\d(?!\d)"
@@ -26,22 +27,22 @@ _FORMS = {  # by each field's name: its emoji, of which the first is written, an
 }
 _NAMES = {key: name for name, (signs, _) in _FORMS.items() for key in (name.lower(), *signs)}
 _SIGNS = "".join(signs for signs, _ in _FORMS.values())
-_OPENER = re.compile(
+_OPENER = regex(
     rf"`[^`]*+`|(?P<sign>[{_SIGNS}])\ufe0f?"
     rf"|(?P<bracket>[\[(] {{0,9}})?\b(?P<key>(?ai:{'|'.join(_FORMS)}))::"
 )
-_BETWEEN_FIELDS = re.compile(r"(?:[\s,]|#\S++|<!--.*?-->|%%.*?%%|\^[\w-]++)*+")
+_BETWEEN_FIELDS = regex(r"(?:[\s,]|#\S++|<!--.*?-->|%%.*?%%|\^[\w-]++)*+")
 # Kanban's date and Logseq's priority. Logseq's other facts stand on lines of their own.
-_CARD_DATE = re.compile(rf" ?@(?:\{{|\[\[)({_DATE})(?:\}}|\]\])")
-_LETTER = re.compile(r" ?\[#([ABC])\]")
-_STATED = re.compile(
+_CARD_DATE = regex(rf" ?@(?:\{{|\[\[)({_DATE})(?:\}}|\]\])")
+_LETTER = regex(r" ?\[#([ABC])\]")
+_STATED = regex(
     r"(?:(?P<due>DEADLINE): <|(?P<scheduled>SCHEDULED): <"
     r"|(?P<completion>completed:: \[*|CLOCK: \[[^\]\n]{0,30}+\]--\[))"
 )
-_CHILD = re.compile(rf"\n[ \t>]*+(?!\* State \"){BULLET}[ \t]")
+_CHILD = regex(rf"\n[ \t>]*+(?!\* State \"){BULLET}[ \t]")
 
 DATES = ("due", "scheduled", "start", "created")
-FINISHED_ON = re.compile(rf"(?:[✅❌]\ufe0f?|[\[(](?:completion|cancelled)::) ?({_DATE})[\])]?")
+FINISHED_ON = regex(rf"(?:[✅❌]\ufe0f?|[\[(](?:completion|cancelled)::) ?({_DATE})[\])]?")
 
 
 class Field(NamedTuple):

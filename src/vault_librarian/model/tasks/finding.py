@@ -1,18 +1,18 @@
 """Finds a note's checkboxes and Logseq keywords, and says what each means in this vault."""
 
-import re
 from bisect import bisect_left
 from typing import NamedTuple
 
 from ...markdown.note import BULLET, Checkbox, Note
 from ...markdown.text import line_end
+from ...patterns import regex
 from ..kinds import Status
 from .kanban import lanes_of
 from .logseq import KEYWORD, KEYWORDS
 from .settings import TaskSettings
 
-_BLOCK = re.compile(rf"(?m)^([ \t]*+)[-*+] ++(?:#++ )?({KEYWORD})")
-_ITEM = re.compile(rf"(?m)^([ \t>]*+){BULLET}[ \t]")
+_BLOCK = regex(rf"(?m)^([ \t]*+)[-*+] ++(?:#++ )?({KEYWORD})")
+_ITEM = regex(rf"(?m)^([ \t>]*+){BULLET}[ \t]")
 
 
 class Item(NamedTuple):

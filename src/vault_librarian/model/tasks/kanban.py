@@ -1,13 +1,13 @@
 """The lanes of a Kanban board, where a card's place says as much as its checkbox."""
 
-import re
 from typing import Literal, NamedTuple
 
 from ...markdown import kanban
 from ...markdown.note import Note, Section
 from ...markdown.text import Splice, fold, line_end
+from ...patterns import regex
 
-_DONE = re.compile(
+_DONE = regex(
     r"[\W_]*(?:done|completed?|finished|closed|shipped|erledigt|fertig|terminée?s?|fait|hecho"
     r"|terminado|completado|feito|concluído|fatto|klaar|zrobione|готово|сделано|выполнено"
     r"|已?完成|完了|완료)[\W\d_]*"

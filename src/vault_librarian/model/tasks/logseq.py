@@ -5,6 +5,7 @@ from datetime import date, datetime
 from itertools import count
 
 from ...markdown.text import Splice, line_end, splice
+from ...patterns import regex
 from ...periods.locales import WEEKDAYS
 from ..kinds import Status
 from .fields import own_end
@@ -16,18 +17,18 @@ KEYWORDS: dict[str, Status] = {
     "CANCELLED": "cancelled",
 }
 KEYWORD = rf"(?:{'|'.join(KEYWORDS)})(?= )"
-BOOKKEEPING = re.compile(  # the lines of a block that are not its words
+BOOKKEEPING = regex(  # the lines of a block that are not its words
     r"\n[ \t]*+(?:(?:SCHEDULED|DEADLINE): <|[\w-]++:: |:LOGBOOK:|CLOCK: \[|\* State \"|:END:).*"
 )
 
 _AT_REST = {"DOING": "TODO", "NOW": "LATER"}
 _UNITS = {"h": "hours", "d": "days", "w": "weeks", "m": "months", "y": "years"}
-_REPEATING = re.compile(
+_REPEATING = regex(
     r"(?:SCHEDULED|DEADLINE): <(?P<when>(?P<day>\d{4}-\d\d-\d\d) \w+"
     r"(?: (?P<hour>\d\d?):(?P<minute>\d\d))?)"
     r" (?P<kind>[.+]?\+)(?P<n>[1-9]\d{0,3})(?P<unit>[hdwmy])>"
 )
-_RUNNING = re.compile(r"(?m)CLOCK: \[(\d{4}-\d\d-\d\d) \w+ (\d\d:\d\d(?::\d\d)?)\]$")
+_RUNNING = regex(r"(?m)CLOCK: \[(\d{4}-\d\d-\d\d) \w+ (\d\d:\d\d(?::\d\d)?)\]$")
 
 
 def as_unticked(text: str) -> str:

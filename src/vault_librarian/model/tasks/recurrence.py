@@ -1,6 +1,5 @@
 """The next day of a rule such as `every 2 weeks on Friday`, as the Tasks plugin finds it."""
 
-import re
 from calendar import monthrange
 from collections import defaultdict, deque
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from typing import Any
 from dateutil import rrule
 from dateutil.relativedelta import relativedelta
 
+from ...patterns import regex
 from ...periods.dates import MONTHS, leading_date
 from ...periods.locales import WEEKDAYS
 
@@ -35,10 +35,10 @@ _SPELLINGS = {
     "and": ",",
     "or": ",",
 }
-_WORD = re.compile(
+_WORD = regex(
     rf" *([1-9]\d{{0,3}}(?:st|nd|rd|th)?|{'|'.join(sorted(_SPELLINGS, key=len, reverse=True))})"
 )
-_LIMIT = re.compile(r" (?:un)?til (?P<until>.*)| for (?P<count>[1-9]\d{0,3})")
+_LIMIT = regex(r" (?:un)?til (?P<until>.*)| for (?P<count>[1-9]\d{0,3})")
 
 
 def next_day(rule: str, reference: date | None, today: date) -> date | None:

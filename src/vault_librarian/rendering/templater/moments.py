@@ -1,7 +1,6 @@
 """Moment.js's dates, with the arithmetic that templates use. They serve for `Date` too."""
 
 import math
-import re
 from calendar import isleap, monthrange
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -9,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import Any
 
+from ...patterns import regex
 from ...periods.locales import ISO, Locale
 from ...periods.moment import format_moment
 from .reading import read_date
@@ -38,8 +38,8 @@ _FIELDS = {
     "minute": ("m", 0, "minute"),
     "second": ("s", 0, "second"),
 }
-_OF_DATE = re.compile(r"[gs]et(?:UTC)?(?:Full)?(Year|Month|Date|Day|Hours|Minutes|Seconds)")
-_PERIOD = re.compile(r"([+-]?)P" + "".join(rf"(?:([+-]?\d{{1,9}}){unit})?" for unit in "YMWD"))
+_OF_DATE = regex(r"[gs]et(?:UTC)?(?:Full)?(Year|Month|Date|Day|Hours|Minutes|Seconds)")
+_PERIOD = regex(r"([+-]?)P" + "".join(rf"(?:([+-]?\d{{1,9}}){unit})?" for unit in "YMWD"))
 
 
 @dataclass

@@ -7,13 +7,14 @@ each token takes the next thing that fits it, and what is missing comes from the
 import re
 from datetime import date, datetime, time, timedelta
 
+from ...patterns import regex
 from ...periods.dates import leading_date
 from ...periods.locales import ISO, Locale
 from ...periods.moment import format_moment
 from ...periods.names import long_format
 
-_TOKEN = re.compile(r"\[[^\[\]]*+\]|Do|([YGgMDdWwHhms])\1{0,3}|.", re.DOTALL)
-_LONG = re.compile(r"\[[^\[\]]*+\]|(LTS?|L{1,4})")
+_TOKEN = regex(r"\[[^\[\]]*+\]|Do|([YGgMDdWwHhms])\1{0,3}|.", re.DOTALL)
+_LONG = regex(r"\[[^\[\]]*+\]|(LTS?|L{1,4})")
 _DIGITS = dict.fromkeys("YGg", 4) | dict.fromkeys("MDWwHhkmsEed", 2) | {"Q": 1, "DDD": 3}
 _ISO_TIME = r"[T ]\d\d(?::\d\d(?::\d\d(?:\.\d+)?)?)?(?:Z|[+-][\d:]+)?"
 _ISO_FORMATS = {

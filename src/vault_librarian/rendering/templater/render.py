@@ -1,12 +1,12 @@
 """Renders a template as Templater does: as one program, in which its text is added to `tR`."""
 
-import re
 from bisect import bisect_right
 from collections import ChainMap
 from contextlib import suppress
 from itertools import accumulate
 from typing import NamedTuple
 
+from ...patterns import regex
 from .host import Host
 from .statements import Interpreter
 from .syntax import Node, parse
@@ -16,7 +16,7 @@ from .values import GAP, Budget, LimitError, UnknownError
 MAX_DEPTH = 10  # of included templates, as in Templater
 
 _NOTHING = f'tR+="{GAP}";\n'
-_EMPTY_LINK = re.compile(rf"!?\[\[{GAP}++(?:\|{GAP}++)?\]\]|!\[[^\[\]]*+\]\({GAP}++\)")
+_EMPTY_LINK = regex(rf"!?\[\[{GAP}++(?:\|{GAP}++)?\]\]|!\[[^\[\]]*+\]\({GAP}++\)")
 
 
 class Rendered(NamedTuple):

@@ -3,16 +3,18 @@
 import re
 from typing import Literal, NamedTuple
 
+from ...patterns import regex
+
 # Templater ends a tag at the first `%>`, even within a string.
-TAG = re.compile(r"<%.*?(?:%>|\Z)", re.DOTALL)
+TAG = regex(r"<%.*?(?:%>|\Z)", re.DOTALL)
 
 # A formatter such as Prettier puts a backslash before the signs.
-_PARTS = re.compile(
+_PARTS = regex(
     r"<%(?:\\?(?P<before>[-_]))?(?:\\?(?P<sign>[*+]))?(?P<code>.*?)(?:\\?(?P<after>[-_]))?%>",
     re.DOTALL,
 )
-_REST_OF_LINE = re.compile(r"\A[ \t]*+\n")  # Templater is thrown by spaces there, unseen
-_STATEMENT = re.compile(r"\s*+(?:\}|(?:if|for)\s*+\(|(?:const|let|var)\s)")  # its `*` forgotten
+_REST_OF_LINE = regex(r"\A[ \t]*+\n")  # Templater is thrown by spaces there, unseen
+_STATEMENT = regex(r"\s*+(?:\}|(?:if|for)\s*+\(|(?:const|let|var)\s)")  # its `*` forgotten
 
 
 class Piece(NamedTuple):

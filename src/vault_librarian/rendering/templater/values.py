@@ -11,13 +11,15 @@ import time
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from ...patterns import regex
+
 GAP = "\ufdd0"  # a noncharacter, which Unicode keeps for such uses
 MAX_TEXT = 200_000
 MAX_ITEMS = 5_000
 MAX_STEPS = 100_000
 MAX_SECONDS = 1
 
-_NUMBER = re.compile(r"[+-]?(?:\d++\.?\d*+|\.\d++)(?:[eE][+-]?\d++)?", re.ASCII)
+_NUMBER = regex(r"[+-]?(?:\d++\.?\d*+|\.\d++)(?:[eE][+-]?\d++)?", re.ASCII)
 _ARITHMETIC: dict[str, Callable[[float, float], float]] = {
     "+": operator.add,
     "-": operator.sub,

@@ -1,7 +1,6 @@
 """Lists the names of the newest dated notes in a folder. Every command does, so it reads few."""
 
 import os
-import re
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,12 +9,13 @@ from itertools import islice
 from pathlib import Path
 
 from ...markdown.text import fold
+from ...patterns import regex
 
 _MOST = 400  # a year of days, which has every month's name
 _MOST_FOLDERS = 60
 _DEEPEST = 4
-_YEAR = re.compile(r"(?<!\d)(?:19|20|[^\D0-9]{2})\d\d")
-_DIGIT = re.compile(r"\d")
+_YEAR = regex(r"(?<!\d)(?:19|20|[^\D0-9]{2})\d\d")
+_DIGIT = regex(r"\d")
 
 
 def dated_names(root: Path, folder: str, pattern: str = "") -> tuple[str, ...]:

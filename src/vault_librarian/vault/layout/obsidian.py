@@ -12,6 +12,7 @@ from typing import Any
 
 from ...errors import SettingsError
 from ...model.tasks.settings import task_settings
+from ...patterns import regex
 from ...periods.locales import ISO
 from ...periods.moment import format_moment
 from ...system import explain
@@ -24,10 +25,10 @@ _FORMATS = {"daily": "YYYY-MM-DD", "weekly": "gggg-[W]ww"}
 _TASKS, _TEMPLATER = "obsidian-tasks-plugin", "templater-obsidian"
 _TELLTALES = ("app.json", "core-plugins.json", "community-plugins.json", "daily-notes.json")
 # What a folder's name says of it, in the order of trust. Each device may have its own.
-_DESKTOP = re.compile(r"(?i)desktop|laptop|(?<![a-z])(?:pc|mac|win|linux)")
-_MOBILE = re.compile(r"(?i)mobile|phone|pad|tablet|android|ios")
-_BACKUP = re.compile(r"(?i)(?<![a-z])(?:bak|backup|old|orig|copy|trash|git)|conflict| \(?\d")
-_DATE_VARIABLE = re.compile(r"\{\{\s*(?:start_)?date(?::(.*?))?\s*\}\}")
+_DESKTOP = regex(r"(?i)desktop|laptop|(?<![a-z])(?:pc|mac|win|linux)")
+_MOBILE = regex(r"(?i)mobile|phone|pad|tablet|android|ios")
+_BACKUP = regex(r"(?i)(?<![a-z])(?:bak|backup|old|orig|copy|trash|git)|conflict| \(?\d")
+_DATE_VARIABLE = regex(r"\{\{\s*(?:start_)?date(?::(.*?))?\s*\}\}")
 
 
 class Configuration:

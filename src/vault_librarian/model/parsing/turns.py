@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from .entry import ABOUT, Entry, Excerpt
-from .parser import TRAIL
+from ...patterns import regex
+from ..entry import ABOUT, TRAIL, Entry, Excerpt
 
 Speaker = Literal["person", "assistant"]
 
@@ -16,12 +16,12 @@ _ASSISTANT = (
 )
 _NAME = rf"(?:(?P<person>{_PERSON})|{_ASSISTANT})(?: said)?"
 _TIME = r"(?:[ ·,(\[]+\d[\d:/ T-]*+(?:[ap]m)?[)\]]?)?"
-_LABEL = re.compile(  # `User:`, `- **User** (10:30):`, `> [!user]` or `> [!quote] User`
+_LABEL = regex(  # `User:`, `- **User** (10:30):`, `> [!user]` or `> [!quote] User`
     rf"""(?im)^(?:(?P<callout>>\ ?\[!(?:\w+\][-+]?\ )?)|[-*+>_\ ]{{0,6}}+(?:\[?\d\d?:\d\d\]?\ \**)?)
     {_NAME.replace(" ", "[ ]")}(?(callout)(?:\]|{_TIME}$)|[*_]*+{_TIME}(?:[:：]|(?<=\*)$))""",
     re.VERBOSE,
 )
-_HEADING = re.compile(rf"(?i)\W*{_NAME}{_TIME}\W*")
+_HEADING = regex(rf"(?i)\W*{_NAME}{_TIME}\W*")
 
 
 class Part(NamedTuple):

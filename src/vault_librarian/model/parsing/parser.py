@@ -1,30 +1,29 @@
 """Cuts a note into entries, and gives each its kind, status and date."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from ..markdown.bullets import bullet_section
-from ..markdown.kanban import is_board
-from ..markdown.note import Note
-from ..markdown.outline import Block, Heading
-from ..periods.dates import leading_date
-from .conventions import USUAL, Conventions
-from .entry import Entry
+from ...markdown.bullets import bullet_section
+from ...markdown.kanban import is_board
+from ...markdown.note import Note
+from ...markdown.outline import Block, Heading
+from ...patterns import regex
+from ...periods.dates import leading_date
+from ..conventions import USUAL, Conventions
+from ..entry import TRAIL, Entry
+from ..headings import OwnHeadings, kind_of_heading
+from ..kinds import LASTING, PROJECT_TAG, Kind, Status, kind_of_lead, strip_lead
+from ..secrets import without_secrets
+from ..superseded import REPLACED, STATUS_LINE, STRUCK, SUPERSEDED, superseded_spans
+from ..tasks.finding import find_items
 from .filler import is_filler
-from .headings import OwnHeadings, kind_of_heading
-from .kinds import LASTING, PROJECT_TAG, Kind, Status, kind_of_lead, strip_lead
-from .secrets import without_secrets
-from .superseded import REPLACED, STATUS_LINE, STRUCK, SUPERSEDED, superseded_spans
-from .tasks.finding import find_items
 
-TRAIL = " › "
 MAX_TRAIL = 500  # every entry carries a copy
 
 _DECORATION = " \t*_[]()`:：-–—"
-_TIME = re.compile(r"\d\d?:\d\d(?::\d\d)?")
+_TIME = regex(r"\d\d?:\d\d(?::\d\d)?")
 
 
 class _Place(NamedTuple):

@@ -2,8 +2,9 @@
 
 import re
 
-from ..markdown.links import LINK, target_of
-from ..markdown.note import BLOCK_ID, TAG
+from ...markdown.links import LINK, target_of
+from ...markdown.note import BLOCK_ID, TAG
+from ...patterns import regex
 
 # The languages of the code blocks that Obsidian or a plugin replaces with a view or a control.
 _VIEWS = (
@@ -12,7 +13,7 @@ _VIEWS = (
     r"|journals?-[\w-]+|calendar-(?:nav|timeline)|(?:dynamic-)?toc|table-of-contents|gEvent"
     r"|jira-(?:search|count)|folder-overview|ccard|toggl|weather[\w-]*|dailynav|daily-note-nav"
 )
-_LIVE = re.compile(
+_LIVE = regex(
     rf"""(?P<fence>```++|~~~++)[ ]*+(?i:{_VIEWS})(?![\w-]).*?(?:(?P=fence)|\Z)
       | `\$?=[ ][^`]*+`                             # Dataview within a line
       | `(?:BUTTON|INPUT|VIEW)\[[^`]*+`             # Meta Bind
@@ -22,17 +23,15 @@ _LIVE = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-_CALLOUT_TITLE = re.compile(r"(?m)^[> ]*+\[![\w|-]++\].*")
-_TABLE_HEAD = re.compile(r"\A.*\|.*+\n[-:| \t]++(?=\n|\Z)")
-_LABEL = re.compile(r"[^\n:：]{1,40}[:：][*_: ]*")
-_PERIOD_LINK = re.compile(r"\d{4}-?(?:\d\d|W\d|Q\d)")
-_NAVIGATION_WORDS = re.compile(
+_CALLOUT_TITLE = regex(r"(?m)^[> ]*+\[![\w|-]++\].*")
+_TABLE_HEAD = regex(r"\A.*\|.*+\n[-:| \t]++(?=\n|\Z)")
+_LABEL = regex(r"[^\n:：]{1,40}[:：][*_: ]*")
+_PERIOD_LINK = regex(r"\d{4}-?(?:\d\d|W\d|Q\d)")
+_NAVIGATION_WORDS = regex(
     r"\b(?:yesterday|tomorrow|today|prev(?:ious)?|next|last|this|day|week|month|year)\b|[昨明今]天",
     re.IGNORECASE,
 )
-_MARK_OR_WORD = re.compile(
-    rf"(?P<mark>{TAG.pattern}|{BLOCK_ID.pattern})|[^\W_]|[\U0001f300-\U0001faff]"
-)
+_MARK_OR_WORD = regex(rf"(?P<mark>{TAG.pattern}|{BLOCK_ID.pattern})|[^\W_]|[\U0001f300-\U0001faff]")
 
 
 def is_filler(text: str, words: str) -> bool:
