@@ -9,14 +9,15 @@ from ..markdown.escaping import as_item, as_text
 from ..markdown.properties import read_properties, write_value
 from ..markdown.text import normalise
 from .cleaning import cleaned
-from .records import as_record, as_string, records
+from .records import as_name, as_record, as_string, records
 from .saving import Saver
 from .turns import key_of
 
 INDEX = "MEMORY.md"
+MAX_BYTES = 1_000_000
 
 _PREFERENCES = ("user", "feedback")
-_INDEX_LINE = re.compile(r"(?m)^[-*] +\[[^\]]*\]\([^)]*\.md\).*\n?")
+_INDEX_LINE = re.compile(r"(?m)^[-*] +\[[^\]\n]*\]\([^)\n]*\.md\).*\n?")
 _PARAGRAPH = re.compile(r"(?ms)(?:^ *```.*?(?:^ *```|\Z)|[^\n]|\n(?!\n))+")
 
 
@@ -33,6 +34,8 @@ class Topic(NamedTuple):
 
 def read(path: Path, cwd: Path | None) -> Topic | None:
     """A file's topic, or None if it is only an index. Outside Claude's folders it is of `cwd`."""
+    if path.stat().st_size > MAX_BYTES:
+        raise ValueError(f"it is over the limit of {MAX_BYTES // 10**6} MB")
     text = normalise(path.read_bytes().decode())
     properties = read_properties(text)
     values = properties.values | as_record(properties.values.get("metadata"))
@@ -79,10 +82,9 @@ def add(saver: Saver, topic: Topic) -> int | None:
 def _place_of(folder: Path, cwd: Path | None) -> tuple[str | None, str | None]:
     """The directory that one of Claude's folders is named for, and its repository if known."""
     for transcript in sorted(folder.glob("*.jsonl")):
-        with transcript.open("rb") as file:
-            for record in records(line for line in file if b'"cwd"' in line):
-                if found := as_string(record.get("cwd")):
-                    return found, found if record.get("gitBranch") else None
+        for record in records(transcript, [], lambda line: b'"cwd"' in line):
+            if found := as_name(record.get("cwd")):
+                return found, found if record.get("gitBranch") else None
     if not (named := re.fullmatch(r"(?:([A-Za-z])-)?-(.+)", folder.name)):
         return str(cwd.resolve()) if cwd else None, None
     found_on_disk = _decoded(Path(f"{named[1]}:/" if named[1] else "/"), named[2])

@@ -1,53 +1,53 @@
 """Reads a transcript of Claude Code: `~/.claude/projects/FOLDER/SESSION.jsonl`."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from .records import Record, as_list, as_record, as_string, records, text_of, time_of
+from .records import Record, as_list, as_name, as_record, as_string, records, text_of, time_of
 from .turns import Conversation, Turn
 
 _TITLES = {"summary": "summary", "ai-title": "aiTitle", "custom-title": "customTitle"}  # best last
 _REFUSAL = re.compile(r"The user doesn't want to proceed with this tool use\..*the user said:\n")
-_PLAN_FOOTER = re.compile(r"(?s)\n+If you need specific details from before (?:exiting|compac).*")
+_PLAN_FOOTER = re.compile(r"(?s)\nIf you need specific details from before (?:exiting|compac).*")
 _SUMMARY_FRAME = re.compile(
     r"(?s)\AThis session is being continued.*?\n\s*(?:Analysis:.*?\n(?=Summary:))?(?:Summary:)?"
-    r"|\n+(?:Please continue|Continue) the conversation from where.*"
+    r"|\n(?:Please continue|Continue) the conversation from where.*"
 )
 
 
 def read(path: Path) -> Conversation | None:
     """The conversation in a transcript, or None if it is a sub-agent's."""
     conversation, titles, seen = Conversation("claude-code", path.stem), [], {""}
-    queue: list[str] = []  # what was typed while the assistant worked
+    queue: deque[str] = deque()  # what was typed while the assistant worked
     reply: list[Turn] = []  # final, unless a tool call follows
     is_sub_agent = False
-    with path.open("rb") as file:
-        for record in records(filter(_may_hold_words, file)):
-            kind, uuid = as_string(record.get("type")), as_string(record.get("uuid"))
-            is_sub_agent |= bool(record.get("isSidechain"))
-            if record.get("isSidechain") or (uuid and uuid in seen):
-                continue
-            seen.add(uuid)
-            message, time = as_record(record.get("message")), time_of(record.get("timestamp"))
-            said = partial(Turn, time=time, cwd=as_string(record.get("cwd")))
-            if kind in _TITLES:
-                titles.append(record)
-            elif kind == "assistant" and message.get("model") != "<synthetic>":
-                reply.append(said("assistant", text_of(message.get("content"))))
-                if any(block.get("type") == "tool_use" for block in _blocks(record)):
-                    reply.clear()
-            elif (typed := list(_typed(record, queue))) or kind == "user":
-                _end_reply(conversation, reply)
-                for text in typed:
-                    if not (kind == "attachment" and _was_just_said(conversation, text)):
-                        is_summary = record.get("isCompactSummary")
-                        conversation.add(said("summary" if is_summary else "person", text))
-            if kind == "user":
-                conversation.id = as_string(record.get("sessionId")) or conversation.id
-                conversation.cwd = conversation.cwd or as_string(record.get("cwd"))
-                conversation.repo = as_string(conversation.cwd) if record.get("gitBranch") else None
+    for record in records(path, conversation.too_large, _may_hold_words):
+        kind, uuid = as_string(record.get("type")), as_string(record.get("uuid"))
+        is_sub_agent |= bool(record.get("isSidechain"))
+        if record.get("isSidechain") or (uuid and uuid in seen):
+            continue
+        seen.add(uuid)
+        message, time = as_record(record.get("message")), time_of(record.get("timestamp"))
+        said = partial(Turn, time=time, cwd=as_name(record.get("cwd")))
+        if kind in _TITLES:
+            titles.append(record)
+        elif kind == "assistant" and message.get("model") != "<synthetic>":
+            reply.append(said("assistant", text_of(message.get("content"))))
+            if any(block.get("type") == "tool_use" for block in _blocks(record)):
+                reply.clear()
+        elif (typed := list(_typed(record, queue))) or kind == "user":
+            _end_reply(conversation, reply)
+            for text in typed:
+                if not (kind == "attachment" and _was_just_said(conversation, text)):
+                    is_summary = record.get("isCompactSummary")
+                    conversation.add(said("summary" if is_summary else "person", text))
+        if kind == "user":
+            conversation.id = as_name(record.get("sessionId")) or conversation.id
+            conversation.cwd = conversation.cwd or as_name(record.get("cwd"))
+            conversation.repo = as_string(conversation.cwd) if record.get("gitBranch") else None
     _end_reply(conversation, reply)
     # A `summary` may be the title of another conversation, which its leaf then belongs to.
     titles = [one for one in titles if as_string(one.get("leafUuid")) in seen]
@@ -64,7 +64,7 @@ def _may_hold_words(line: bytes) -> bool:
     return b'"type":"tool_result"' not in line[:600] or any(clue in line for clue in clues)
 
 
-def _typed(record: Record, queue: list[str]) -> Iterator[str]:
+def _typed(record: Record, queue: deque[str]) -> Iterator[str]:
     """What the person says in a record: a prompt, a word put in, a refusal or an answer."""
     match record:
         case {"type": "queue-operation", "operation": "enqueue"}:
@@ -72,7 +72,7 @@ def _typed(record: Record, queue: list[str]) -> Iterator[str]:
         case {"type": "queue-operation", "operation": "popAll"}:  # back into the editor
             queue.clear()
         case {"type": "queue-operation", "operation": operation} if queue:
-            text = queue.pop(0)  # one that is dequeued gets a record of its own
+            text = queue.popleft()  # one that is dequeued gets a record of its own
             yield from [text] * (operation == "remove")
         case {"attachment": {"type": "queued_command", "commandMode": "prompt"} as queued}:
             yield from [text_of(queued.get("prompt"))] * _is_human(queued)
@@ -104,5 +104,5 @@ def _was_just_said(conversation: Conversation, text: str) -> bool:
 
 def _end_reply(conversation: Conversation, parts: list[Turn]) -> None:
     if text := "\n\n".join(part.text for part in parts).strip():
-        conversation.turns.append(parts[-1]._replace(text=text))
+        conversation.append(parts[-1]._replace(text=text))
     parts.clear()

@@ -13,6 +13,7 @@ if TYPE_CHECKING:  # a hook cleans each turn, and has no time to import the Mark
 
 PRIVATE = "(private)"
 MAX_CHARACTERS: dict[Voice, int] = {"person": 4_000, "assistant": 8_000, "summary": 16_000}
+MAX_READ = 5_000_000  # characters of a turn, which is more than a model takes
 
 _UNPRINTABLE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\0-\x08\x0e-\x1f\x7f\ud800-\udfff\ufeff]")
 _LINE_BREAK = re.compile("[\v\f\x85\u2028\u2029]")
@@ -25,20 +26,23 @@ _WRAPPERS = (
     "|hook_context|session_context|environment_context|user_instructions|turn_aborted"
     "|subagent_notification|user_shell_command|hook_prompt|oai-mem-citation|state_snapshot"
 )
-_INJECTED = re.compile(rf"(?s)(?<!`)<({_WRAPPERS})(?: [^<>]*)?>(?:(?!<\1[ >]).)*?</\1>")
+_INJECTED = re.compile(rf"<(?<!`<)({_WRAPPERS})(?: [^<>]*)?>(?:[^<]++|<(?!\1[ >]|/\1>))*+</\1>")
 _UNTYPED = re.compile(  # a client's own notice, or one of its commands, such as /clear
     rf"<(?:{_WRAPPERS}|command-name)(?: [^<>]*)?>(?! \w)|\[Request interrupted|/[a-z]+\Z"
     r"|(?:Operation stopped by hook|\w+ hook feedback):|Caveat: The messages below were generated"
 )
 _EDITOR_CONTEXT = re.compile(
-    r"(?s)\A# (?:Context from my IDE|Files mentioned).*?\n## My request.*?:"
+    r"(?s)\A# (?:Context from my IDE|Files mentioned)(?>.*?\n## My request).*?:"
 )
-_COMMAND = re.compile(r"(?s)<command-(name|args)>(.*?)</command-\1>")
+_COMMAND = re.compile(r"<command-(name|args)>((?:[^<]++|<(?!/?command-\1>))*+)</command-\1>")
 _ANALYSIS = re.compile(r"(?s)\A\s*<analysis>.*?</analysis>|</?summary>")
 
 
 def cleaned(speaker: Voice, text: str) -> str:
     """A turn's own words, without secrets and private parts. Empty if it has none."""
+    if len(text) > MAX_READ:  # its end may lie in a private part that we never saw begin
+        start = cleaned(speaker, text[:MAX_READ])[: MAX_CHARACTERS[speaker] // 2]
+        return start and f"{start}\n\n*(cut: over the limit of {MAX_READ:,} characters)*"
     text = _LINE_BREAK.sub("\n", _UNPRINTABLE.sub("", normalise(text)))
     if "</private" in text.lower():  # first, since a wrapper could take one of a pair with it
         text = _without_private(text)

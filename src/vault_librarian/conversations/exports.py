@@ -1,20 +1,22 @@
 """Reads the data exports of ChatGPT and Claude.ai, one conversation at a time."""
 
-import io
+import codecs
 import json
 import re
 import zipfile
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
-from .records import Record, as_list, as_record, as_string, text_of, time_of
+from . import records
+from .records import Record, as_list, as_name, as_record, as_string, text_of, time_of
 from .turns import Conversation, Source, Turn
 
 FILE_NAME = re.compile(r"(?:.*/)?conversations(?:-\d+)?\.json")
-MAX_CONVERSATION = 200_000_000  # characters of JSON
 
-_CHUNK = 1 << 22
+_CHUNK = 1 << 20
+
 _BETWEEN = re.compile(r"[\s,\[\]]*")
 _CITATION = re.compile(r"\ue200[^\ue201]{0,500}\ue201|[\ue200-\ue206]|【[\d:]+†[^】]{0,200}】")
 _ENTITY = re.compile(r'\ue200entity\ue202\["[^"]*", ?"([^"]*)"[^\ue201]{0,500}\ue201')
@@ -23,53 +25,76 @@ _ENTITY = re.compile(r'\ue200entity\ue202\["[^"]*", ?"([^"]*)"[^\ue201]{0,500}\u
 def read(path: Path, source: Source) -> Iterator[Conversation]:
     """The conversations in a zip or a JSON file. Raises ValueError with the cause if it is none."""
     key, convert = ("mapping", _chatgpt) if source == "chatgpt" else ("chat_messages", _claude)
-    for file in _json_files(path):
-        for record in _objects(file):
-            if key in record:
-                yield convert(record)
-            elif {"mapping", "chat_messages"} & record.keys():
-                other = "claude-ai" if source == "chatgpt" else "chatgpt"
-                raise ValueError(f"it is another service's export. Use `import {other}`")
+    for number, record in enumerate(chain.from_iterable(map(_objects, _json_files(path))), 1):
+        if number > records.MAX_RECORDS:
+            raise ValueError(f"it is over the limit of {records.MAX_RECORDS:,} conversations")
+        if key in record:
+            yield convert(record)
+        elif "mapping" in record or "chat_messages" in record:
+            other = "claude-ai" if source == "chatgpt" else "chatgpt"
+            raise ValueError(f"it is another service's export. Use `import {other}`")
 
 
-def _json_files(path: Path) -> Iterator[IO[str]]:
+def _json_files(path: Path) -> Iterator[IO[bytes]]:
+    on_disk = path.stat().st_size
     if path.suffix.lower() != ".zip":
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
+        records.check_size(on_disk, on_disk)
+        with path.open("rb") as file:
             yield file
         return
     with zipfile.ZipFile(path) as archive:
-        if not (names := sorted(filter(FILE_NAME.fullmatch, archive.namelist()))):
+        if not (members := [x for x in archive.infolist() if FILE_NAME.fullmatch(x.filename)]):
             raise ValueError("the zip has no conversations.json")
-        for name in names:
-            with io.TextIOWrapper(archive.open(name), "utf-8-sig", "replace") as member:
-                yield member
+        # `zipfile` stops at the size that a member declares, but unpacks other methods at one go.
+        records.check_size(sum(one.file_size for one in members), on_disk)
+        if {one.compress_type for one in members} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
+            raise ValueError("the zip is packed by an unusual method. Unpack it first")
+        for member in sorted(members, key=lambda one: one.filename):
+            with archive.open(member) as packed:
+                yield packed
 
 
-def _objects(file: IO[str]) -> Iterator[Record]:
+def _objects(file: IO[bytes]) -> Iterator[Record]:
     """The objects of a JSON array, with only a few in memory at once."""
-    text, at, decoder = "", 0, json.JSONDecoder()
+    text, end, decoder = "", 0, json.JSONDecoder()
+    decode = codecs.getincrementaldecoder("utf-8-sig")("replace").decode
     while True:
-        at = gap.end() if (gap := _BETWEEN.match(text, at)) else at
-        if text[at : at + 1] not in "{":
+        start = gap.end() if (gap := _BETWEEN.match(text, end)) else end
+        if text[start : start + 1] not in "{":
             raise ValueError("it is not a JSON list of conversations")
         try:
-            record, at = decoder.raw_decode(text, at)
-        except json.JSONDecodeError:
-            if len(text) - at > MAX_CONVERSATION:
-                raise ValueError("its JSON is broken, or a conversation is over 200 MB") from None
-            if more := file.read(max(_CHUNK, len(text) - at)):
-                text, at = text[at:] + more, 0
-                continue
-            if at < len(text):
+            record, end = decoder.raw_decode(text, start)
+        except RecursionError:
+            raise ValueError("its JSON is nested too deeply") from None
+        except ValueError:
+            if more := _more(file, text[end:].encode()):
+                text, end = text[end:] + decode(more), 0
+            elif start < len(text):
                 raise ValueError("its JSON is broken or cut short") from None
-            return
-        yield record
+            else:
+                return
+        else:
+            yield record
+
+
+def _more(file: IO[bytes], begun: bytes) -> bytearray:
+    """About as much again as there is of an unfinished object, or as its limits leave room for."""
+    room, values = records.MAX_RECORD_BYTES - len(begun), records.values_in(begun)
+    if room < 0 or values > records.MAX_VALUES:
+        raise ValueError(f"its JSON is broken, or a conversation is over {records.RECORD_LIMIT}")
+    more = bytearray()
+    while len(more) <= min(len(begun), room) and values <= records.MAX_VALUES:
+        if not (chunk := file.read(_CHUNK)):
+            break
+        more += chunk
+        values += records.values_in(chunk)
+    return more
 
 
 def _chatgpt(record: Record) -> Conversation:
     """The branch that was last shown, of a tree that has one for each edit and retry."""
     id = record.get("conversation_id") or record.get("id") or record.get("create_time")
-    conversation = Conversation("chatgpt", str(id), title=as_string(record.get("title")))
+    conversation = Conversation("chatgpt", as_name(str(id)), title=as_string(record.get("title")))
     nodes, branch = dict(as_record(record["mapping"])), []
     at = as_string(record.get("current_node"))
     at = at if at in nodes else next(reversed(nodes), "")
@@ -90,7 +115,7 @@ def _chatgpt(record: Record) -> Conversation:
 
 def _claude(record: Record) -> Conversation:
     id = record.get("uuid") or record.get("created_at")
-    conversation = Conversation("claude-ai", str(id), title=as_string(record.get("name")))
+    conversation = Conversation("claude-ai", as_name(str(id)), title=as_string(record.get("name")))
     for message in map(as_record, as_list(record["chat_messages"])):
         time = time_of(message.get("created_at")) or time_of(record.get("created_at"))
         blocks = as_list(message.get("content"))  # where there are any, `text` has reasoning too

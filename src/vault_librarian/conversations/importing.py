@@ -6,7 +6,6 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 
 from ..errors import InputError, LibrarianError, NotFoundError
@@ -20,10 +19,12 @@ from . import auto_memory, claude_code, codex, exports, gemini
 from .auto_memory import Topic
 from .excluded import exclusions
 from .finding import log_saved
+from .records import RECORD_LIMIT
 from .saving import Saver, check_folder, made_clean
 from .turns import Conversation, Importable
 
 BATCH = 500  # conversations in one write, which holds the vault's lock
+_BATCH_CHARACTERS = 30_000_000
 _MOST_NAMED = 30
 TRANSCRIPT_READERS = {"claude-code": claude_code.read, "codex": codex.read, "gemini": gemini.read}
 _CLAUDE = "CLAUDE_CONFIG_DIR", ".claude"
@@ -87,7 +88,7 @@ class Import:
             place = f"in {path}" if path else "where its client keeps them. Give a PATH"
             raise NotFoundError(f"Found no files of {self.source} {place}.")
         found = (one for file in self.session.progress(files, "Reading") for one in self._in(file))
-        while batch := list(islice(found, BATCH)):
+        for batch in _batches(found):
             receipt = self._save(batch)
             ids += [receipt.id] if receipt.id else []
             paths += receipt.paths
@@ -113,6 +114,8 @@ class Import:
             if not has_any:
                 cause = f"it has no typed prompt in a form that {self.source} is known to write"
                 raise ValueError(cause if file.stat().st_size else "it is empty")
+        except MemoryError:
+            self.problems.append(f"{file}: there is not enough memory to read it.")
         except _FAULTS as error:
             self.problems.append(f"{file}: {getattr(error, 'strerror', None) or error}.")
 
@@ -121,6 +124,9 @@ class Import:
             yield auto_memory.read(file, self.cwd)
         elif self.source in TRANSCRIPT_READERS:
             conversation = TRANSCRIPT_READERS[self.source](file)
+            if conversation and (lines := conversation.too_large):
+                others = f" and {len(lines) - 1:,} more" * (len(lines) > 1)
+                self.problems.append(f"line {lines[0]:,}{others} of {file}: over {RECORD_LIMIT}.")
             yield conversation and made_clean(conversation)
         else:
             yield from map(made_clean, exports.read(file, self.source))
@@ -171,6 +177,18 @@ class Import:
         yield from (f"Skipped {without_secrets(one)}" for one in self.problems[:_MOST_NAMED])
         if more := len(self.problems[_MOST_NAMED:]):
             yield f"Skipped {more:,} more. Import one folder at a time to see them."
+
+
+def _batches(found: Iterator[Conversation | Topic]) -> Iterator[list[Conversation | Topic]]:
+    batch, size = [], 0
+    for one in found:
+        batch.append(one)
+        size += sum(map(len, one.parts)) if isinstance(one, Topic) else one.characters
+        if len(batch) == BATCH or size > _BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 def _last_time(one: Conversation | Topic, file: Path) -> float | None:

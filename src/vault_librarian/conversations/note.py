@@ -11,7 +11,7 @@ ends each turn with a line of its own, which keeps two of them apart in a union 
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import date, datetime
 from itertools import takewhile
@@ -25,7 +25,7 @@ from ..markdown.text import Splice, normalise, shorten, splice
 from ..memory.projects import Project
 from ..model.entry import CALLOUTS, TURN
 from ..model.secrets import MASK, without_secrets
-from ..vault.files import Vault
+from ..vault.files import MAX_NOTE_BYTES, Vault
 from .cleaning import PRIVATE, shortened
 from .turns import ASSISTANTS, Conversation, Turn, key_of
 
@@ -93,7 +93,8 @@ def with_turns(
     """
     text = normalise(saved)
     marks = [_Mark(one["words"], one["event"] or "", one.end()) for one in _MARK.finditer(text)]
-    added: dict[int, str] = {}
+    added: dict[int, list[str]] = defaultdict(list)
+    size = 0
     new: list[tuple[Turn, int | None]] = list(
         _unseen(conversation, marks)
         if once_saved is None
@@ -103,10 +104,12 @@ def with_turns(
         following = None if after is None else TURN.search(text, after)
         at = following.start() if following else len(text)
         block = _rendered(vault, conversation, turn, is_live=once_saved is None)
-        added[at] = added.get(at, "") + (f"{block}\n\n" if following else f"\n{block}\n")
+        added[at].append(f"{block}\n\n" if following else f"\n{block}\n")
+        if (size := size + len(block)) > MAX_NOTE_BYTES:  # which the draft will refuse
+            break
     if len(text) in added and not text.endswith("\n"):
-        added[len(text)] = "\n" + added[len(text)]
-    splices = [Splice(at, at, blocks) for at, blocks in added.items()]
+        added[len(text)].insert(0, "\n")
+    splices = [Splice(at, at, "".join(blocks)) for at, blocks in added.items()]
     return splice(saved, splices), [_hash(conversation, turn) for turn, _ in new]
 
 
@@ -129,12 +132,9 @@ def _missing(
     conversation: Conversation, marks: list[_Mark], once_saved: Counter[str]
 ) -> Iterator[tuple[Turn, int | None]]:
     """A transcript's turns that have no mark, each with the offset that it has to follow."""
-    from difflib import SequenceMatcher
-
     had, wanted = [one.words for one in marks], [_hash(conversation, t) for t in conversation.turns]
     lacking = Counter(wanted) - (Counter(had) | Counter({one: once_saved[one] for one in wanted}))
-    changes = SequenceMatcher(None, had, wanted, False).get_opcodes() if lacking else []
-    for _, first, last, start, end in (one for one in changes if one[0] != "equal"):
+    for first, last, start, end in _differences(had, wanted) if lacking else []:
         # A hook may word a reply or a summary differently from the transcript.
         captured = Counter(one.words[0] for one in marks[first:last] if one.event)
         for words, turn in zip(wanted[start:end], conversation.turns[start:end], strict=True):
@@ -145,6 +145,16 @@ def _missing(
                 lacking[words] -= 1
                 at = first if any(one.event for one in marks[first:last]) else last
                 yield turn, marks[at - 1].end if at else 0
+
+
+def _differences(old: list[str], new: list[str]) -> Iterator[list[int]]:
+    """The ranges of each that differ. Turns that repeat are slow to match, so a start is not."""
+    from difflib import SequenceMatcher
+
+    same = sum(takewhile(bool, map(str.__eq__, old, new)))
+    for verb, *ranges in SequenceMatcher(None, old[same:], new[same:], False).get_opcodes():
+        if verb != "equal":
+            yield [same + one for one in ranges]
 
 
 def _rendered(vault: Vault, conversation: Conversation, turn: Turn, is_live: bool) -> str:

@@ -12,6 +12,9 @@ _Readable = Literal["claude-code", "codex", "gemini", "chatgpt", "claude-ai"]
 Source = Literal[_Readable, "copilot", "opencode"]  # these two are only captured
 Importable = Literal[_Readable, "auto-memory"]
 
+MAX_TURNS = 20_000
+MAX_CHARACTERS = 100_000_000  # of a conversation's turns together, before they are shortened
+
 ASSISTANTS: dict[Source, str] = {
     "claude-code": "Claude Code",
     "codex": "Codex",
@@ -41,6 +44,8 @@ class Conversation:
     title: str | None = None
     turns: list[Turn] = field(default_factory=list)
     repo: str | None = None  # its remote or folder, if it is known to have been in a repository
+    too_large: list[int] = field(default_factory=list)  # its transcript's lines that were not read
+    characters: int = field(default=0, compare=False)  # of all that was added
 
     @property
     def key(self) -> str:
@@ -51,7 +56,17 @@ class Conversation:
         if turn.text.strip():
             if self.turns and turn.speaker == self.turns[-1].speaker == "assistant":
                 self.turns.pop()
-            self.turns.append(turn)
+            self.append(turn)
+
+    def append(self, turn: Turn) -> None:
+        """Add a turn as it is. Raises ValueError past the limits, so that reading stops there."""
+        self.turns.append(turn)
+        self.characters += len(turn.text)
+        if len(self.turns) > MAX_TURNS or self.characters > MAX_CHARACTERS:
+            raise ValueError(
+                f"a conversation is over the limit of {MAX_TURNS:,} turns "
+                f"or {MAX_CHARACTERS:,} characters"
+            )
 
 
 def key_of(text: str) -> str:
