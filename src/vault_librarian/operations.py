@@ -30,6 +30,8 @@ class Parameter:
         if isinstance(value, str) and (self.items or self.type is dict):
             try:
                 value = json.loads(value) if re.match(_JSON, value) else value
+            except RecursionError:
+                raise InputError(f"The JSON of {self.name} is nested too deeply.") from None
             except ValueError as error:
                 raise InputError(f"{self.name} is not valid JSON: {error}.") from None
         if self.type is str and not self.items and isinstance(value, list) and len(value) == 1:

@@ -16,6 +16,7 @@ from .shared import Command, open_librarian, show
 
 _NOTHING = (None, ())
 _FROM_INPUT = ("text", "summary", "entries")  # for which `-` reads standard input
+_MAX_INPUT_BYTES = 16_000_000
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,7 @@ def _properties(context: click.Context, _: click.Parameter, pairs: Sequence[str]
         if value.startswith("{"):
             try:
                 properties |= json.loads(value)
-            except ValueError as error:
+            except (ValueError, RecursionError) as error:
                 raise click.BadParameter(f"it is not valid JSON: {error}") from error
         elif not equals:
             raise click.BadParameter("write KEY=VALUE, or KEY= to remove a property")
@@ -119,7 +120,9 @@ def _properties(context: click.Context, _: click.Parameter, pairs: Sequence[str]
 
 
 def _standard_input() -> str:
+    if len(sent := sys.stdin.buffer.read(_MAX_INPUT_BYTES + 1)) > _MAX_INPUT_BYTES:
+        raise InputError(f"Standard input is over the limit of {_MAX_INPUT_BYTES // 10**6} MB.")
     try:
-        return sys.stdin.buffer.read().decode("utf-8-sig")
+        return sent.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise InputError("Standard input is not UTF-8 text.") from None
