@@ -8,38 +8,35 @@ Exits non-zero if a guarantee fails.
 """
 
 import argparse
-import json
 import os
 import random
 import re
 import signal
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from uuid import uuid4
+
+from timing.comparison import time_hooks
+from timing.figures import Table
+from timing.hooks import event
+from timing.processes import adopt_orphans, wait_for_orphans
 
 from vault_librarian.clients.hooks.capture import save_waiting
 
 HOOK = [sys.executable, "-P", "-m", "vault_librarian.clients.hooks", "claude-code"]
-QUESTIONS = Path(__file__).with_name("questions")
 KEYS = {"UserPromptSubmit": "prompt", "Stop": "last_assistant_message"}
-SET_CHILD_SUBREAPER = 36
 
 
-def start(root: Path, conversation: str, event: str, text: str, *jobs: str) -> subprocess.Popen:
-    sent = {"hook_event_name": event, KEYS[event]: text, "prompt_id": str(uuid4())}
-    sent |= {"session_id": conversation, "cwd": str(Path.home())}
-    sent |= {"transcript_path": str(Path.home() / f".claude/projects/a/{conversation}.jsonl")}
+def start(root: Path, conversation: str, name: str, text: str) -> subprocess.Popen:
     with tempfile.TemporaryFile("w+") as file:
-        json.dump(sent, file)
+        file.write(event(Path.home(), conversation, name, **{KEYS[name]: text}))
         file.seek(0)
-        return subprocess.Popen([*HOOK, root, *jobs], stdin=file, stdout=subprocess.PIPE)
+        return subprocess.Popen([*HOOK, root, "capture"], stdin=file, stdout=subprocess.PIPE)
 
 
 def savers() -> list[int]:
@@ -56,39 +53,13 @@ def savers() -> list[int]:
     return found
 
 
-def wait_for_savers() -> float:
-    """Wait for them all, and return the seconds of CPU that they used."""
-    cpu = 0.0
-    with suppress(ChildProcessError):
-        while usage := os.wait3(0)[2]:
-            cpu += usage.ru_utime + usage.ru_stime
-    return cpu
-
-
 def latency(root: Path, count: int) -> bool:
-    """Each prompt opens a conversation, which is the slowest case, and gets a reply of 1.4 kB."""
-    files = sorted(QUESTIONS.rglob("*.json"))
-    prompts = [q for one in files for q in re.findall(r'"question": "([^"]+)"', one.read_text())]
-    times, spoke = defaultdict(list), 0
-
-    def timed(name: str, *arguments: str) -> bytes:
-        began, process = time.perf_counter(), start(root, *arguments)
-        printed, usage = process.stdout.read(), os.wait4(process.pid, 0)[2]
-        times[name].append((time.perf_counter() - began, usage.ru_utime + usage.ru_stime))
-        return printed
-
-    for prompt in random.Random(0).sample(prompts, count):
-        id = str(uuid4())
-        spoke += bool(timed("prompt", id, "UserPromptSubmit", prompt, "recall", "capture"))
-        timed("go ahead", id, "UserPromptSubmit", "go ahead", "recall", "capture")
-        timed("reply", id, "Stop", f"Reply {id} goes on a while. " * 24, "capture")
-        began, cpu = time.perf_counter(), wait_for_savers()
-        times["saving, unawaited"].append((time.perf_counter() - began, cpu))
-    print(f"{count} turns; recall spoke on {spoke}. Milliseconds, median and p95:")
-    for name, pairs in times.items():
-        wall, cpu = (statistics.quantiles(one, n=20) for one in zip(*pairs, strict=True))
-        figures = [round(1000 * one) for one in (wall[9], wall[18], cpu[9], cpu[18])]
-        print("{:<18} wall {:>5} {:>5}   CPU {:>5} {:>5}".format(name, *figures))
+    """Each prompt opens a conversation, which is the slowest case."""
+    setup = ["setup", "claude-code", "--capture", "--vault", root]
+    subprocess.run([sys.executable, "-m", "vault_librarian", *setup], check=True, stdout=sys.stderr)
+    table = Table(f"The hooks of {count} conversations, with CPU time in brackets", [root.name])
+    time_hooks(table, {root.name: dict(os.environ)}, count)
+    print(table)
     return True
 
 
@@ -103,7 +74,7 @@ def kills(root: Path, count: int) -> bool:
         chance = random.Random(id)
         for number in range(count):
             text = f"turn-{id}-{number:04}"
-            process = start(root, str(id), list(KEYS)[number % 2], text, "capture")
+            process = start(root, str(id), list(KEYS)[number % 2], text)
             with suppress(subprocess.TimeoutExpired):
                 process.wait(chance.uniform(0, 1) if chance.random() < 0.3 else None)
             process.kill()
@@ -123,7 +94,7 @@ def kills(root: Path, count: int) -> bool:
                         killed["savers in mid-write"] += 1
         for one in talks:
             one.result()
-    wait_for_savers()
+    wait_for_orphans()
     save_waiting(root)  # as the next hook would
     notes = [file.read_text() for file in root.glob("conversations/*/*.md")]
     turns = [re.findall(r"(?m)^> (turn-\S+)", note) for note in notes]
@@ -136,14 +107,12 @@ def kills(root: Path, count: int) -> bool:
 
 
 if __name__ == "__main__":
-    import ctypes
-
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("test", choices=["latency", "kills"])
     parser.add_argument("vault", type=Path, nargs="?")
     parser.add_argument("--count", type=int, default=60, help="turns")
     options = parser.parse_args()
-    ctypes.CDLL(None).prctl(SET_CHILD_SUBREAPER, 1)  # so that what a hook leaves becomes our child
+    adopt_orphans()
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["HOME"] = scratch
         os.environ.pop("CLAUDE_CONFIG_DIR", None)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import median
 
-from processes import Timing
+from .processes import Timing
 
 
 @dataclass(frozen=True)

@@ -2,16 +2,19 @@
 
 import math
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from functools import partial
 
-from figures import Figure, Table, middle, p95
-from peers import LOG, Program
-from processes import OperationError, Server, Timing
+from .figures import Figure, Table, middle, p95
+from .hooks import converse
+from .peers import LOG, Program
+from .processes import Environment, OperationError, Server, Timing
 
 PAUSE = 0.03  # before each call, so that none finds the processor warm from the last
 IDLE_SECONDS = 5
+CONVERSATIONS = 20
 
 Queries = list[tuple[str, str]]
 Servers = list[tuple[Program, Server]]
@@ -20,8 +23,12 @@ Servers = list[tuple[Program, Server]]
 def compare(title: str, programs: list[Program], queries: Queries) -> Table:
     table = Table(title, [program.name for program in programs])
     texts = [text for _, text in queries]
-    cold_index(table, programs)
+    _cold_index(table, programs)
     _commands(table, programs, [text for kind, text in queries if kind == "two words"])
+    hooked = [program for program in programs if program.add_hooks]
+    for program in hooked:
+        program.run(program.add_hooks)
+    time_hooks(table, {program.name: program.env for program in hooked}, CONVERSATIONS)
     served = [program for program in programs if program.serve]
     _start(table, served, texts)
     with ExitStack() as stack:
@@ -62,7 +69,7 @@ def _spread(table: Table, row: str, timings: dict[str, list[Timing]]) -> None:
         table[f"{row}, median", name], table[f"{row}, p95", name] = middle(each), p95(each)
 
 
-def cold_index(table: Table, programs: list[Program]) -> None:
+def _cold_index(table: Table, programs: list[Program]) -> None:
     def from_nothing(program: Program, _: str) -> Timing:
         program.forget()
         return program.run(program.index)
@@ -80,10 +87,21 @@ def _commands(table: Table, programs: list[Program], texts: list[str]) -> None:
             for one in programs
             if (line := one.commands.get(command))
         }
-        for name, each in _turns(jobs, texts[:5], seconds=5).items():
-            if any("Memory was not loaded" in one.text for one in each):  # a hook always exits 0
-                raise OperationError(each[0].text)
+        for name, each in _turns(jobs, texts[:11], seconds=5).items():
             table[f"`{command}`, whole process", name] = middle(each)
+
+
+def time_hooks(table: Table, environments: dict[str, Environment], count: int) -> None:
+    timings: dict[str, dict[str, list[Timing]]] = defaultdict(lambda: defaultdict(list))
+    for seed in range(count):
+        for name, env in environments.items():
+            time.sleep(PAUSE)
+            for row, timing in converse(env, seed):
+                timings[row][name].append(timing)
+    for row, each in timings.items():
+        _spread(table, row, each)
+    for name, each in timings["prompt hook"].items():
+        table["prompts that got a reminder", name] = f"{sum(bool(x.text) for x in each)} of {count}"
 
 
 def _start(table: Table, programs: list[Program], texts: list[str]) -> None:

@@ -1,15 +1,16 @@
 """Vault Librarian and its peers: how each is installed, set up at its best, and asked."""
 
+import compileall
 import os
 import shutil
 import subprocess
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from processes import Command, Environment, Server, Timing, run
+from .processes import Command, Environment, Server, Timing, run_together
 
 NODE = "node@22.24.0"
 NPM = ("@tobilu/qmd@2.8.3", "clawvault@3.5.2")
@@ -17,7 +18,8 @@ PYPI = "markdown-vault-mcp[mcp,file-watcher]==5.1.0"
 
 LIMIT = 10
 LOG = "Benchmark log.md"  # the note that appends and outside edits go to
-LIBRARIAN = (Path(sys.executable).with_name("librarian"),)
+CHECKOUT = Path(__file__).resolve().parents[2]
+OURS, MEANING = "librarian", "with meaning"
 
 Call = Callable[[str], tuple[str, dict[str, Any]]]  # from a text to a tool and its arguments
 
@@ -39,7 +41,7 @@ class Program:
     search: Call | None = None
     append: Call | None = None
     load_context: Call | None = None
-    python: str | Path = sys.executable  # for the library
+    add_hooks: Command | None = None
 
     @property
     def vault(self) -> Path:
@@ -69,28 +71,30 @@ class Program:
         self.home.mkdir(parents=True)
 
     def run(self, arguments: Command) -> Timing:
-        return run([*self.command, *arguments], self.env)
+        return run_together([[*self.command, *arguments]], self.env)
 
     def start(self, **settings: str) -> Server:
         return Server([*self.command, *self.serve], self.env | settings)
 
 
-def librarian(folder: Path, *, meaning: bool = False) -> Program:
+def librarian(folder: Path, *, meaning: bool = False, tree: Path = CHECKOUT) -> Program:
     """With meaning, the model and the vectors are kept beside the home, and outlast a run."""
+    compileall.compile_dir(tree / "src", quiet=1)  # as an installer does
     inherited = {  # fetching the model may need a proxy and its certificates
         name: value
         for name, value in os.environ.items()
-        if not name.startswith(("LIBRARIAN_", "XDG_", "PYTHON", "HF_HOME"))
+        if not name.startswith(("LIBRARIAN_", "XDG_", "PYTHON", "HF_HOME", "CLAUDE_"))
     }
     settings = inherited | {
+        "PYTHONPATH": str(tree / "src"),
         "LIBRARIAN_VAULT": str(folder / "vault"),
         "LIBRARIAN_HOME": str(folder / ("kept" if meaning else "home")),
         "LIBRARIAN_EMBEDDINGS": "on" if meaning else "off",
     }
     return Program(
-        "with meaning" if meaning else "librarian",
+        MEANING if meaning else OURS,
         folder,
-        LIBRARIAN,
+        [sys.executable, "-P", "-m", "vault_librarian"],
         settings,
         set_up=["init", folder / "vault", "--share", "all"],
         index=None if meaning else ["index"],
@@ -104,7 +108,17 @@ def librarian(folder: Path, *, meaning: bool = False) -> Program:
         search=lambda query: ("search", {"query": query, "limit": LIMIT}),
         append=lambda text: ("remember", {"text": text}),
         load_context=lambda query: ("load_context", {"query": query} if query else {}),
+        add_hooks=["setup", "claude-code", "--capture"],
     )
+
+
+def release(folder: Path, commit: str) -> Program:
+    """An earlier commit, on the same interpreter and dependencies: only our code differs."""
+    shutil.rmtree(tree := folder / "tree", ignore_errors=True)
+    tree.mkdir(parents=True)
+    archive = subprocess.check_output(["git", "archive", commit, "src", "templates"], cwd=CHECKOUT)
+    subprocess.run(["tar", "x"], input=archive, cwd=tree, check=True)
+    return replace(librarian(folder, tree=tree), name=commit, add_hooks=["setup", "claude-code"])
 
 
 def empty_server(folder: Path) -> Program:
@@ -112,7 +126,7 @@ def empty_server(folder: Path) -> Program:
         "empty server",
         folder,
         [sys.executable],
-        serve=[Path(__file__).resolve().with_name("empty_server.py")],
+        serve=["-P", Path(__file__).resolve().with_name("empty_server.py")],
         search=lambda query: ("search", {"query": query}),
     )
 

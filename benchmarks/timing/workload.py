@@ -1,6 +1,7 @@
 """What is asked: queries drawn from the vault, and one round of every operation."""
 
 import glob
+import json
 import random
 import re
 from collections import Counter
@@ -52,9 +53,12 @@ def linking_note(vault: Path) -> str:
 
 @dataclass(frozen=True)
 class Step:
-    command: str  # words in capitals stand for arguments, and the other arguments become options
+    # Words in capitals stand for arguments, and the other arguments become options. What follows a
+    # comma only describes the step.
+    command: str
     method: str | None
     arguments: dict[str, Any]
+    is_new: bool = False  # since 0.1.0
 
     @property
     def call(self) -> tuple[str | None, dict[str, Any]]:
@@ -62,19 +66,31 @@ class Step:
 
     def command_line(self) -> list[str]:
         rest = dict(self.arguments)
-        words = [rest.pop(one.lower()) if one.isupper() else one for one in self.command.split()]
-        # A flag is spelled out in the command.
-        options = (f"--{name}={value}" for name, value in rest.items() if value is not True)
-        return [*words, *options]
+        typed = self.command.partition(",")[0].split()
+        words = [rest.pop(one.lower()) if one.isupper() else one for one in typed]
+        for name, value in rest.items():
+            for one in value if isinstance(value, list) else [value]:
+                if one is not True:  # a flag is spelled out in the command
+                    words.append(f"--{name}={json.dumps(one) if isinstance(one, dict) else one}")
+        return words
+
+
+PURGE = Step("forget WHAT --purge", None, {"what": "The purged line", "purge": True}, is_new=True)
 
 
 def reads(query: str, note: str) -> list[Step]:
+    also = {"query": query, "also": [form.format(*query.split()) for form in QUESTIONS[:3]]}
     return [
         Step("context", "load_context", {}),
         Step("context QUERY", "load_context", {"query": query}),
+        Step("context QUERY, with 3 rewordings", "load_context", also, is_new=True),
         Step("hook claude-code", None, {}),
         Step("search QUERY", "search", {"query": query}),
+        Step("search QUERY, with 3 rewordings", "search", also, is_new=True),
+        Step("search QUERY, with a budget", "search", {"query": query, "budget": 4000}, True),
+        Step("search QUERY, newest first", "search", {"query": query, "sort": "newest"}, True),
         Step("list", "search", {}),
+        Step("list, of open tasks", "search", {"status": "open"}, is_new=True),
         Step("read NOTE", "read_note", {"note": note}),
         Step("links NOTE", "links", {"note": note}),
         Step("tasks", "tasks", {}),
@@ -91,9 +107,13 @@ def reads(query: str, note: str) -> list[Step]:
     ]
 
 
-def writes(mark: str) -> list[Step]:
+def writes(mark: str, transcripts: Path) -> list[Step]:
     """Each builds on those before it. The mark keeps one round's notes apart from another's."""
     note, task = f"Trial {mark}", f"Check trial {mark} again"
+    tasks = [f"Try part {number:03} of trial {mark}" for number in range(200)]
+    entries = [{"text": one, "kind": "task"} for one in tasks]
+    decision = {"text": f"Trial {mark} keeps its own log", "kind": "decision"}
+    imported = {"source": "claude-code", "path": str(transcripts)}
     return [
         Step("today", "today", {}),
         Step("project save NAME", "save_project", {"name": "benchmark", "summary": note}),
@@ -105,4 +125,13 @@ def writes(mark: str) -> list[Step]:
         Step("move NOTE TO", "move_note", {"note": note, "to": f"trials/Moved {mark}.md"}),
         Step("undo", "undo", {}),
         Step("summarize WEEK", "summarize_week", {"week": "this"}),
+        Step("remember TEXT, a decision", "remember", decision, is_new=True),
+        Step("forget WHAT, an entry", "forget", {"what": decision["text"]}, is_new=True),
+        Step("forget WHAT, a note", "forget", {"what": note}, is_new=True),
+        Step("remember, 200 entries", "remember", {"entries": entries}, is_new=True),
+        Step("undo, of 200 entries", "undo", {}, is_new=True),
+        Step("remember, 10 entries", "remember", {"entries": entries[:10]}, is_new=True),
+        Step("done, 10 tasks", "finish_task", {"task": tasks[:10]}, is_new=True),
+        Step("import SOURCE PATH, 10 conversations", "import_from", imported, is_new=True),
+        Step("import SOURCE PATH, the same again", "import_from", imported, is_new=True),
     ]

@@ -1,19 +1,23 @@
 """Times a whole process, or one call to an MCP server or to the library. Linux only."""
 
+import ctypes
 import json
 import os
 import re
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 Command = Sequence[str | Path]
 Environment = dict[str, str]
+
+_SET_CHILD_SUBREAPER = 36
 
 
 class OperationError(Exception):
@@ -28,26 +32,48 @@ class Timing:
     megabytes: float = 0  # the peak of the largest single process
 
 
-def run(command: Command, env: Environment) -> Timing:
-    with tempfile.TemporaryFile() as output:
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            command,
-            env=env,
-            cwd=env["HOME"],
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
+def run_together(commands: Sequence[Command], env: Environment, sent: str = "") -> Timing:
+    """Start the commands at once, each with `sent` as its input, and wait for the last."""
+    with ExitStack() as stack:
+        output, *inputs = (
+            stack.enter_context(tempfile.TemporaryFile()) for _ in range(len(commands) + 1)
         )
-        _, status, usage = os.wait4(process.pid, 0)
+        for file in inputs:
+            os.pwrite(file.fileno(), sent.encode(), 0)
+        start, usages = time.perf_counter(), []
+        processes = [
+            subprocess.Popen(
+                command, env=env, cwd=env["HOME"], stdin=file, stdout=output, stderr=output
+            )
+            for command, file in zip(commands, inputs, strict=True)
+        ]
+        for process in processes:
+            _, status, usage = os.wait4(process.pid, 0)
+            process.returncode = os.waitstatus_to_exitcode(status)
+            usages.append(usage)
         wall = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
         # Only the end: a child's peak memory starts from ours, so we have to stay small.
         output.seek(max(output.tell() - 2000, 0))
         text = output.read().decode(errors="replace")
-    if process.returncode:
-        raise OperationError(f"{' '.join(map(str, command))}: {text}")
-    return Timing(wall, usage.ru_utime + usage.ru_stime, text, usage.ru_maxrss / 1024)
+    # A hook always exits with 0.
+    if any(one.returncode for one in processes) or "Memory was not loaded" in text:
+        raise OperationError(f"{' '.join(map(str, commands[0]))}: {text}")
+    cpu = sum(one.ru_utime + one.ru_stime for one in usages)
+    return Timing(wall, cpu, text, max(one.ru_maxrss for one in usages) / 1024)
+
+
+def adopt_orphans() -> None:
+    """From now on, a process that a child leaves behind becomes our child."""
+    ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1)
+
+
+def wait_for_orphans() -> float:
+    """Wait until we have no child, and return the seconds of CPU that they used."""
+    cpu = 0.0
+    with suppress(ChildProcessError):
+        while usage := os.wait3(0)[2]:
+            cpu += usage.ru_utime + usage.ru_stime
+    return cpu
 
 
 class Server:
@@ -127,8 +153,9 @@ class Server:
 class Library:
     """The library in a process of its own, which keeps its memory and environment apart."""
 
-    def __init__(self, python: str | Path, env: Environment) -> None:
-        command, pipe = [python, Path(__file__).resolve().with_name("library.py")], subprocess.PIPE
+    def __init__(self, env: Environment) -> None:
+        command = [sys.executable, "-P", Path(__file__).resolve().with_name("library.py")]
+        pipe = subprocess.PIPE
         self._process = subprocess.Popen(
             command, env=env, cwd=env["HOME"], stdin=pipe, stdout=pipe, text=True
         )
