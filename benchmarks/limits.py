@@ -102,11 +102,11 @@ def templates() -> Iterator[Case]:
         ("a huge replacement", "{{ ('a' * 99999).replace('a', 'a' * 99999) }}", "1,000,000"),
         ("a huge join", "{{ ('a' * 99999) | join('a' * 99999) }}", "1,000,000"),
         ("deep nesting", "{{ " + "(" * 100_000, "template"),
-        ("4 MB of tags", "{{ 1 }}" * 600_000, "template"),
+        ("4 MB of tags", "{{ 1 }}" * 600_000, "200,000"),
         ("Templater, a loop", "<%* for (;;) {} %>", "Left out"),
         ("Templater, doubling", "<%* let a = 'a'; for (;;) a += a %>", "Left out"),
         ("Templater, deep nesting", f"<% {'(' * 50_000}1{')' * 50_000} %>", "Left out"),
-        ("Templater, 4 MB of tags", "<% 1 %>" * 600_000, "template"),
+        ("Templater, 1 MB of tags", "<% 1 %>" * 150_000, "Left out"),
     ):
         lead = "" if name.startswith("Templater") else "{## Jinja ##}"
         yield f"template: {name}", [*LIBRARIAN, "today"], "vault/Day.md", [lead, text], expected

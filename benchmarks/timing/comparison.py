@@ -25,10 +25,6 @@ def compare(title: str, programs: list[Program], queries: Queries) -> Table:
     texts = [text for _, text in queries]
     _cold_index(table, programs)
     _commands(table, programs, [text for kind, text in queries if kind == "two words"])
-    hooked = [program for program in programs if program.add_hooks]
-    for program in hooked:
-        program.run(program.add_hooks)
-    time_hooks(table, {program.name: program.env for program in hooked}, CONVERSATIONS)
     served = [program for program in programs if program.serve]
     _start(table, served, texts)
     with ExitStack() as stack:
@@ -40,6 +36,11 @@ def compare(title: str, programs: list[Program], queries: Queries) -> Table:
     for program in served:
         if program.vault.exists():  # the empty server has none
             _edit(table, program, texts)
+    hooked = [program for program in programs if program.add_hooks]  # last, as they add notes
+    for program in hooked:
+        program.run(program.add_hooks)
+        program.run(["index"])
+    time_hooks(table, {program.name: program.env for program in hooked}, CONVERSATIONS)
     return table
 
 

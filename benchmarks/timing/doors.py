@@ -5,7 +5,6 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 from statistics import geometric_mean
 
 from .comparison import PAUSE
@@ -13,7 +12,7 @@ from .figures import Figure, Table, middle
 from .peers import OURS, Program
 from .processes import Library, Timing
 from .transcripts import write_transcripts
-from .workload import PURGE, Step, reads, writes
+from .workload import PURGE, Step, newer_reads, newer_writes, reads, writes
 
 ROUNDS = 3
 IMPORTED = 10  # conversations, in each round
@@ -22,6 +21,7 @@ FAILED = "failed"
 
 Cells = dict[tuple[str, str], Figure | str]  # by command and program
 Door = Callable[[Step], Timing | None]  # None where an operation has no such door
+Steps = Callable[[str, str], tuple[list[Step], list[Step]]]  # writes and reads, by mark and query
 
 
 @contextmanager
@@ -58,13 +58,24 @@ def every_operation(title: str, programs: list[Program], note: str, queries: lis
     table, means = Table(title, list(columns.values())), {}
     for program in programs:
         program.run(program.index)
-    for name, opened in DOORS.items():
+
+    def time_steps(name: str, those: list[Program], steps: Steps) -> Cells:
         with ExitStack() as stack:
-            doors = {one.name: stack.enter_context(opened(one)) for one in programs}
-            cells = _rounds(name, doors, note, queries[:ROUNDS], programs[0].folder / "transcripts")
+            doors = {one.name: stack.enter_context(DOORS[name](one)) for one in those}
+            cells = _rounds(name, doors, steps, queries[:ROUNDS])
         for (command, who), cell in cells.items():
             table[f"`{command}`", columns[name, who]] = cell
+        return cells
+
+    def newer(mark: str, query: str) -> tuple[list[Step], list[Step]]:
+        files = write_transcripts(programs[0].folder / "transcripts" / mark, IMPORTED, mark)
+        return newer_writes(mark, files), newer_reads(query)
+
+    for name in DOORS:
+        cells = time_steps(name, programs, lambda mark, query: (writes(mark), reads(query, note)))
         means |= {columns[name, one.name]: _ratio(cells, one.name) for one in programs[1:]}
+    for name in DOORS:  # afterwards, so that the releases were compared on the same notes
+        time_steps(name, programs[:1], newer)
     table[f"`{PURGE.command}`", "command line"] = middle([_purge(programs[0])])
     for column, ratio in means.items():
         table["over the checkout's time, geometric mean", column] = ratio
@@ -84,7 +95,7 @@ def _ratio(cells: Cells, release: str) -> Figure:
     return Figure(wall, "times", geometric_mean(old.cpu / new.cpu for old, new in pairs))
 
 
-def _rounds(name: str, doors: dict[str, Door], note: str, queries: list[str], files: Path) -> Cells:
+def _rounds(name: str, doors: dict[str, Door], steps: Steps, queries: list[str]) -> Cells:
     """Median times from one round for each query. The programs take turns to go first."""
     timings: dict[tuple[str, str], list[Timing]] = defaultdict(list)
     cells: Cells = {}
@@ -93,12 +104,11 @@ def _rounds(name: str, doors: dict[str, Door], note: str, queries: list[str], fi
         return all(sum(one.wall for one in timings[step.command, who]) < SECONDS for who in doors)
 
     for number, query in enumerate(queries):
-        mark = f"{name} {number}"
-        transcripts = write_transcripts(files / mark, IMPORTED, mark)
-        for step in [*writes(mark, transcripts), *filter(is_quick, reads(query, note))]:
+        writing, reading = steps(f"{name} {number}", query)
+        for step in [*writing, *filter(is_quick, reading)]:
             for who in reversed(doors) if number % 2 else doors:
                 key = step.command, who
-                if cells.get(key) == FAILED or (step.is_new and who != OURS):
+                if cells.get(key) == FAILED:
                     continue
                 time.sleep(PAUSE)
                 try:

@@ -47,4 +47,4 @@ class Table:
 
 
 def _rounded(value: float) -> str:
-    return f"{value:,.{1 if abs(value) < 100 else 0}f}"
+    return f"{value:,.{(abs(value) < 100) + (abs(value) < 2)}f}"

@@ -58,7 +58,6 @@ class Step:
     command: str
     method: str | None
     arguments: dict[str, Any]
-    is_new: bool = False  # since 0.1.0
 
     @property
     def call(self) -> tuple[str | None, dict[str, Any]]:
@@ -75,22 +74,16 @@ class Step:
         return words
 
 
-PURGE = Step("forget WHAT --purge", None, {"what": "The purged line", "purge": True}, is_new=True)
+PURGE = Step("forget WHAT --purge", None, {"what": "The purged line", "purge": True})
 
 
 def reads(query: str, note: str) -> list[Step]:
-    also = {"query": query, "also": [form.format(*query.split()) for form in QUESTIONS[:3]]}
     return [
         Step("context", "load_context", {}),
         Step("context QUERY", "load_context", {"query": query}),
-        Step("context QUERY, with 3 rewordings", "load_context", also, is_new=True),
         Step("hook claude-code", None, {}),
         Step("search QUERY", "search", {"query": query}),
-        Step("search QUERY, with 3 rewordings", "search", also, is_new=True),
-        Step("search QUERY, with a budget", "search", {"query": query, "budget": 4000}, True),
-        Step("search QUERY, newest first", "search", {"query": query, "sort": "newest"}, True),
         Step("list", "search", {}),
-        Step("list, of open tasks", "search", {"status": "open"}, is_new=True),
         Step("read NOTE", "read_note", {"note": note}),
         Step("links NOTE", "links", {"note": note}),
         Step("tasks", "tasks", {}),
@@ -107,13 +100,9 @@ def reads(query: str, note: str) -> list[Step]:
     ]
 
 
-def writes(mark: str, transcripts: Path) -> list[Step]:
+def writes(mark: str) -> list[Step]:
     """Each builds on those before it. The mark keeps one round's notes apart from another's."""
     note, task = f"Trial {mark}", f"Check trial {mark} again"
-    tasks = [f"Try part {number:03} of trial {mark}" for number in range(200)]
-    entries = [{"text": one, "kind": "task"} for one in tasks]
-    decision = {"text": f"Trial {mark} keeps its own log", "kind": "decision"}
-    imported = {"source": "claude-code", "path": str(transcripts)}
     return [
         Step("today", "today", {}),
         Step("project save NAME", "save_project", {"name": "benchmark", "summary": note}),
@@ -125,13 +114,35 @@ def writes(mark: str, transcripts: Path) -> list[Step]:
         Step("move NOTE TO", "move_note", {"note": note, "to": f"trials/Moved {mark}.md"}),
         Step("undo", "undo", {}),
         Step("summarize WEEK", "summarize_week", {"week": "this"}),
-        Step("remember TEXT, a decision", "remember", decision, is_new=True),
-        Step("forget WHAT, an entry", "forget", {"what": decision["text"]}, is_new=True),
-        Step("forget WHAT, a note", "forget", {"what": note}, is_new=True),
-        Step("remember, 200 entries", "remember", {"entries": entries}, is_new=True),
-        Step("undo, of 200 entries", "undo", {}, is_new=True),
-        Step("remember, 10 entries", "remember", {"entries": entries[:10]}, is_new=True),
-        Step("done, 10 tasks", "finish_task", {"task": tasks[:10]}, is_new=True),
-        Step("import SOURCE PATH, 10 conversations", "import_from", imported, is_new=True),
-        Step("import SOURCE PATH, the same again", "import_from", imported, is_new=True),
+    ]
+
+
+def newer_reads(query: str) -> list[Step]:
+    """Those that 0.1.0 does not have."""
+    also = {"query": query, "also": [form.format(*query.split()) for form in QUESTIONS[:3]]}
+    return [
+        Step("context QUERY, with 3 rewordings", "load_context", also),
+        Step("search QUERY, with 3 rewordings", "search", also),
+        Step("search QUERY, with a budget", "search", {"query": query, "budget": 4000}),
+        Step("search QUERY, newest first", "search", {"query": query, "sort": "newest"}),
+        Step("list, of open tasks", "search", {"status": "open"}),
+    ]
+
+
+def newer_writes(mark: str, transcripts: Path) -> list[Step]:
+    """Those that 0.1.0 does not have. They follow `writes` with the same mark."""
+    tasks = [f"Try part {number:03} of trial {mark}" for number in range(200)]
+    entries = [{"text": one, "kind": "task"} for one in tasks]
+    decision = {"text": f"Trial {mark} keeps its own log", "kind": "decision"}
+    imported = {"source": "claude-code", "path": str(transcripts)}
+    return [
+        Step("remember TEXT, a decision", "remember", decision),
+        Step("forget WHAT, an entry", "forget", {"what": decision["text"]}),
+        Step("forget WHAT, a note", "forget", {"what": f"Trial {mark}"}),
+        Step("remember, 200 entries", "remember", {"entries": entries}),
+        Step("undo, of 200 entries", "undo", {}),
+        Step("remember, 10 entries", "remember", {"entries": entries[:10]}),
+        Step("done, 10 tasks", "finish_task", {"task": tasks[:10]}),
+        Step("import SOURCE PATH, 10 conversations", "import_from", imported),
+        Step("import SOURCE PATH, the same again", "import_from", imported),
     ]
