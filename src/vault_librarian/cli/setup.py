@@ -55,6 +55,7 @@ def setup(
     client: str, url: str | None, no_recall: bool, remove: bool, dry_run: bool, **choices: Any
 ) -> None:
     """Connect an assistant, for all your projects: the server, the hooks and the skill."""
+    from ..clients.registration import installed
     from ..clients.remote import Host
     from ..clients.setup import connect, connect_hosted, disconnect
 
@@ -65,6 +66,9 @@ def setup(
     choices |= {"recall": not no_recall, "dry_run": dry_run, "ask": ask}
     if remove:
         show(disconnect(client, dry_run=dry_run))
+    elif url is None and not named_vault() and (launch := installed(client)) and launch.is_hosted:
+        host = Host(str(launch.vault), client)  # it stays, since leaving would delete its token
+        show(connect_hosted(host, host.token(), **choices))
     elif url is None:
         show(connect(client, named_vault(), progress=progress, **choices))
     elif named_vault():

@@ -108,6 +108,8 @@ def _codex() -> Client:
         folder,
         folder / "config.toml",
         "mcp_servers",
+        # It clears a server's environment. These go by name, as a proxy may have a password.
+        server_options={"env_vars": ["https_proxy", "HTTPS_PROXY", "no_proxy", "NO_PROXY"]},
         hook=Hook(
             folder / "hooks.json",
             matcher=_SOURCES,

@@ -12,6 +12,8 @@ from ..errors import InputError
 from .hooks.vaults import Location
 from .known import Moment
 
+Jobs = tuple[str, ...]  # of "recall" and "capture"
+
 _PACKAGE = "vault_librarian"
 _HOOKS, _BRIDGE = f"{_PACKAGE}.clients.hooks", f"{_PACKAGE}.server.bridge"
 OUR_HOOK = re.compile(
@@ -38,7 +40,7 @@ class Launch:
     client: str
     vault: Location
     is_read_only: bool = False
-    jobs: tuple[str, ...] = ()  # of "recall" and "capture"
+    jobs: Jobs = ()
     python: str = field(default_factory=lambda: sys.executable)
     environment: dict[str, str] = field(default_factory=_passed_on)
 
@@ -85,7 +87,7 @@ class Launch:
         jobs = [job for job in self.jobs if job == "capture" or moment == "prompt"]
         return [shell_line(self._run(_HOOKS, *jobs))] if jobs else []
 
-    def jobs_in(self, commands: list[str]) -> tuple[str, ...]:
+    def jobs_in(self, commands: list[str]) -> Jobs:
         """The jobs that a prompt's hooks do for this client and vault, from any install."""
         start = f"{shell_line(self._run(_HOOKS)[3:])} "
         return tuple(job for command in commands for job in command.partition(start)[2].split())

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import ConflictError
 from .known import CLIENTS, Client, Hook
-from .launch import OUR_HOOK, Launch
+from .launch import OUR_HOOK, Jobs, Launch
 from .settings_file import SettingsFile
 
 NAME = "vault-librarian"
@@ -26,7 +26,7 @@ def installed(name: str) -> Launch | None:
     return launch and replace(launch, jobs=installed_jobs(launch))
 
 
-def installed_jobs(launch: Launch) -> tuple[str, ...]:
+def installed_jobs(launch: Launch) -> Jobs:
     """Which of "recall" and "capture" the client's hooks now do for the launch's vault.
 
     The command is the only record of consent, so the two cannot disagree.

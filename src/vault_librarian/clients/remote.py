@@ -26,7 +26,8 @@ _STATUS_SECONDS = 15
 _NO_SUCH_METHOD = -32601
 _URL = re.compile(r"(?a)https?://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/[\w.~%/-]*)?")
 _ADVICE = {
-    401: "The token is wrong or revoked. Run `librarian setup {client} --url {url}` with another.",
+    401: "The token is wrong or revoked. Run `librarian setup {client} --url {url}` with another, "
+    "and with the same options as before.",
     404: "Check the URL, and that the proxy passes it on.",
     413: "The proxy has to allow requests of 4 MiB.",
     421: "Start the server with --allow-host and this name.",
@@ -41,6 +42,7 @@ class Status(NamedTuple):
     """What a token reaches."""
 
     version: str
+    vault: str  # a hash, which tells one token's from another's
     is_read_only: bool
     budget: int
     conversations_folder: str

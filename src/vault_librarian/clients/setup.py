@@ -1,7 +1,7 @@
 """Connects a client or disconnects it. Every change is worked out before any file is touched."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib.resources import files
@@ -14,10 +14,11 @@ from ..index.refresh import Progress, quietly
 from ..markdown.text import plural
 from ..vault import disk
 from ..vault.files import Vault
-from .hooks.capture import catch_up, discard, waiting
+from .hooks.capture import catch_up, discard, waiting_from
 from .hooks.parts import parts_needed
+from .hooks.vaults import Location
 from .known import CLIENTS, Hook
-from .launch import Launch, shell_line
+from .launch import Jobs, Launch, shell_line
 from .registration import (
     NAME,
     TRUST_STEP,
@@ -48,6 +49,12 @@ class Step:
     before: SettingsFile
     after: SettingsFile
     is_removal: bool
+
+    @property
+    def is_refinement(self) -> bool:
+        """Whether an earlier version's would still work. On Windows it quoted hooks otherwise."""
+        before, after = ((one.text or "").replace('\\"', "") for one in (self.before, self.after))
+        return bool(before) and (self.what in ("server", "skill") or before == after)
 
 
 @dataclass(frozen=True)
@@ -81,10 +88,11 @@ def connect(
     root = user.find_vault(vault)
     opened = Vault.open(root)
     folder = str(root / opened.settings.conversations_folder)
-    launch = _with_jobs(Launch(name, root, read_only), recall, capture, ask, folder)
+    launch = Launch(name, root, read_only)
+    launch = _with_jobs(launch, recall, capture, ask, folder, installed_jobs(launch))
     if "capture" in launch.jobs:
         check_folder(opened)
-    outcome = _install(launch, opened.settings.budget, folder, dry_run)
+    outcome = _install(launch, opened.settings.budget, folder, dry_run, capture)
     if count := count_importable(root, name, progress):
         command = shell_line(["librarian", "import", name, *(["--vault", str(root)] * bool(vault))])
         return outcome.adding(f"`{command}` would import {plural(count, 'past conversation')}.")
@@ -107,10 +115,19 @@ def connect_hosted(
         raise InputError(f"Nothing can be captured there. {status.no_capture}")
     launch = Launch(host.client, host.url, read_only or status.is_read_only)
     folder = f"{status.conversations_folder}/ at {host.url}"
-    launch = _with_jobs(launch, recall, False if status.no_capture else capture, ask, folder)
-    outcome = _install(launch, status.budget, folder, dry_run)
+    reached = user.Store.of_vault(host.url, "vaults")  # by each client. It outlasts the token
+    is_same = reached.read().get(host.client, status.vault) == status.vault
+    if not (is_same or dry_run or capture is False):
+        _settle_waiting(host, ask)
+    agreed = installed_jobs(launch) if is_same else ()
+    launch = _with_jobs(
+        launch, recall, False if status.no_capture else capture, ask, folder, agreed
+    )
+    outcome = _install(launch, status.budget, folder, dry_run, capture)
     if not dry_run:
         host.save_token(token, status.is_read_only)
+        with reached.editing() as vaults:
+            vaults[host.client] = status.vault
     if "recall" in launch.jobs:
         outcome = outcome.adding("For recall, each prompt goes to the server, less its secrets.")
     return outcome.adding("The token is read-only.") if status.is_read_only else outcome
@@ -148,7 +165,23 @@ def needed_steps(name: str, launch: Launch | None, budget: int = 0) -> list[Step
     return [step for step in steps if step.before != step.after]
 
 
-def _with_jobs(launch: Launch, recall: bool, capture: bool | None, ask: Ask, folder: str) -> Launch:
+def _settle_waiting(host: Host, ask: Ask) -> None:
+    """Keep what was said for one vault out of another, which a new token at its URL reaches."""
+    catch_up(host.url, _SENDING_SECONDS)
+    if count := len(waiting_from(host.client, host.url)):
+        found = (
+            f"This token is for another vault than the last, with {plural(count, 'turn')} unsent."
+        )
+        if not ask(f"{found} Save what is unsent in this one?"):
+            raise ConflictError(
+                f"Nothing was changed. {found} First give a token for the last vault, or pass "
+                "--no-capture once to drop what is unsent."
+            )
+
+
+def _with_jobs(
+    launch: Launch, recall: bool, capture: bool | None, ask: Ask, folder: str, agreed: Jobs
+) -> Launch:
     """The launch, with what its hooks are to do on each turn."""
     client = CLIENTS[launch.client]()
     if not client.turn_hooks:
@@ -158,13 +191,17 @@ def _with_jobs(launch: Launch, recall: bool, capture: bool | None, ask: Ask, fol
         return launch
     if capture is None:
         question = _QUESTION.format(client=client.captured_as or client.title, folder=folder)
-        capture = "capture" in installed_jobs(launch) or ask(question)
+        capture = "capture" in agreed or ask(question)
     return replace(launch, jobs=("recall",) * recall + ("capture",) * capture)
 
 
-def _install(launch: Launch, budget: int, folder: str, dry_run: bool) -> Outcome:
+def _install(
+    launch: Launch, budget: int, folder: str, dry_run: bool, capture: bool | None
+) -> Outcome:
     client, steps = CLIENTS[launch.client](), needed_steps(launch.client, launch, budget)
     changes = _carry_out(launch.client, launch, steps, dry_run)
+    if capture is False and not dry_run and (count := discard(launch.client, launch.vault)):
+        changes.append(f"Dropped {plural(count, 'turn')} that waited to be saved.")
     by_hand = [TRUST_STEP] * awaits_trust(client) + list(client.by_hand if steps else ())
     summary = f"{client.title} {_tense(steps, dry_run)} connected to {launch.vault}."
     if client.turn_hooks:
@@ -213,21 +250,20 @@ def _carry_out(name: str, launch: Launch | None, steps: list[Step], dry_run: boo
         )
     for step in steps:
         _save(step.before, step.after)
-    if not (launch and "capture" in launch.jobs):
-        discard(name)
-    if before and before.is_hosted and not (launch and launch.vault == before.vault):
-        lines += _leave(Host(str(before.vault), name))
+    if before and not (launch and launch.vault == before.vault):
+        lines += _leave(name, before.vault)
     return lines
 
 
-def _leave(host: Host) -> list[str]:
-    """Send what waits for a server, delete the client's token, and return a line about each."""
-    catch_up(host.url, _SENDING_SECONDS)
-    host.forget_token()
-    lines = [f"Removed the token for {host.url}. `librarian token revoke` on the server ends it."]
-    if count := len(waiting(host.url)):
-        lines.append(f"Not sent, until a client is connected to it again: {plural(count, 'turn')}.")
-    return lines
+def _leave(name: str, vault: Location) -> Iterator[str]:
+    """Save what waits for a vault, delete the client's token, and yield a line about each."""
+    catch_up(vault, _SENDING_SECONDS)
+    if isinstance(vault, str):
+        Host(vault, name).forget_token()
+        yield f"Removed the token for {vault}. `librarian token revoke` on the server ends it."
+    if count := len(waiting_from(name, vault)):
+        folder = user.turn_queue(vault)
+        yield f"Kept {plural(count, 'unsaved turn')} in {folder}, for when it is connected again."
 
 
 def _is_running(folder: Path) -> bool:

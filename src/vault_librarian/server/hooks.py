@@ -12,7 +12,7 @@ from mcp import MCPError, types
 from mcp.server import Server
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
-from .. import __version__
+from .. import __version__, user
 from ..clients.hooks.hosted import MAX_TEXT, MAX_TURNS
 from ..clients.hooks.local import LocalVault, forget_given, reminder, start_context
 from ..clients.remote import FOLDER_KEY, Status
@@ -93,7 +93,9 @@ def _status(access: Access, params: object) -> dict[str, Any]:
     with access.librarian() as librarian:
         settings = librarian.session.vault().settings
         facts = settings.budget, settings.conversations_folder, _refusal(access, librarian)
-    return Status(__version__, access.is_read_only, *facts)._asdict()
+    return Status(
+        __version__, user.vault_key(librarian.root), access.is_read_only, *facts
+    )._asdict()
 
 
 def _context(access: Access, params: _Context) -> dict[str, Any]:

@@ -54,11 +54,17 @@ def waiting(location: Location) -> list[Path]:
     return sorted(user.turn_queue(location).glob("*.json"))
 
 
-def discard(source: str) -> None:
-    """Drop the turns that wait from one client, whose capture has been turned off."""
-    for file in user.folder("state").glob("*-turns/*.json"):
-        if user.Store(file).read().get("conversation", {}).get("source") == source:
-            _drop(file)
+def waiting_from(source: str, location: Location) -> list[Path]:
+    """Those of one client."""
+    about = {file: user.Store(file).read().get("conversation", {}) for file in waiting(location)}
+    return [file for file in about if about[file].get("source") == source]
+
+
+def discard(source: str, location: Location) -> int:
+    """Drop the turns that wait from a client whose capture has been turned off, and count them."""
+    for file in (files := waiting_from(source, location)):
+        _drop(file)
+    return len(files)
 
 
 def start_saving(location: Location) -> "Popen[bytes] | None":

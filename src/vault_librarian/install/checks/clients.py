@@ -113,13 +113,30 @@ def _client(name: str, root: Path | None) -> Iterator[Verdict]:
 
 
 def _connection(client: Client, launch: Launch, root: Path | None) -> Iterator[Verdict]:
-    name, setup = launch.client, _setup_step(launch.client, launch)
     if not shutil.which(launch.python):
-        yield "fault", f"It starts {launch.python}, which is gone.", setup
+        yield (
+            "fault",
+            f"It starts {launch.python}, which is gone.",
+            _setup_step(launch.client, launch),
+        )
     elif isinstance(launch.vault, Path) and not (launch.vault / AGENTS).exists():
-        yield "fault", f"It opens {launch.vault}, which is no vault.", _setup_step(name)
-    elif steps := needed_steps(name, launch, _budget(launch)):
-        yield "fault", f"Missing or out of date: {', '.join(one.what for one in steps)}.", setup
+        yield "fault", f"It opens {launch.vault}, which is no vault.", _setup_step(launch.client)
+    else:
+        yield from _settings(client, launch, root)
+
+
+def _settings(client: Client, launch: Launch, root: Path | None) -> Iterator[Verdict]:
+    """What `setup` would change and, if what is there can work, how it does."""
+    setup, (budget, no_capture) = _setup_step(launch.client, launch), _terms(launch)
+    steps = needed_steps(launch.client, launch, budget)
+    changes = ", ".join(one.what for one in steps)
+    if not all(one.is_refinement for one in steps):
+        yield "fault", f"Missing or out of date: {changes}.", setup
+        return
+    if steps:
+        yield "note", f"There is a newer version of: {changes}.", setup
+    if no_capture and "capture" in launch.jobs:
+        yield "fault", f"Captured turns are dropped. {no_capture}", ""
     elif awaits_trust(client):
         yield "fault", "A hook is not trusted.", TRUST_STEP
     elif client.hook and (switch := client.hook.off_switch) and _is_set(switch):
@@ -144,11 +161,12 @@ def _in_use(client: Client, launch: Launch, root: Path | None) -> Iterator[Verdi
         yield "ok", found + jobs_line * bool(client.turn_hooks), ""
 
 
-def _budget(launch: Launch) -> int:
-    """The size of the vault's context. Asking a server also tries the token."""
+def _terms(launch: Launch) -> tuple[int, str]:
+    """The size of the vault's context, and why its server refuses turns. This tries the token."""
     if isinstance(launch.vault, Path):
-        return read_settings(launch.vault).budget
-    return Host(launch.vault, launch.client).status().budget
+        return read_settings(launch.vault).budget, ""
+    status = Host(launch.vault, launch.client).status()
+    return status.budget, status.no_capture
 
 
 def _transcripts(name: str) -> Iterator[Verdict]:
@@ -174,7 +192,9 @@ def _setup_step(name: str, launch: Launch | None = None) -> str:
     if launch:
         words += ["--url" if launch.is_hosted else "--vault", str(launch.vault)]
         words += ["--read-only"] * launch.is_read_only
-        words += ["--no-recall"] * (launch.jobs == ("capture",))
+        # With no job at all, a local one may be from before there was recall.
+        had_choice = bool(launch.jobs or (launch.is_hosted and CLIENTS[name]().turn_hooks))
+        words += ["--no-recall"] * (had_choice and "recall" not in launch.jobs)
     return f"Run `{shell_line(words)}`."
 
 
