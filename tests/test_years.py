@@ -1,6 +1,7 @@
 """Memory after long use: what matters loads, whatever its age, and the rest can be fetched."""
 
 import re
+import sys
 from datetime import date, timedelta
 
 import pytest
@@ -206,6 +207,7 @@ def test_an_empty_period_is_said_to_be_empty(aged):
     assert aged.librarian.search("what did I do", since="2027-01-05").results
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no folder named con")
 def test_a_new_project_keeps_its_repository(vault, tmp_path):
     one, other = (vault.librarian.for_client(None, repository(tmp_path / x)) for x in ("a", "con"))
     one.save_project("a", "Named as announced")
