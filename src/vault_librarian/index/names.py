@@ -25,8 +25,13 @@ class Names:
     def __init__(self, db: Database, vault: Vault) -> None:
         self._db, self.memo = db, db.memo
         self._vault = vault
-        self.resolver = Resolver(lambda name: list(self._states(name)))
 
+    @property
+    @memoized
+    def resolver(self) -> Resolver:
+        return Resolver(lambda name: list(self._states(name)))
+
+    @memoized
     def is_shown(self, path: str) -> bool:
         """Whether there is a file at a path that a reply may name."""
         return self._states(name_of(path)).get(path) in ("visible", "unreadable")
@@ -38,7 +43,8 @@ class Names:
         """The file that a link opens, if a reply may name it."""
         if target.startswith("#"):
             return source
-        return self._resolve(target, source[: source.rfind("/") + 1])
+        path = self.resolver.resolve(target, source)
+        return path if path and self.is_shown(path) else None
 
     def meant_by_agents(self, agents: Note) -> list[tuple[str, str]]:
         """The path and anchor of each note that `AGENTS.md` links to, or names by its whole path.
@@ -125,11 +131,6 @@ class Names:
         if Names in self.memo:
             return dict(self.memo[Names].get(name, ()))
         return dict(self._db.execute("SELECT path, state FROM files WHERE name = ?", (name,)))
-
-    @memoized
-    def _resolve(self, target: str, folder: str) -> str | None:
-        path = self.resolver.resolve(target, folder)
-        return path if path and self.is_shown(path) else None
 
     def _of_period(self, name: str) -> list[str]:
         """The notes of the day or week that a name such as `yesterday` stands for."""

@@ -88,6 +88,10 @@ class Index:
     def files_with_problems(self) -> list[File]:
         return self._files("problem IS NOT NULL")
 
+    def files_with_other_names(self) -> list[File]:
+        """The notes that are symbolic or hard links, and those of which a read failed."""
+        return self._files("is_unwatched")
+
     @memoized
     def unloaded(self) -> list[File]:
         """The notes that cannot be read, or hold a merge conflict, newest first."""
@@ -126,6 +130,12 @@ class Index:
         sql = f"SELECT path, properties FROM files WHERE path {IN_LIST} ORDER BY path"
         rows = self._db.execute(sql, (json.dumps(list(paths)),))
         return {path: json.loads(values or "{}") for path, values in rows}
+
+    def values_of(self, key: str) -> dict[str, str]:
+        """A property's value in each note where it is text, by path. Give `key` in lower case."""
+        sql = """SELECT f.path, one.atom FROM files f, json_each(f.properties) one
+            WHERE f.properties LIKE ? AND lower(one.key) = ? AND one.type = 'text'"""
+        return dict(self._db.execute(sql, (f'%"{key}"%', key)))
 
     def notes_with_property(self, key: str) -> list[str]:
         """The notes that may have a property, and few others."""
@@ -224,6 +234,13 @@ class Index:
             ORDER BY f.path, l.rowid"""
         rows = self._db.execute(sql, () if among is None else (json.dumps(list(among)),))
         return list(map(Link._make, rows))
+
+    def typed_links(self) -> list[tuple[str, int, str, str]]:
+        """The source, line, target and text of each link that is no copy and in no template."""
+        sql = """SELECT path, line, target, raw FROM files CROSS JOIN links l ON id = file
+            WHERE NOT is_generated AND +role NOT IN ('template', 'conflict')
+            ORDER BY path, l.rowid"""
+        return self._db.execute(sql).fetchall()
 
     def named_by_agents(self) -> list[list[str]]:
         """The path and anchor of each note that `AGENTS.md` links to or names, in its order."""

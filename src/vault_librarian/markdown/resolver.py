@@ -1,8 +1,11 @@
 """Finds the file that a link means, by Obsidian's rules."""
 
 import posixpath
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
 from .text import fold
 
@@ -25,11 +28,29 @@ def relative_path(path: str, source: str) -> str:
     return posixpath.relpath(f"/{path}", f"/{posixpath.dirname(source)}")
 
 
+class _Fits(NamedTuple):
+    """The files that a link fits."""
+
+    ranked: tuple[str, ...]
+    places: list[tuple[str, int]]  # each folded path and its rank, sorted, if nearness can decide
+
+    def nearby(self, source: str) -> list[int]:
+        """The ranks of those whose path starts as the source's folder does. They come first."""
+        places, folder = self.places, _folded_folder(source[: source.rfind("/") + 1])
+        start = bisect(places, (folder,))
+        return [rank for _, rank in places[start : bisect(places, (f"{folder}\U0010ffff",), start)]]
+
+
 class Resolver:
-    """Resolves links. It knows the names of private files too, since they can win a link."""
+    """Resolves links. It knows the names of private files too, since they can win a link.
+
+    It remembers what each target fits, so it must not outlive a change of the files.
+    """
 
     def __init__(self, files_named: Callable[[str], Sequence[str]]) -> None:
         self.files_named = files_named
+        self._known: dict[str, _Fits] = {}
+        self._folded: dict[str, dict[str, list[str]]] = {}
 
     @classmethod
     def over(cls, paths: Iterable[str]) -> "Resolver":
@@ -39,32 +60,57 @@ class Resolver:
         return cls(lambda name: by_name.get(name, ()))
 
     def resolve(self, target: str, source: str = "") -> str | None:
-        found = self.candidates(target, source)
-        return found[0] if found else None
+        fits = self._known.get(target) or self._fits(target, source)
+        if fits.places and (nearby := fits.nearby(source)):
+            return fits.ranked[min(nearby)]
+        return fits.ranked[0] if fits.ranked else None
 
     def candidates(self, target: str, source: str = "") -> list[str]:
         """Every file that the link fits, the one that Obsidian opens first."""
-        wanted = fold(target.partition("#")[0]).strip()
-        if not wanted:
-            return [source] if source else []
-        files = {path: fold(path) for path in self.files_named(name_of(wanted))}
-        last = "/" + wanted.rpartition("/")[2]
-        if "." not in last or not any(f"/{path}".endswith(last) for path in files.values()):
-            wanted += ".md"
+        fits = self._known.get(target) or self._fits(target, source)
+        nearby = [fits.ranked[rank] for rank in sorted(fits.nearby(source))]
+        return list(dict.fromkeys([*nearby, *fits.ranked]))
 
-        folder = fold(posixpath.dirname(source))
-        if wanted.startswith(("./", "../")):
-            wanted = posixpath.normpath(f"/{folder}/{wanted}").lstrip("/")
-        if exact := [path for path, folded in files.items() if folded == wanted.lstrip("/")]:
-            return sorted(exact, key=lambda path: (not path.startswith(target), path))
-        if wanted.startswith("/"):
-            return []
-        return sorted(
-            (path for path, folded in files.items() if folded.endswith(wanted)),
-            key=lambda path: (not files[path].startswith(folder), len(path), path),
-        )
+    def fitting(self, target: str, source: str = "") -> tuple[str, ...]:
+        """The same files, without the cost of putting the nearest first."""
+        return (self._known.get(target) or self._fits(target, source)).ranked
 
     def link_text(self, path: str) -> str:
         """How Obsidian writes a new link to `path`: by name if that is unique, else by path."""
         is_unique = all(other == path for other in self.files_named(name_of(path)))
         return stem(path) if is_unique else path.removesuffix(".md")
+
+    def _fits(self, target: str, source: str) -> _Fits:
+        wanted = fold(target.partition("#")[0]).strip()
+        if not wanted:
+            return _Fits((source,) if source else (), [])
+        files = self._by_folded_path(name_of(wanted))
+        last = "/" + wanted.rpartition("/")[2]
+        if "." not in last or not any(f"/{path}".endswith(last) for path in files):
+            wanted += ".md"
+        if is_relative := wanted.startswith(("./", "../")):
+            wanted = posixpath.normpath(f"/{_folded_folder(source)}/{wanted}").lstrip("/")
+
+        exact = files.get(wanted.lstrip("/"), [])
+        if exact or wanted.startswith("/"):
+            fits = _Fits(tuple(sorted(exact, key=lambda x: (not x.startswith(target), x))), [])
+        else:
+            found = [(len(x), x, one) for one in files if one.endswith(wanted) for x in files[one]]
+            found.sort()
+            places = sorted((folded, rank) for rank, (_, _, folded) in enumerate(found))
+            fits = _Fits(tuple([path for _, path, _ in found]), places if places[1:] else [])
+        if not is_relative:
+            self._known[target] = fits
+        return fits
+
+    def _by_folded_path(self, name: str) -> dict[str, list[str]]:
+        if name not in self._folded:
+            files = self._folded[name] = {}
+            for path in self.files_named(name):
+                files.setdefault(fold(path), []).append(path)
+        return self._folded[name]
+
+
+@lru_cache(maxsize=256)
+def _folded_folder(path: str) -> str:
+    return fold(posixpath.dirname(path))
