@@ -246,18 +246,16 @@ class Librarian:
             dismiss: Leave the finding with this id out from now on, on every machine.
         """
         from .review import dismissals
-        from .review.checks import review
+        from .review.checks import ranked, review
 
         def plan(draft: Draft, index: Index) -> str:
-            found = (review(index, one) for one in {None, scope(index.vault, project, self._cwd)})
-            findings = [finding for one in found for finding in (*one.findings, *one.more)]
+            found = (ranked(index, one) for one in {None, scope(index.vault, project, self._cwd)})
+            findings = [finding for listed, rest in found for finding in (*listed, *rest)]
             return dismissals.dismiss(draft, findings, [ids] if isinstance(ids, str) else ids)
 
         if ids := dismiss or []:
             self._write("dismiss", plan)
-        return self.session.read(
-            lambda index: review(index, scope(index.vault, project, self._cwd))
-        )
+        return review(self.session, scope(self.session.vault(), project, self._cwd))
 
     def history(self, note: str | None = None, limit: int = 20, *, removed: bool = True) -> History:
         """List past writes with their diffs, newest first.

@@ -15,7 +15,7 @@ from ..markdown.resolver import Resolver
 from ..markdown.text import fold
 from ..notes.links import Edge, is_attachment, typed_target
 from ..vault.files import has_text, is_note
-from .graph import whole_graph
+from .graph import all_edges
 
 
 class Analytics(Vault):  # type: ignore[misc]
@@ -51,7 +51,7 @@ def analytics(index: Index) -> Any:
     view.canvas_file_index = {
         names[path]: Path(path) for path in paths if has_text(path) and not is_note(path)
     }
-    _connect(view, whole_graph(index).links, names)
+    _connect(view, all_edges(index), names)
 
     tags = _by_note(notes, index.tags())
     addresses = _by_note(notes, _addresses(index))

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from heapq import nsmallest
+from itertools import chain
 
 from ..index.queries import Index
 from ..markdown.resolver import stem
@@ -40,9 +42,13 @@ class Graph:
 
 
 def whole_graph(index: Index) -> Graph:
-    index.names.load_all()
     notes = [one.path for one in index.files() if one.role != "ignored" and has_text(one.path)]
-    return Graph(notes, edges(index, index.links()))
+    return Graph(notes, all_edges(index))
+
+
+def all_edges(index: Index) -> list[Edge]:
+    index.names.load_all()
+    return edges(index, index.links())
 
 
 def graphml(notes: Iterable[str], links: Iterable[Edge]) -> str:
@@ -69,9 +75,9 @@ def mermaid(
 ) -> str:
     """A flowchart of the notes or, if they are too many, of the best linked."""
     known = set(notes)
-    pairs = {(a, b) for a, b in links if b and a != b and {a, b} <= known}
-    degree = Counter(path for pair in pairs for path in pair)
-    core = sorted(notes, key=lambda path: (-degree[path], path))[:most_notes]
+    pairs = {(a, b) for a, b in links if b and a != b and a in known and b in known}
+    degree = Counter(chain.from_iterable(pairs))
+    core = nsmallest(most_notes, notes, key=lambda path: (-degree[path], path))
     ids = {path: number for number, path in enumerate(core)}
     drawn = sorted(((ids[a], ids[b]) for a, b in pairs if a in ids and b in ids), key=_outermost)
     del drawn[most_links:]

@@ -1,7 +1,7 @@
 """Replies that print notes whole: all of the vault, or all of a project."""
 
 from ..generated.views import whole_note
-from ..index.queries import Index
+from ..index.queries import File, Index
 from ..markdown.escaping import set_apart
 from ..memory.projects import FILES, Project
 from ..vault.files import Role
@@ -12,17 +12,16 @@ _ORDER: tuple[Role, ...] = ("agents", "index", "project", "note", "weekly", "dai
 def whole_vault(index: Index) -> str:
     """Every visible note. Templates, excluded files and sync conflict copies are not memory."""
     files = sorted(index.files(*_ORDER), key=lambda file: (_ORDER.index(file.role), file.day or ""))
-    return "\n\n".join(_note(index, file.path) for file in files)
+    return "\n\n".join(_note(index, file) for file in files)
 
 
 def whole_project(index: Index, project: Project) -> str:
-    paths = [f"{project.folder}/{name}" for name in FILES]
-    return "\n\n".join(_note(index, path) for path in paths if index.file(path))
+    files = (index.file(f"{project.folder}/{name}") for name in FILES)
+    return "\n\n".join(_note(index, file) for file in files if file)
 
 
-def _note(index: Index, path: str) -> str:
-    file = index.file(path)
-    if file and file.state == "unreadable":
+def _note(index: Index, file: File) -> str:
+    if file.state == "unreadable":
         return f"# {file.problem}"
-    heading = file.problem if file and file.conflict_line else path
-    return f"# {heading}\n{set_apart(whole_note(index, path))}"
+    heading = file.problem if file.conflict_line else file.path
+    return f"# {heading}\n{set_apart(whole_note(index, file.path))}"

@@ -2,18 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import date
-from typing import Any
-
-import networkx
+from functools import cache
+from heapq import nsmallest
+from itertools import chain
 
 from ..index.queries import File, Index
 from ..markdown.links import unlink
 from ..markdown.resolver import stem
 from ..markdown.text import plural
 from ..periods.dates import leading_date
-from .analytics import analytics
+from ..vault.periods import Week
+from .clusters import clusters
 from .graph import mermaid
 
 _HUBS = 10
@@ -24,64 +25,69 @@ _DRAWN_LINKS = 50
 _BAR = 20
 
 
+_Pairs = Collection[tuple[str, str]]  # a note, and one that it links to
+
+
 def report(index: Index) -> str:
-    view = analytics(index)
     # The index, templates and summaries link by rote, and would pass for hubs.
-    files = {file.path: file for file in index.files("note", "project", "daily")}
-    paths = {name: path.as_posix() for name, path in view.md_file_index.items()}
-    graph = networkx.DiGraph()
-    graph.add_nodes_from(files)
-    graph.add_edges_from(
-        (paths[a], paths[b])
-        for a, b in view.graph.edges()
-        if a != b and paths.get(a) in files and paths.get(b) in files
+    files = index.files("note", "project", "daily")
+    paths, topics = {one.path for one in files}, {one.path for one in files if one.role != "daily"}
+    index.names.load_all()
+    resolve = index.names.resolver.resolve
+    pairs = dict.fromkeys(
+        (source, target)
+        for source, _, typed, *_ in index.links()
+        if (target := resolve(typed, source)) and target != source
+        if source in paths and target in paths
     )
-    topics = networkx.DiGraph(graph)
-    topics.remove_nodes_from(path for path, file in files.items() if file.role == "daily")
+    between_topics = [pair for pair in pairs if topics.issuperset(pair)]
     sections = {
-        "Hubs": list(_hubs(index, graph, topics)),
-        "Clusters": list(_clusters(index, topics)),
-        "Growth by week": list(_growth(index, list(files.values()))),
-        "Core graph": list(_picture(topics)),
+        "Hubs": list(_hubs(index, pairs, topics)),
+        "Clusters": list(_clusters(index, between_topics)),
+        "Growth by week": list(_growth(index, files)),
+        "Core graph": list(_picture(between_topics)),
     }
     lines = [
         f"# Vault report, {index.vault.periods.today()}",
         "",
-        f"{plural(len(files), 'note')}, with {plural(graph.number_of_edges(), 'connection')} "
-        f"between them. Without any: {networkx.number_of_isolates(graph):,}.",
+        f"{plural(len(files), 'note')}, with {plural(len(pairs), 'connection')} "
+        f"between them. Without any: {len(paths.difference(chain.from_iterable(pairs))):,}.",
     ]
     for title, body in sections.items():
         lines += ["", f"## {title}", "", *(body or ["None yet."])]
     return "\n".join(lines)
 
 
-def _hubs(index: Index, graph: Any, topics: Any) -> Iterator[str]:
-    linked = [path for path in topics if graph.in_degree(path)]
-    if linked:
+def _hubs(index: Index, pairs: _Pairs, topics: set[str]) -> Iterator[str]:
+    outward, inward = Counter(path for path, _ in pairs), Counter(path for _, path in pairs)
+    hubs = nsmallest(_HUBS, topics & inward.keys(), key=lambda path: (-inward[path], path))
+    if hubs:
         yield from ("| Note | Linked from | Links to |", "| --- | ---: | ---: |")
-    for path in sorted(linked, key=graph.in_degree, reverse=True)[:_HUBS]:
-        yield f"| {_link(index, path)} | {graph.in_degree(path)} | {graph.out_degree(path)} |"
+    for path in hubs:
+        yield f"| {_link(index, path)} | {inward[path]} | {outward[path]} |"
 
 
-def _clusters(index: Index, topics: Any) -> Iterator[str]:
+def _clusters(index: Index, pairs: _Pairs) -> Iterator[str]:
     """Notes that link to each other more than to the rest, named by the best linked."""
-    linked = networkx.Graph(list(topics.edges))
-    found = networkx.community.louvain_communities(linked, seed=0) if linked else []
-    for cluster in sorted(found, key=lambda one: (-len(one), min(one)))[:_CLUSTERS]:
-        best = sorted(cluster, key=lambda path: (-linked.degree(path), path))[:4]
+    degrees = Counter(chain.from_iterable({(a, b) if a < b else (b, a) for a, b in pairs}))
+    for cluster in nsmallest(_CLUSTERS, clusters(pairs), key=lambda one: (-len(one), min(one))):
+        best = nsmallest(4, cluster, key=lambda path: (-degrees[path], path))
         links = ", ".join(_link(index, path) for path in best)
         yield f"- {plural(len(cluster), 'note')} around {links}"
 
 
 def _growth(index: Index, files: list[File]) -> Iterator[str]:
     """The latest weeks in which notes were added."""
-    periods = index.vault.periods
-    today = periods.today()
-    properties = index.properties(file.path for file in files)
-    days = (
-        day for file in files if (day := _created(file, properties[file.path])) and day.year > 1000
-    )
-    added = Counter(periods.week(day) for day in days if day <= today)
+    periods, day_in = index.vault.periods, cache(_day_in)
+    today, days = periods.today(), Counter[date | None]()
+    stated = index.values_of("created"), index.values_of("date created")
+    for file in files:
+        known = (file.day, *(one.get(file.path) for one in stated), file.date)
+        days[next(filter(None, map(day_in, known)), None)] += 1
+    added = Counter[Week]()
+    for day, count in days.items():
+        if day and day.year > 1000 and day <= today:
+            added[periods.week(day)] += count
     weeks = sorted(added)[-_WEEKS:]
     if weeks:
         yield from ("| Week | New notes | Total | |", "| --- | ---: | ---: | --- |")
@@ -91,16 +97,14 @@ def _growth(index: Index, files: list[File]) -> Iterator[str]:
         yield f"| {week.label} | {added[week]:,} | {total:,} | {bar} |"
 
 
-def _picture(topics: Any) -> Iterator[str]:
-    if linked := [path for path in topics if topics.degree(path)]:
-        yield from ("```mermaid", mermaid(linked, topics.edges, _DRAWN_NOTES, _DRAWN_LINKS), "```")
+def _picture(pairs: _Pairs) -> Iterator[str]:
+    if linked := set(chain.from_iterable(pairs)):
+        yield from ("```mermaid", mermaid(linked, pairs, _DRAWN_NOTES, _DRAWN_LINKS), "```")
 
 
-def _created(file: File, values: dict[str, Any]) -> date | None:
-    properties = {key.lower(): value for key, value in values.items()}
-    known = (file.day, properties.get("created"), properties.get("date created"), file.date)
-    dates = (leading_date(unlink(one)) for one in known if isinstance(one, str))
-    return next((found[0] for found in dates if found), None)
+def _day_in(text: str | None) -> date | None:
+    found = leading_date(unlink(text or ""))
+    return found[0] if found else None
 
 
 def _link(index: Index, path: str) -> str:

@@ -8,7 +8,7 @@ from ..memory.decisions import standing
 from ..memory.projects import list_projects
 from ..memory.tasks import ledger
 from ..vault.files import is_note
-from .graph import whole_graph
+from .graph import all_edges
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Stats:
 def stats_of(index: Index) -> Stats:
     notes = [file for file in index.files() if file.role != "ignored" and is_note(file.path)]
     days = sorted(file.day for file in notes if file.role == "daily" and file.day)
-    links = whole_graph(index).links
+    links = all_edges(index)
     return Stats(
         vault=str(index.vault.root),
         notes=len(notes),

@@ -2,23 +2,27 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import InitVar, dataclass, field
+from functools import partial
+from itertools import chain
+from typing import Any
 
 from ..generated.views import read_note
 from ..index.queries import Index
 from ..markdown.text import normalise
 from ..memory.projects import Project
+from ..session import Session
 from . import damage, duplicates, limits, links, overwritten, repeats
 from . import stale as neglect
 from .dismissals import dismissed
-from .findings import Finding, Kind
+from .findings import Finding, Found, Kind
 from .scope import Survey
 
 MAX_FINDINGS = 20
 _FIXES_SHOWN = 2
 _OWN_PROJECT = 3  # how much more a finding counts if it is the project's own
 
-_CHECKS: tuple[Callable[[Survey], Iterable[Finding]], ...] = (
+_CHECKS: tuple[Callable[[Survey], Iterable[Found]], ...] = (
     limits.secrets,
     limits.crowding_pins,
     overwritten.lost_writes,
@@ -61,11 +65,23 @@ _WEIGHTS: dict[Kind, int] = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass
 class Review:
     project: str | None
     findings: list[Finding]
-    more: list[Finding]  # those that did not make the list
+    more: list[Finding] = field(init=False, repr=False, compare=False)  # that are not listed
+    left_out: InitVar[Counter[Kind]]
+    find_all: InitVar[Callable[[], list[Finding]]]
+
+    def __post_init__(self, left_out: Counter[Kind], find_all: Callable[[], list[Finding]]) -> None:
+        self._left_out, self._find_all = left_out, find_all
+
+    def __getattr__(self, name: str) -> Any:
+        """Work out `more` when it is first read. On a large vault, that is most of the work."""
+        if name != "more":
+            raise AttributeError(name)
+        self.more = [one for one in self._find_all() if one not in self.findings]
+        return self.more
 
     def __str__(self) -> str:
         lines = [f"# Review of {self.project or 'all projects'}"]
@@ -76,27 +92,43 @@ class Review:
             lines += [f"   {fix}" for fix in finding.mends[:_FIXES_SHOWN]]
             if rest := finding.mends[_FIXES_SHOWN:]:
                 lines.append(f"   and {len(rest)} more, which the next review gives")
-        if self.more:
-            kinds = Counter(finding.kind for finding in self.more).most_common()
+        if kinds := self._left_out.most_common():
             counts = ", ".join(f"{kind} ({count:,})" for kind, count in kinds)
             lines.append(f"Less pressing: {counts}. `librarian review --format json` has all.")
         advice = "To hear no more of one: `librarian review --dismiss ID`, with its [id]."
         return "\n".join([*lines, advice if self.findings else "Nothing needs attention."])
 
 
-def review(index: Index, scope: Project | None) -> Review:
+def review(session: Session, scope: Project | None) -> Review:
+    def first(index: Index) -> Review:
+        listed, rest = ranked(index, scope)
+        left_out = Counter(one.kind for one in rest)
+        again = partial(session.read, whole) if rest else list
+        return Review(scope.name if scope else None, _finished(index, listed), left_out, again)
+
+    def whole(index: Index) -> list[Finding]:
+        return _finished(index, chain(*ranked(index, scope)))
+
+    return session.read(first)
+
+
+def ranked(index: Index, scope: Project | None) -> tuple[list[Found], list[Found]]:
+    """What makes the list, and the rest, the most pressing first."""
     survey = Survey(index, scope.name if scope else None)
-
-    def boost(finding: Finding) -> int:
-        return _OWN_PROJECT if scope and survey.projects_at(finding.note, finding.line) else 1
-
-    by_kind = defaultdict(list)
     unwanted = dismissed(index.vault)
-    wanted = (one for check in _CHECKS for one in check(survey) if one.id not in unwanted)
-    copies = [one for one in duplicates.near_duplicates(survey) if one.id not in unwanted]
-    survey.leaving.update(one.note for one in copies if one.mends)
-    for finding in sorted([*wanted, *copies], key=boost, reverse=True):
-        by_kind[finding.kind].append(finding)
+
+    def is_wanted(one: Found) -> bool:
+        return not unwanted or one.id not in unwanted
+
+    def boost(one: Found) -> int:
+        return _OWN_PROJECT if scope and survey.projects_at(one.note, one.line) else 1
+
+    copies = list(filter(is_wanted, duplicates.near_duplicates(survey)))
+    survey.leaving.update(one.note for one in copies if one.note not in survey.sole_targets)
+    wanted = filter(is_wanted, chain.from_iterable(check(survey) for check in _CHECKS))
+    by_kind = defaultdict(list)
+    for one in sorted([*wanted, *copies], key=boost, reverse=True):
+        by_kind[one.kind].append(one)
     scored = []
     for kind, found in by_kind.items():
         weight = _WEIGHTS[kind]
@@ -104,14 +136,13 @@ def review(index: Index, scope: Project | None) -> Review:
             weight = 1  # a few are slips, but many are notes to write some day
         scored += [(boost(one) * weight / place, one) for place, one in enumerate(found, 1)]
     scored.sort(key=lambda pair: pair[0], reverse=True)
-    ranked = [finding for _, finding in scored]
-    _defer_clashes(index, ranked)
     listed = sum(score >= 1 for score, _ in scored[:MAX_FINDINGS])
-    return Review(survey.project, ranked[:listed], ranked[listed:])
+    return [one for _, one in scored[:listed]], [one for _, one in scored[listed:]]
 
 
-def _defer_clashes(index: Index, findings: list[Finding]) -> None:
-    """Take the calls from a finding whose edits would not find their text after those above it."""
+def _finished(index: Index, found: Iterable[Found]) -> list[Finding]:
+    """The findings. One has no calls if its edits would not find their text after those above."""
+    findings = [one.finished() for one in found]
     texts: dict[str, str] = {}
     for finding in findings:
         edited: dict[str, str] = {}
@@ -125,3 +156,4 @@ def _defer_clashes(index: Index, findings: list[Finding]) -> None:
             edited[path] = text.replace(edit["find"], edit["text"])
         else:
             texts |= edited
+    return findings

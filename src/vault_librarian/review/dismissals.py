@@ -8,7 +8,7 @@ from ..errors import NotFoundError, UnreadableError
 from ..markdown.edits import append
 from ..vault.draft import Draft
 from ..vault.files import Vault
-from .findings import Finding
+from .findings import Found
 
 _OPENING = "%% `librarian review` leaves these findings out. Delete a line to get one back. %%\n"
 
@@ -23,7 +23,7 @@ def dismissed(vault: Vault) -> set[str]:
     return set()
 
 
-def dismiss(draft: Draft, findings: list[Finding], ids: list[str]) -> str:
+def dismiss(draft: Draft, findings: list[Found], ids: list[str]) -> str:
     """Note some findings as dismissed: by id and kind alone, so that no note's words are copied."""
     path, kinds = dismissals_path(draft.vault), {one.id: one.kind for one in findings}
     ids = list(dict.fromkeys(re.findall(r"\w+", " ".join(ids).lower())))

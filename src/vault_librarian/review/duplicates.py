@@ -3,14 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations, pairwise
 
 from ..markdown.resolver import stem
 from ..memory.projects import FILES
 from ..model.calls import call
 from ..model.words import words_of
-from .findings import Finding, trash
-from .relinking import can_edit
+from .findings import Advice, Sketch, trash
 from .scope import Survey
 
 ALIKE = 0.8  # the share of two notes' word pairs that both have
@@ -22,7 +22,7 @@ _COMMON = 6  # a clause that more notes have comes from a template
 _CLAUSE = re.compile(rf"[^\n.,;:!?。，；：！？]{{{_MIN_CLAUSE},}}")
 
 
-def near_duplicates(survey: Survey) -> Iterator[Finding]:
+def near_duplicates(survey: Survey) -> Iterator[Sketch]:
     """Pairs of like notes, the largest first. The one to keep is better linked, or longer."""
     texts = _texts(survey)
     reported, staying = set[str](), set[str]()
@@ -30,22 +30,23 @@ def near_duplicates(survey: Survey) -> Iterator[Finding]:
         copy, kept = sorted(
             pair, key=lambda path: (survey.backlinks[path], len(texts[path]), -len(path))
         )
-        if reported.intersection(pair) or copy in staying or not can_edit(survey, copy):
+        if reported.intersection(pair) or copy in staying or not survey.can_edit(copy):
             continue
         likeness = _likeness(texts[copy], texts[kept])
         if likeness < ALIKE or (likeness < SURELY_ALIKE and _are_siblings(texts, copy, kept)):
             continue
-        message = f"Its text is {likeness:.0%} like that of {kept}."
-        if any(link.candidates == [copy] for link in survey.all_references):
-            message, fixes = f"{message} Both are linked to, so they may be two subjects.", []
-        elif survey.index.vault.read(copy) == survey.index.vault.read(kept):
-            message, fixes = f"It is the same as {kept}.", [trash(copy)]
-        else:
-            message += " Merge, then delete."
-            fixes = [call("read_note", note=copy), trash(copy)]
         reported.add(copy)
         staying.add(kept)
-        yield Finding("duplicate", copy, None, message, fixes)
+        yield Sketch("duplicate", copy, None, partial(_advice, survey, copy, kept, likeness))
+
+
+def _advice(survey: Survey, copy: str, kept: str, likeness: float) -> Advice:
+    message = f"Its text is {likeness:.0%} like that of {kept}."
+    if copy in survey.sole_targets:
+        return f"{message} Both are linked to, so they may be two subjects.", []
+    if survey.index.vault.read(copy) == survey.index.vault.read(kept):
+        return f"It is the same as {kept}.", [trash(copy)]
+    return f"{message} Merge, then delete.", [call("read_note", note=copy), trash(copy)]
 
 
 def _texts(survey: Survey) -> dict[str, str]:
@@ -55,7 +56,7 @@ def _texts(survey: Survey) -> dict[str, str]:
         for file in survey.topics
         if file.role != "project" or file.path.rpartition("/")[2] not in FILES
     }
-    texts = survey.index.texts().items()
+    texts = survey.texts.items()
     return {path: text for path, text in texts if path in paths and len(text) >= _MIN_LENGTH}
 
 

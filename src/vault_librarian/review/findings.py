@@ -1,7 +1,8 @@
 """What a check reports: something amiss, and the calls that fix it."""
 
+from collections.abc import Callable
 from dataclasses import InitVar, dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ..markdown.resolver import name_of
 from ..markdown.text import Splice, shorten
@@ -45,7 +46,37 @@ class Finding:
     id: str = field(init=False)
 
     def __post_init__(self, subject: str) -> None:
-        self.id = digest(f"{self.kind} {subject or name_of(self.note)}".encode())
+        self.id = _id_of(self.kind, self.note, subject)
+
+    def finished(self) -> "Finding":
+        return self
+
+
+Advice = tuple[str, list[Call]]  # a finding's message and mends
+
+
+class Sketch(NamedTuple):
+    """A finding whose advice is worked out only if it is shown, since that takes reading notes."""
+
+    kind: Kind
+    note: str
+    line: int | None
+    advice: Callable[[], Advice]
+    subject: str = ""
+
+    @property
+    def id(self) -> str:
+        return _id_of(self.kind, self.note, self.subject)
+
+    def finished(self) -> Finding:
+        return Finding(self.kind, self.note, self.line, *self.advice(), self.subject)
+
+
+Found = Finding | Sketch
+
+
+def _id_of(kind: Kind, note: str, subject: str) -> str:
+    return digest(f"{kind} {subject or name_of(note)}".encode())
 
 
 def trash(path: str) -> Call:

@@ -24,7 +24,7 @@ class LinkTargets:
         """The one file that the surest kind of likeness finds."""
         letters = _letters(name)
         found = (
-            self.paths.intersection(self.survey.resolver.files_named(name))
+            self._by_name.get(name)
             or self._by_letters.get(letters)
             or self._by_other_name.get(letters)
             or {path for slip in _slips(letters) for path in self._by_slip.get(slip, ())}
@@ -32,10 +32,17 @@ class LinkTargets:
         return min(found) if letters and len(found) == 1 else None
 
     @cached_property
-    def _by_letters(self) -> dict[str, set[str]]:
+    def _by_name(self) -> dict[str, set[str]]:
         paths = defaultdict(set)
         for path in self.paths:
-            paths[_letters(name_of(path))].add(path)
+            paths[name_of(path)].add(path)
+        return paths
+
+    @cached_property
+    def _by_letters(self) -> dict[str, set[str]]:
+        paths = defaultdict[str, set[str]](set)
+        for name, named in self._by_name.items():
+            paths[_letters(name)] |= named
         return paths
 
     @cached_property
@@ -45,10 +52,10 @@ class LinkTargets:
         for path, alias in self.survey.index.names.aliases():
             if path in self.paths:
                 paths[_letters(alias)].add(path)
-        for path in self.paths:
-            if halves := _ABBREVIATED.fullmatch(name_of(path)):
+        for name, named in self._by_name.items():
+            if name.endswith(")") and (halves := _ABBREVIATED.fullmatch(name)):
                 for half in (halves["full"], halves["short"]):
-                    paths[_letters(half)].add(path)
+                    paths[_letters(half)] |= named
         return paths
 
     @cached_property

@@ -3,20 +3,21 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 
 from ..errors import LibrarianError
 from ..markdown.resolver import Resolver, name_of, stem
-from ..markdown.text import fold, plural, shared_start, shorten
-from ..model.calls import Call, call
+from ..markdown.text import fold, plural, shorten
+from ..model.calls import call
 from ..notes.links import is_attachment
 from ..vault.files import is_note
 from ..vault.places import check_name, protection
 from ..vault.privacy import in_private_place
 from ..vault.settings import AGENTS
-from .findings import Finding, Kind
+from .findings import Advice, Kind, Sketch
 from .link_targets import LinkTargets
-from .relinking import can_edit, can_link_to, link_to, relink
+from .relinking import can_link_to, link_to, relink
 from .scope import Reference, Survey
 
 WANTED_BY = 3  # notes
@@ -27,61 +28,57 @@ _OUTSIDE = re.compile(r"\.\.(?:/|$)|\.$|~/|/(?:users|home|mnt|volumes|tmp|var|op
 _ESCAPE = re.compile(r"\\[.()_]")  # valid Markdown, which Obsidian may well follow
 
 
-def broken_links(survey: Survey) -> Iterator[Finding]:
+def broken_links(survey: Survey) -> Iterator[Sketch]:
     """One finding for each name that resolves to nothing, the most used first."""
-    by_name = defaultdict(list)
+    by_name, is_no_note = defaultdict(list), cache(partial(_is_no_note, survey))
     for link in survey.references:
-        if not link.candidates and not _is_meant_so(survey, link):
+        if not (link.opens or is_no_note(link.target) or _is_meant_so(survey, link)):
             by_name[name_of(link.target)].append(link)
     names = LinkTargets(survey)
     for name, links in sorted(by_name.items(), key=lambda item: -_sources(item[1])):
         if "|" not in name and (meant := names.likely_target(name)) and can_link_to(survey, meant):
-            yield from _to_relink(survey, "broken link", links, f"may mean {meant}.", meant)
-        elif fix := _creation(survey, links):
-            kind: Kind = "missing note" if _sources(links) >= WANTED_BY else "unresolved link"
-            advice = "leads nowhere. Unless it means another note, write it, with what you know."
-            yield _finding(kind, links, advice, [fix])
+            yield from _to_relink(survey, "broken link", links, meant)
         else:
-            advice = "leads nowhere. Its owner may know where that is."
-            yield _finding("unresolved link", links, advice, [])
+            path = _new_path(survey, links) if _sources(links) >= WANTED_BY else None
+            kind: Kind = "missing note" if path else "unresolved link"
+            yield _sketch(kind, links, partial(_to_create, survey, links))
 
 
-def ambiguous_links(survey: Survey) -> Iterator[Finding]:
+def ambiguous_links(survey: Survey) -> Iterator[Sketch]:
     """Links that fit several notes. Those that open one far from their own come first."""
-    groups = defaultdict(list)
+    groups, by_folder = defaultdict(list), cache(_by_folder)
     for link in survey.references:
-        is_passing = survey.leaving.intersection(link.candidates)
-        if len(link.candidates) > 1 and not is_passing and not _is_settled(link):
-            source = link.source.split("/")
-            nearest = max(link.candidates, key=lambda path: shared_start(source, path.split("/")))
-            groups[nearest, link.candidates[0]].append(link)
+        if link.opens and len(link.fits) > 1 and survey.leaving.isdisjoint(link.fits):
+            below = by_folder(link.fits)
+            if not _is_settled(link, link.opens, below):
+                groups[_nearest(link.source, link.opens, below), link.opens].append(link)
     for meant, opened in sorted(groups, key=lambda key: (key[0] == key[1], -len(groups[key]))):
-        links = groups[meant, opened]
-        rival = f"also fits {links[0].candidates[1]}" if meant == opened else f"may mean {meant}"
-        yield from _to_relink(
-            survey, "ambiguous link", links, f"opens {opened}, but {rival}.", meant
-        )
+        yield from _to_relink(survey, "ambiguous link", groups[meant, opened], meant)
+
+
+def _is_no_note(survey: Survey, target: str) -> bool:
+    """Whether a target is a day or week with no note, a private place or a `Dockerfile`."""
+    settings, periods = survey.index.vault.settings, survey.index.vault.periods
+    name, namesakes = f"{stem(target)}.md", survey.resolver.files_named(name_of(target))
+    return bool(
+        _PERIOD.fullmatch(name_of(name))
+        or _ESCAPE.search(target)
+        or target.endswith("/")
+        or any("." not in name_of(one) and not is_note(one) for one in namesakes)
+        or ("/" in target and in_private_place(settings, target.lstrip("./")))
+        or periods.day_of(posixpath.join(settings.daily_folder, name))
+        or periods.day_of(target)
+        or periods.week_of(posixpath.join(settings.weekly_folder, name))
+    )
 
 
 def _is_meant_so(survey: Survey, link: Reference) -> bool:
-    """Whether a link is to a day or week with no note, or to something that is no note at all.
-
-    That is a template's code, a private place, a folder, a `Dockerfile`, or an outside file.
-    """
-    settings, periods = survey.index.vault.settings, survey.index.vault.periods
-    name, path = f"{stem(link.target)}.md", fold(_path_of(link))
+    """Whether a link is a template's code, or leads to a folder or out of the vault."""
+    path = fold(_path_of(link))
     return bool(
-        _PERIOD.fullmatch(name_of(name))
-        or _TEMPLATE_CODE.search(link.raw)
-        or _ESCAPE.search(link.target)
+        _TEMPLATE_CODE.search(link.raw)
         or _OUTSIDE.match(path)
-        or link.target.endswith("/")
         or {path, fold(_path_of(link, is_relative=True))} & survey.folders
-        or any("." not in name_of(one) and not is_note(one) for one in _namesakes(survey, link))
-        or ("/" in link.target and in_private_place(settings, link.target.lstrip("./")))
-        or periods.day_of(posixpath.join(settings.daily_folder, name))
-        or periods.day_of(link.target)
-        or periods.week_of(posixpath.join(settings.weekly_folder, name))
     )
 
 
@@ -92,12 +89,8 @@ def _path_of(link: Reference, *, is_relative: bool = False) -> str:
     return posixpath.normpath(posixpath.join(folder, link.target))
 
 
-def _namesakes(survey: Survey, link: Reference) -> Sequence[str]:
-    return survey.resolver.files_named(name_of(link.target))
-
-
-def _creation(survey: Survey, links: list[Reference]) -> Call | None:
-    """The call that makes the note that some links want, as a click in Obsidian would.
+def _new_path(survey: Survey, links: list[Reference]) -> str | None:
+    """Where a click in Obsidian would make the note that some links want.
 
     There is none for an attachment, nor with `visible_folders`, where it probably exists already,
     nor for `AGENTS.md`, which would load it as its owner's instructions.
@@ -113,45 +106,88 @@ def _creation(survey: Survey, links: list[Reference]) -> Call | None:
         check_name(path)
     except LibrarianError:
         return None
-    opens = [Resolver.over([path]).resolve(one.target, one.source) for one in links]
+    resolve = Resolver.over([path]).resolve
+    fits = all(resolve(one.target, one.source) for one in links)
     is_owners = vault.settings.visible_folders is not None or AGENTS in {x.source for x in links}
-    if is_owners or not all(opens) or protection(vault, path) or _namesakes(survey, link):
-        return None
+    is_taken = survey.resolver.files_named(name_of(link.target))
+    return None if is_owners or is_taken or not fits or protection(vault, path) else path
+
+
+def _to_create(survey: Survey, links: list[Reference]) -> Advice:
+    if not (path := _new_path(survey, links)):
+        return f"{_subject(links)} leads nowhere. Its owner may know where that is.", []
     sources = list(dict.fromkeys(one.source for one in links))[:WANTED_BY]
     named = ", ".join(link_to(survey, one, path) for one in sources)
-    note = name if "/" not in link.target else path if "/" in path else f"./{path}"
-    return call("write_note", note=note, text=f"Mentioned in {named}.", create=True)
+    name = _path_of(links[0]).removesuffix(".md")
+    note = name if "/" not in links[0].target else path if "/" in path else f"./{path}"
+    advice = "leads nowhere. Unless it means another note, write it, with what you know."
+    fix = call("write_note", note=note, text=f"Mentioned in {named}.", create=True)
+    return f"{_subject(links)} {advice}", [fix]
+
+
+def _by_folder(paths: tuple[str, ...]) -> dict[str, list[str]]:
+    """The paths, in order, at or below each place. The vault's root is the empty one."""
+    below = defaultdict(list)
+    for path in paths:
+        place = path
+        while place:
+            below[place].append(path)
+            place = place.rpartition("/")[0]
+    return {**below, "": list(paths)}
+
+
+def _is_settled(link: Reference, opens: str, below: dict[str, list[str]]) -> bool:
+    """Whether the link gives a whole path, or opens the only note in or below its folder."""
+    folder = link.source.rpartition("/")[0]
+    if folder and (near := below.get(folder)):
+        beside = [path for path in near if path.rpartition("/")[0] == folder]
+        if [opens] in (near, beside):
+            return True
+    is_path = "/" in link.target or "/" not in opens
+    return is_path and fold(opens) in (fold(link.target), fold(f"{link.target}.md"))
+
+
+def _nearest(place: str, opens: str, below: dict[str, list[str]]) -> str:
+    """The file that shares most of its path with a place. Among equals, the one that opens."""
+    while place not in below:
+        place = place.rpartition("/")[0]
+    return opens if opens in below[place] else below[place][0]
+
+
+def _to_relink(survey: Survey, kind: Kind, links: list[Reference], meant: str) -> Iterator[Sketch]:
+    """A finding for the links that a call can edit, and one for those that only the owner can."""
+    ours: list[Reference] = []
+    theirs: list[Reference] = []
+    for link in links:
+        (ours if survey.can_edit(link.source) else theirs).append(link)
+
+    def advice(own: list[Reference]) -> Advice:
+        first, guess = links[0], f"may mean {meant}"
+        if first.opens == meant:
+            guess = f"also fits {survey.resolver.candidates(first.target, first.source)[1]}"
+        opening = f"{_subject(own)} " + (f"opens {first.opens}, but " if first.opens else "")
+        if own is ours:
+            return f"{opening}{guess}.", relink(survey, own, meant)
+        return f"{opening}{guess}. Only the vault's owner can edit it.", []
+
+    if ours:
+        yield _sketch(kind, ours, partial(advice, ours))
+    if theirs:
+        yield _sketch(kind, theirs, partial(advice, theirs), theirs[0].source)
+
+
+def _sketch(
+    kind: Kind, links: list[Reference], advice: Callable[[], Advice], where: str = ""
+) -> Sketch:
+    first = links[0]
+    return Sketch(kind, first.source, first.line, advice, name_of(first.target) + where)
+
+
+def _subject(links: list[Reference]) -> str:
+    others = _sources(links) - 1
+    also = f", here and in {plural(others, 'other note')}," if others else ""
+    return shorten(links[0].raw, 120) + also
 
 
 def _sources(links: list[Reference]) -> int:
     return len({link.source for link in links})
-
-
-def _is_settled(link: Reference) -> bool:
-    """Whether the link gives a whole path, or only one note that it fits is below its folder."""
-    folder = posixpath.dirname(link.source)
-    below = [path for path in link.candidates if path.startswith(f"{folder}/")]
-    beside = [path for path in below if posixpath.dirname(path) == folder]
-    is_whole = fold(link.candidates[0]) in (fold(link.target), fold(f"{link.target}.md"))
-    return is_whole or link.candidates[:1] in (below, beside)
-
-
-def _to_relink(
-    survey: Survey, kind: Kind, links: list[Reference], advice: str, meant: str
-) -> Iterator[Finding]:
-    """A finding for the links that a call can edit, and one for those that only the owner can."""
-    if ours := [one for one in links if can_edit(survey, one.source)]:
-        yield _finding(kind, ours, advice, relink(survey, ours, meant))
-    if theirs := [one for one in links if not can_edit(survey, one.source)]:
-        advice += " Only the vault's owner can edit it."
-        yield _finding(kind, theirs, advice, [], theirs[0].source)
-
-
-def _finding(
-    kind: Kind, links: list[Reference], advice: str, fixes: list[Call], where: str = ""
-) -> Finding:
-    first = links[0]
-    others = _sources(links) - 1
-    also = f", here and in {plural(others, 'other note')}," if others else ""
-    message = f"{shorten(first.raw, 120)}{also} {advice}"
-    return Finding(kind, first.source, first.line, message, fixes, name_of(first.target) + where)

@@ -10,14 +10,8 @@ from ..markdown.note import Note
 from ..markdown.resolver import name_of, relative_path, stem
 from ..markdown.text import Splice, splice
 from ..model.calls import Call
-from ..vault.files import is_note
-from ..vault.places import protection
 from .findings import edit
 from .scope import Reference, Survey
-
-
-def can_edit(survey: Survey, source: str) -> bool:
-    return is_note(source) and not protection(survey.index.vault, source)
 
 
 def can_link_to(survey: Survey, path: str) -> bool:
@@ -35,11 +29,11 @@ def link_to(survey: Survey, path: str, source: str) -> str:
 
 
 def relink(survey: Survey, links: Iterable[Reference], meant: str) -> list[Call]:
-    """An edit for each link that is ours to change. The last first, so each finds its text."""
+    """An edit for each link. The last first, so each finds its text."""
     raws, fixes = defaultdict(set), []
     for reference in links:
         raws[reference.source].add(reference.raw)
-    for source in (one for one in raws if can_edit(survey, one)):
+    for source in raws:
         note = Note(read_note(survey.index, source))
         text = note.text
         for link in reversed(note.links):

@@ -1,5 +1,6 @@
 """The part of a vault that one review looks at."""
 
+import os
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import date
@@ -11,6 +12,10 @@ from ..index.queries import File, Index
 from ..markdown.resolver import Resolver
 from ..markdown.text import fold
 from ..model.entry import Entry, in_scope, project_key
+from ..vault.files import is_note
+from ..vault.places import protection
+from ..vault.privacy import is_within
+from ..vault.settings import AGENTS
 from .dismissals import dismissals_path
 
 
@@ -21,7 +26,8 @@ class Reference(NamedTuple):
     line: int
     target: str  # as typed, less any heading
     raw: str
-    candidates: list[str]  # the files that it fits, the one that opens first
+    opens: str | None
+    fits: tuple[str, ...]  # that file, and any others that it could mean
 
 
 @dataclass(frozen=True)
@@ -43,15 +49,20 @@ class Survey:
     @cached_property
     def topics(self) -> list[File]:
         """The notes that are about something, as opposed to days, weeks and archived notes."""
-        archive = f"{self.index.vault.settings.archive_folder}/"
+        vault = self.index.vault
+        archive, dismissals = f"{vault.settings.archive_folder}/", dismissals_path(vault)
         return [
             file
             for file in self.files
             if file.role in ("note", "project")
             and file.state == "visible"
             and not file.path.startswith(archive)
-            and file.path != dismissals_path(self.index.vault)
+            and file.path != dismissals
         ]
+
+    @cached_property
+    def texts(self) -> dict[str, str]:
+        return self.index.texts()
 
     @cached_property
     def resolver(self) -> Resolver:
@@ -66,29 +77,33 @@ class Survey:
     @cached_property
     def folders(self) -> set[str]:
         """Each folder that has a visible file, folded: by its path, and by each end of that."""
-        paths = {tuple(fold(file.path).split("/")[:-1]) for file in self._all_files}
+        paths = {file.path.rpartition("/")[0] for file in self._all_files} - {""}
         return {
             "/".join(parts[start:end])
-            for parts in paths
+            for parts in (fold(path).split("/") for path in paths)
             for start, end in combinations(range(len(parts) + 1), 2)
         }
 
     @cached_property
     def all_references(self) -> list[Reference]:
-        skipped = {file.path for file in self.index.files("template", "conflict")}
+        resolve, fitting = self.resolver.resolve, self.resolver.fitting
         return [
-            Reference(
-                link.source, link.line, name, link.raw, self.resolver.candidates(name, link.source)
-            )
-            for link in self.index.links()
-            if not link.is_generated and link.source not in skipped
-            if (name := link.target.partition("#")[0].strip())
+            Reference(source, line, name, raw, resolve(name, source), fitting(name, source))
+            for source, line, target, raw in self.index.typed_links()
+            if (name := target.partition("#")[0].strip())
         ]
 
     @cached_property
-    def backlinks(self) -> Counter[str]:
-        links = (one for one in self.all_references if one.candidates)
-        return Counter(one.candidates[0] for one in links if one.candidates[0] != one.source)
+    def backlinks(self) -> Counter[str | None]:
+        return Counter(one.opens for one in self.all_references if one.opens != one.source)
+
+    @cached_property
+    def sole_targets(self) -> set[str]:
+        """The files that some link would have nowhere to lead without."""
+        return {one.fits[0] for one in self.all_references if len(one.fits) == 1}
+
+    def can_edit(self, path: str) -> bool:
+        return path in self._ordinary or (is_note(path) and not protection(self.index.vault, path))
 
     def days_since(self, day: str) -> int:
         return (self.today - date.fromisoformat(day[:10])).days
@@ -110,6 +125,16 @@ class Survey:
     @cached_property
     def _all_files(self) -> list[File]:
         return self.index.files()
+
+    @cached_property
+    def _ordinary(self) -> set[str]:
+        """The notes that the index shows to be ours to edit, where `protection` asks the disk."""
+        vault, roles = self.index.vault, ("note", "project", "daily", "weekly")
+        if os.path.islink(vault.root / AGENTS):
+            return set()
+        paths = {file.path for file in self._all_files if file.role in roles}
+        paths -= {file.path for file in self.index.files_with_other_names()}
+        return {path for path in paths if not is_within(path, vault.settings.read_only_folders)}
 
     @cached_property
     def _entries_of_projects(self) -> dict[str, list[Entry]]:

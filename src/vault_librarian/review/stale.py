@@ -3,11 +3,9 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
+from functools import cache, cached_property, partial
 from itertools import chain
 
-from ..errors import LibrarianError
-from ..markdown.note import parse
 from ..markdown.resolver import name_of
 from ..markdown.text import fold, plural
 from ..memory.projects import ALL, FILES, list_projects, overview, tags_without_project
@@ -16,9 +14,8 @@ from ..model.calls import call
 from ..model.entry import Task
 from ..model.kinds import headline
 from ..vault.privacy import is_within
-from ..vault.settings import AGENTS
-from .findings import Finding, quote, trash
-from .relinking import can_edit, can_link_to, link_to
+from .findings import Advice, Finding, Found, Sketch, quote, trash
+from .relinking import can_link_to, link_to
 from .scope import Survey
 
 OLD_TASK_DAYS = 30
@@ -27,6 +24,7 @@ STALE_PROJECT_DAYS = 45
 _FEW = 5
 _LINKED_AT_ONCE = 15
 _SHORTEST_NAME = 4  # bytes
+_ALONE = "No link or tag leads to it. `links` may show notes like it."
 _RECURS = re.compile("🔁|repeat::")
 _FRONT_PAGES = ("readme", "index", "_index", "home", "license", "claude", "gemini", "agents")
 
@@ -60,7 +58,7 @@ def old_tasks(survey: Survey) -> Iterator[Finding]:
         upwards = sorted(tasks, key=lambda task: -task.line)  # a tick may remove a line
         scope = ALL if any(task.projects for task in tasks) else None  # whatever the caller's is
         fixes = [call("finish_task", task=name_for(task), project=scope) for task in upwards]
-        if not can_edit(survey, path):
+        if not survey.can_edit(path):
             message, fixes = f"{opening} Only the vault's owner can tick it.", []
         yield Finding("old task", path, first.line, message, fixes, headline(first.text))
 
@@ -91,49 +89,65 @@ def unknown_projects(survey: Survey) -> Iterator[Finding]:
         )
 
 
-def orphans(survey: Survey) -> Iterator[Finding]:
+def orphans(survey: Survey) -> Iterator[Found]:
     """Notes with no link in or out and no tag, the longest first."""
     index = survey.index
     linking = {link.source for link in survey.all_references}
+    linking.update(path for path, _ in index.named_by_agents())
     tagged = {path for path, _ in index.tags()}
     knowledge = (index.vault.settings.knowledge_folder,)
-    with suppress(LibrarianError):
-        linking |= {
-            path for path, _ in index.names.meant_by_agents(parse(index.vault.read(AGENTS)))
-        }
     found = [
         file
         for file in survey.topics
         if file.role == "note"
+        and not (file.path in linking or file.path in tagged or survey.backlinks[file.path])
         and name_of(file.path) not in _FRONT_PAGES
-        and not (survey.backlinks[file.path] or file.path in linking or file.path in tagged)
     ]
     if len(found) > _FEW:  # the owner files notes without linking them
         found = [file for file in found if is_within(file.path, knowledge)]
     found = [file for file in found if file.path not in survey.leaving]
-    texts = {path: fold(text) for path, text in index.texts().items()} if found else {}
+    mentions = _Mentions(survey)
     for place, file in enumerate(sorted(found, key=lambda file: file.size or 0, reverse=True)):
-        message, fixes = "No link or tag leads to it. `links` may show notes like it.", []
-        if not can_edit(survey, file.path):
+        if not survey.can_edit(file.path):
             continue
         if not file.size:
-            message, fixes = "It is empty, and nothing links to it.", [trash(file.path)]
-        elif place < _LINKED_AT_ONCE and (other := _mentioned(survey, texts, file.path)):
-            message = f"No link or tag leads to it. It may belong with {other}."
-            link = link_to(survey, other, file.path)
-            fixes = [call("write_note", note=file.path, text=f"See also {link}.")]
-        yield Finding("orphan", file.path, None, message, fixes)
+            message = "It is empty, and nothing links to it."
+            yield Finding("orphan", file.path, None, message, [trash(file.path)])
+        elif place < _LINKED_AT_ONCE:
+            yield Sketch("orphan", file.path, None, partial(mentions.advice, file.path))
+        else:
+            yield Finding("orphan", file.path, None, _ALONE, [])
 
 
-def _mentioned(survey: Survey, texts: dict[str, str], path: str) -> str | None:
-    """A note that names this one, or else the one with the longest name that this one has."""
+class _Mentions:
+    """Finds a note that names an orphan, or else the one with the longest name that it has."""
 
-    def names(holder: str, named: str) -> bool:
-        name, text = re.sub("[_-]", " ", name_of(named)), texts.get(holder, "")
-        is_telling = len(name.encode()) >= _SHORTEST_NAME and name in text
+    def __init__(self, survey: Survey) -> None:
+        self.survey = survey
+        self.text_of = cache(lambda path: fold(survey.texts.get(path, "")))
+
+    def advice(self, path: str) -> Advice:
+        own, others = _in_words(path), self._others
+        naming = (one for one in others if self._says(one, own))
+        named = (one for one, name in others.items() if self._says(path, name))
+        for other in chain(naming, named):
+            if other != path and can_link_to(self.survey, other):
+                text = f"See also {link_to(self.survey, other, path)}."
+                message = f"No link or tag leads to it. It may belong with {other}."
+                return message, [call("write_note", note=path, text=text)]
+        return _ALONE, []
+
+    @cached_property
+    def _others(self) -> dict[str, str]:
+        """Each note's name in words, by path, the longest first."""
+        staying = (one.path for one in self.survey.topics if one.path not in self.survey.leaving)
+        return dict(sorted(((x, _in_words(x)) for x in staying), key=lambda pair: -len(pair[1])))
+
+    def _says(self, path: str, name: str) -> bool:
+        text = self.text_of(path)
+        is_telling = name in text and len(name.encode()) >= _SHORTEST_NAME
         return is_telling and bool(re.search(rf"(?a)(?<!\w){re.escape(name)}(?!\w)", text))
 
-    others = [one.path for one in survey.topics if one.path not in (path, *survey.leaving)]
-    others.sort(key=lambda one: -len(name_of(one)))
-    found = chain((x for x in others if names(x, path)), (x for x in others if names(path, x)))
-    return next((one for one in found if can_link_to(survey, one)), None)
+
+def _in_words(path: str) -> str:
+    return name_of(path).replace("_", " ").replace("-", " ")
