@@ -1,4 +1,4 @@
-"""nginx with TLS before a real server, set up as docs/oauth.md says, and Chromium to visit it."""
+"""nginx with TLS before a real server, as the hosting guide has it, and Chromium to visit it."""
 
 import re
 import shutil
@@ -14,7 +14,7 @@ from playwright.sync_api import sync_playwright
 # The ports are free, since run.py gives the checks a network of their own.
 PUBLIC = "https://localhost:8443"
 OTHER_SITE = "https://127.0.0.1:9443"
-GUIDE = Path(__file__).parents[2] / "docs/oauth.md"
+GUIDE = Path(__file__).parents[2] / "docs/guides/hosting.md"
 NGINX = """
 daemon off; master_process off; user root; pid nginx.pid; error_log error.log;
 events {}

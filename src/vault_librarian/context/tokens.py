@@ -4,7 +4,7 @@ Claude's tokenizer is unpublished, so a budget has to rest on an estimate. Each 
 priced by its class and the class of the one before it, dearly enough for any language. Common
 words then earn a discount, which brings familiar text close to its true count.
 
-`benchmarks/calibrate_tokens.py` fits the prices; `docs/tokens.md` says how well they hold.
+`benchmarks/calibrate_tokens.py` fits the prices; `docs/measurements.md` says how well they hold.
 """
 
 import json
