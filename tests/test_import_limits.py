@@ -13,6 +13,7 @@ from vault_librarian.conversations import auto_memory, cleaning, exports, record
 from vault_librarian.conversations.importing import TRANSCRIPT_READERS
 from vault_librarian.conversations.saving import Saver, made_clean
 from vault_librarian.errors import InputError
+from vault_librarian.markdown.note import Note
 from vault_librarian.vault.draft import Draft
 
 
@@ -99,6 +100,13 @@ def test_a_huge_turn_keeps_its_start_and_no_private_part(monkeypatch):
     text = cleaning.cleaned("person", f"Look <private>{'a ' * 1000}SECRET</private>")
     assert text == "Look (private)\n\n*(cut: over the limit of 1,000 characters)*"
     assert cleaning.cleaned("person", text) == text
+
+
+def test_a_fence_with_words_after_it_does_not_end_the_code_in_a_turn(vault, tmp_path):
+    file = write(tmp_path / "a.jsonl", user("```\n```python\n%%time%% %%\n```"), reply("Quick."))
+    path = vault.librarian.import_from("claude-code", str(file)).paths[0]
+    note = Note(vault.read(path))
+    assert [note.text[start:end][:9] for start, end in note.outline.comments] == ["<!-- turn"] * 2
 
 
 ODD = st.sampled_from(

@@ -74,7 +74,8 @@ def as_quote(text: str) -> str:
     lines = [line.rstrip() for line in text.split("\n")]
     quote = _quoted(_escape_outside_code(lines, _inert))
     probe = Note(f"> quote\n{quote}\n<!---->\n\n%%probe%% $$probe$$ #probe")
-    is_plain = not (probe.links or probe.checkboxes) and len(probe.outline.comments) == 2
+    comments = [probe.text[start:end] for start, end in probe.outline.comments]
+    is_plain = not (probe.links or probe.checkboxes) and comments == ["<!---->", "%%probe%%"]
     if is_plain and [tag.name for tag in probe.body_tags] == ["probe"]:
         return quote
     fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text)))

@@ -27,7 +27,8 @@ _SHAPES: dict[str, Shape] = {
 }
 # Obsidian's `%%` comments and `$$` blocks, found past the code that may quote them.
 _OBSIDIAN_BLOCK = regex(
-    r"""^[ \t>]*+(?:[-*+][ ])?(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+).*?(?:\n[ \t>]*+(?P=fence)|\Z)
+    r"""^[ \t>]*+(?:[-*+][ ])?(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+)
+        .*?(?:\n[ \t>]*+(?P=fence)[`~]*+[ \t]*+$|\Z)
       | `[^`\n]++`
       | (?P<comment>^[ \t]*+%%.*?(?:%%|\Z) | %%(?:(?!\n\n|%%).)*+%%)
       | (?P<maths>^[ \t]*+\$\$.*?\$\$ | \$\$(?:(?!\n\n|\$\$).)*+\$\$)""",
