@@ -49,7 +49,7 @@ def _regrouped(graph: _Graph, random: Random) -> tuple[list[int], float]:
     totals, homes, size = degrees.copy(), list(range(len(graph))), sum(degrees) / 2
     random.shuffle(order := homes.copy())
     scale = 2 * size**2
-    # A node is weighed again when a neighbour moves, or when this much degree has moved in all.
+    # A node is weighed again when a neighbour moves elsewhere, or this much degree has moved.
     due, moved, before, gained = [0.0] * len(graph), 0, -1.0, 0.0
     while gained - before > 0.5 / scale:  # any less is an error of rounding
         before = gained
@@ -77,6 +77,7 @@ def _regrouped(graph: _Graph, random: Random) -> tuple[list[int], float]:
             totals[home] -= degree
             totals[best] += degree
             for other in graph[node]:
-                due[other] = 0
+                if homes[other] != best:
+                    due[other] = 0
     numbers = {home: number for number, home in enumerate(sorted(set(homes)))}
     return [numbers[home] for home in homes], gained

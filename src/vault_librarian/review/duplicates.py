@@ -62,16 +62,19 @@ def _texts(survey: Survey) -> dict[str, str]:
 
 def _candidates(texts: dict[str, str]) -> list[tuple[str, str]]:
     """The pairs with many clauses in common, since comparing every pair would take minutes."""
-    holders, sizes = defaultdict(list), {}
-    for path in sorted(texts):
-        clauses = set(_CLAUSE.findall(texts[path]))
-        sizes[path] = sum(map(len, clauses))
+    copies, holders = defaultdict(list), defaultdict[str, list[str]](list)
+    sizes: dict[str, int] = {}
+    for path, text in texts.items():
+        copies[text].append(path)
+    for text, paths in copies.items():
+        clauses = set(_CLAUSE.findall(text))
+        sizes |= dict.fromkeys(paths, sum(map(len, clauses)))
         for clause in clauses:
-            holders[clause].append(path)
+            holders[clause] += paths
     shared: Counter[tuple[str, str]] = Counter()
     for clause, paths in holders.items():
         if 1 < len(paths) <= _COMMON:
-            for pair in combinations(paths, 2):
+            for pair in combinations(sorted(paths), 2):
                 shared[pair] += len(clause)
     found = [(a, b) for (a, b), size in shared.items() if 3 * size >= max(sizes[a], sizes[b])]
     return sorted(found, key=lambda pair: (-shared[pair], pair))
