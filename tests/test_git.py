@@ -4,10 +4,11 @@ import subprocess
 import sys
 
 import pytest
-from conftest import run
+from conftest import need_git, run
 
 
 def git(vault, *arguments):
+    need_git()
     words = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com", *arguments]
     return subprocess.run(words, cwd=vault.root, capture_output=True, encoding="utf-8").stdout
 
