@@ -252,6 +252,7 @@ def test_init_ends_with_what_it_understood(folder):
     assert "Today's note is Days/2027-01-06_星期三.md (from Daily notes in .obsidian)" in said
     assert "the locale is zh-cn" in said
     assert "template Gone is missing" in said
+    assert "made from" not in said
 
 
 def test_init_takes_the_folder_above_an_archive(folder):

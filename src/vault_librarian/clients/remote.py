@@ -25,6 +25,7 @@ _PROTOCOL = "2025-11-25"
 _STATUS_SECONDS = 15
 _NO_SUCH_METHOD = -32601
 _URL = re.compile(r"(?a)https?://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/[\w.~%/-]*)?")
+_CHECK_SERVER = "Check that `librarian serve --http` is running there."
 _ADVICE = {
     401: "The token is wrong or revoked. Run `librarian setup {client} --url {url}` with another, "
     "and with the same options as before.",
@@ -115,7 +116,8 @@ class Host:
             raise UnreachableError(f"{self.url} did not answer in time.") from None
         except Exception as error:
             cause = cause_of(getattr(error, "reason", error))
-            raise UnreachableError(f"{self.url} cannot be reached: {cause}.") from None
+            problem = f"{self.url} cannot be reached: {cause}. {_CHECK_SERVER}"
+            raise UnreachableError(problem) from None
         return self._result(code, body)
 
     def _post(self, body: bytes, headers: dict[str, str], seconds: float) -> tuple[int, bytes]:
@@ -142,7 +144,7 @@ class Host:
                     if number == _NO_SUCH_METHOD:
                         message = f"{self.url} runs an older Vault Librarian. Upgrade it."
                     raise LibrarianError(message)
-        advice = _ADVICE.get(code, "Check that `librarian serve --http` is running there.")
+        advice = _ADVICE.get(code, _CHECK_SERVER)
         if 300 <= code < 400:
             advice = "That is a redirect, which the token never follows. Give the final URL."
         advice = advice.format(client=self.client, url=self.url)

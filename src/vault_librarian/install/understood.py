@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ..periods.locales import WEEKDAYS
+from ..rendering.templates import own_template
 from ..vault.files import Vault
 
 
@@ -12,8 +13,8 @@ def understood(vault: Vault) -> Iterator[str]:
     today = periods.today()
     week, named = periods.week(today), periods.locale.name
     source = f" (from {settings.days_source})" if settings.days_source else ""
-    yield f"Today's note is {periods.day_path(today)}{source}{_made(settings.daily_template)}."
-    yield f"This week's is {periods.week_path(week)}{_made(settings.weekly_template)}."
+    yield f"Today's note is {periods.day_path(today)}{source}{_made(vault, 'daily')}."
+    yield f"This week's is {periods.week_path(week)}{_made(vault, 'weekly')}."
     is_iso = (periods.weeks.first_weekday, periods.weeks.week_one_holds) == (0, 4)
     weeks = "are ISO weeks" if is_iso else f"start on {WEEKDAYS[week.start.weekday()].title()}"
     found = ", going by the notes' names" * bool(settings.language)
@@ -30,5 +31,5 @@ def understood(vault: Vault) -> Iterator[str]:
         yield f"Your own headings: {headings}."
 
 
-def _made(template: str | None) -> str:
-    return f", made from {template}" if template else ""
+def _made(vault: Vault, period: str) -> str:
+    return f", made from {own[0]}" if (own := own_template(vault, period)) else ""

@@ -69,7 +69,8 @@ def template_problems(vault: Vault) -> list[str]:
         values = {"day": day, "week": week, "headings": HEADINGS} | dict.fromkeys(_LINKS, "")
         try:
             problems.append(_render_period(vault, period, path, day, values)[1])
-            if (named := getattr(vault.settings, f"{period}_template")) and not _own(vault, period):
+            named = getattr(vault.settings, f"{period}_template")
+            if named and not has_template(vault, period):
                 problems.append(
                     f"The {period} template {named} is missing, empty or private, so it is "
                     "not used."
@@ -80,10 +81,10 @@ def template_problems(vault: Vault) -> list[str]:
 
 
 def has_template(vault: Vault, period: str) -> bool:
-    return _own(vault, period) is not None
+    return own_template(vault, period) is not None
 
 
-def _own(vault: Vault, period: str) -> tuple[str, str] | None:
+def own_template(vault: Vault, period: str) -> tuple[str, str] | None:
     """The path and text of the vault's template for a period."""
     found = ((path, _read_template(vault, path)) for path in period_templates(vault, period))
     return next(((path, source) for path, source in found if source), None)
@@ -93,7 +94,7 @@ def _render_period(
     vault: Vault, period: str, path: str, day: date, values: Mapping[str, Any]
 ) -> tuple[str, str]:
     """A new note's text, and a sentence that names the Templater tags left out of it, if any."""
-    own, periods = _own(vault, period), vault.periods
+    own, periods = own_template(vault, period), vault.periods
     text = _render(vault, f"{period}.md", own, day, {"title": stem(path), **values})
     if not own or "<%" not in own[1]:
         return text, ""
