@@ -6,6 +6,7 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from ..errors import InputError, LibrarianError, NotFoundError
@@ -14,6 +15,7 @@ from ..markdown.text import plural
 from ..model.secrets import without_secrets
 from ..session import Session
 from ..vault.draft import Draft
+from ..vault.periods import Periods
 from ..vault.writer import Receipt
 from . import auto_memory, claude_code, codex, exports, gemini
 from .auto_memory import Topic
@@ -100,14 +102,14 @@ class Import:
 
     def _in(self, file: Path) -> Iterator[Conversation | Topic]:
         """What is to be saved of a file. If it holds nothing, that is recorded with the cause."""
-        day_at, has_any = self.session.vault().periods.day_at, False
+        has_any = False
         try:
             for one in self._read(file):
                 if one is None:  # a sub-agent's transcript, or an index
                     has_any = True
                 elif (last := _last_time(one, file)) is not None:
                     has_any = True
-                    if self.since and str(day_at(last)) < self.since:
+                    if self.since and str(self._periods.day_at(last)) < self.since:
                         self.counts["old"] += 1
                     else:
                         yield one
@@ -118,6 +120,10 @@ class Import:
             self.problems.append(f"{file}: there is not enough memory to read it.")
         except _FAULTS as error:
             self.problems.append(f"{file}: {getattr(error, 'strerror', None) or error}.")
+
+    @cached_property
+    def _periods(self) -> Periods:
+        return self.session.vault().periods
 
     def _read(self, file: Path) -> Iterator[Conversation | Topic | None]:
         if self.source == "auto-memory":
