@@ -12,6 +12,7 @@ from ..markdown.resolver import stem
 from ..markdown.text import plural
 from ..notes.links import Edge, edges
 from ..vault.files import has_text
+from .collection import uncollected
 
 # By default Mermaid refuses more than 500 edges or 50,000 characters.
 MAX_DRAWN_NOTES = 100
@@ -46,6 +47,7 @@ def whole_graph(index: Index) -> Graph:
     return Graph(notes, all_edges(index))
 
 
+@uncollected()
 def all_edges(index: Index) -> list[Edge]:
     index.names.load_all()
     return edges(index, index.links())

@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterator
 from datetime import date
 from functools import cache
 from heapq import nsmallest
-from itertools import chain
+from itertools import chain, groupby
+from operator import attrgetter
 
 from ..index.queries import File, Index
 from ..markdown.links import unlink
@@ -15,6 +16,7 @@ from ..markdown.text import plural
 from ..periods.dates import leading_date
 from ..vault.periods import Week
 from .clusters import clusters
+from .collection import uncollected
 from .graph import mermaid
 
 _HUBS = 10
@@ -28,18 +30,12 @@ _BAR = 20
 _Pairs = Collection[tuple[str, str]]  # a note, and one that it links to
 
 
+@uncollected()
 def report(index: Index) -> str:
     # The index, templates and summaries link by rote, and would pass for hubs.
     files = index.files("note", "project", "daily")
     paths, topics = {one.path for one in files}, {one.path for one in files if one.role != "daily"}
-    index.names.load_all()
-    resolve = index.names.resolver.resolve
-    pairs = dict.fromkeys(
-        (source, target)
-        for source, _, typed, *_ in index.links()
-        if (target := resolve(typed, source)) and target != source
-        if source in paths and target in paths
-    )
+    pairs = list(_connections(index, paths))
     between_topics = [pair for pair in pairs if topics.issuperset(pair)]
     sections = {
         "Hubs": list(_hubs(index, pairs, topics)),
@@ -56,6 +52,16 @@ def report(index: Index) -> str:
     for title, body in sections.items():
         lines += ["", f"## {title}", "", *(body or ["None yet."])]
     return "\n".join(lines)
+
+
+def _connections(index: Index, paths: set[str]) -> Iterator[tuple[str, str]]:
+    """Each of these notes with each other one that it links to."""
+    index.names.load_all()
+    resolve = index.names.resolver.resolve
+    for source, links in groupby(index.links(), attrgetter("source")):
+        if source in paths:
+            targets = dict.fromkeys([resolve(link.target, source) for link in links])
+            yield from ((source, one) for one in targets if one != source and one in paths)
 
 
 def _hubs(index: Index, pairs: _Pairs, topics: set[str]) -> Iterator[str]:

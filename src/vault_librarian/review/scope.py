@@ -71,8 +71,8 @@ class Survey:
 
     @cached_property
     def references(self) -> list[Reference]:
-        staying = (one for one in self.all_references if one.source not in self.leaving)
-        return [one for one in staying if self.holds(one.source, one.line)]
+        staying = [one for one in self.all_references if one.source not in self.leaving]
+        return [x for x in staying if self.holds(x.source, x.line)] if self.project else staying
 
     @cached_property
     def folders(self) -> set[str]:
