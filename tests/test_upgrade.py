@@ -76,7 +76,7 @@ def user(vault, scratch_home):
         "schedule.sh": f"librarian/state/vault-librarian-{key}.sh",
     }.items():
         (scratch_home / path).parent.mkdir(parents=True, exist_ok=True)
-        (scratch_home / path).write_text(texts[name])
+        (scratch_home / path).write_text(texts[name], "utf-8")
     return texts
 
 

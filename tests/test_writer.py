@@ -83,7 +83,8 @@ def test_a_move_that_dies_at_any_step_is_whole_or_gone_after_the_next_command(va
 def test_recovery_keeps_what_the_person_typed_after_the_crash(vault):
     vault.write("A.md", "[[Old]]\n")
     vault.librarian.write_note("a/Old", "Text", create=True)
-    python(vault, "os.link = lambda *paths: os._exit(9)\nlibrarian.move_note('Old', 'New')").wait()
+    code = "os.link = os.rename = lambda *paths: os._exit(9)\nlibrarian.move_note('Old', 'New')"
+    python(vault, code).wait()
     vault.write("A.md", vault.read("A.md") + "typed\n")
     assert "New" in vault.read("A.md")
     vault.librarian.stats()
