@@ -12,7 +12,6 @@ from ..markdown.resolver import stem
 from ..markdown.text import plural
 from ..notes.links import Edge, edges
 from ..vault.files import has_text
-from .collection import uncollected
 
 # By default Mermaid refuses more than 500 edges or 50,000 characters.
 MAX_DRAWN_NOTES = 100
@@ -47,7 +46,6 @@ def whole_graph(index: Index) -> Graph:
     return Graph(notes, all_edges(index))
 
 
-@uncollected()
 def all_edges(index: Index) -> list[Edge]:
     index.names.load_all()
     return edges(index, index.links())

@@ -16,7 +16,6 @@ from ..markdown.text import plural
 from ..periods.dates import leading_date
 from ..vault.periods import Week
 from .clusters import clusters
-from .collection import uncollected
 from .graph import mermaid
 
 _HUBS = 10
@@ -30,7 +29,6 @@ _BAR = 20
 _Pairs = Collection[tuple[str, str]]  # a note, and one that it links to
 
 
-@uncollected()
 def report(index: Index) -> str:
     # The index, templates and summaries link by rote, and would pass for hubs.
     files = index.files("note", "project", "daily")

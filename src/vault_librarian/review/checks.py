@@ -11,7 +11,6 @@ from ..generated.views import read_note
 from ..index.queries import Index
 from ..markdown.text import normalise
 from ..memory.projects import Project
-from ..reports.collection import uncollected
 from ..session import Session
 from . import damage, duplicates, limits, links, overwritten, repeats
 from . import stale as neglect
@@ -100,7 +99,6 @@ class Review:
         return "\n".join([*lines, advice if self.findings else "Nothing needs attention."])
 
 
-@uncollected()
 def review(session: Session, scope: Project | None) -> Review:
     def first(index: Index) -> Review:
         listed, rest = ranked(index, scope)
