@@ -58,9 +58,7 @@ def lost_writes(survey: Survey) -> Iterator[Finding]:
 def _returned_lines(survey: Survey) -> Iterator[Finding]:
     """Findings for lines that we took out, and that a merge has put back."""
     index, written_since = survey.index, set[str]()
-    for change, present in with_present_paths(index):
-        if survey.days_since(change.time) > RECENT_DAYS:
-            break
+    for change, present in _recent_changes(survey):
         for edit in change.edits:
             path, hunks = present[edit.path], edit.typed_hunks
             added = {line for hunk in hunks for line in _said(hunk.new)}
@@ -83,9 +81,7 @@ def _recent_writes(survey: Survey) -> dict[str, list[_Write]]:
     """The recent writes to each note, by its present path, newest first."""
     writes: dict[str, list[_Write]] = defaultdict(list)
     touched_since: dict[str, set[str]] = defaultdict(set)
-    for change, present in with_present_paths(survey.index):
-        if survey.days_since(change.time) > RECENT_DAYS:
-            break
+    for change, present in _recent_changes(survey):
         for edit in change.edits:
             touched = touched_since[present[edit.path]]
             for hunk in reversed(edit.typed_hunks):
@@ -94,6 +90,15 @@ def _recent_writes(survey: Survey) -> dict[str, list[_Write]]:
                     writes[present[edit.path]].append((change, edit, lines))
             touched.update(line for hunk in edit.hunks for line in _said(hunk.old + hunk.new))
     return writes
+
+
+def _recent_changes(survey: Survey) -> Iterator[tuple[Change, dict[str, str]]]:
+    """Not imports, which can be huge, and whose turns the person is free to delete."""
+    for change, present in with_present_paths(survey.index):
+        if survey.days_since(change.time) > RECENT_DAYS:
+            break
+        if change.action != "import":
+            yield change, present
 
 
 def _said(lines: list[str]) -> list[str]:
