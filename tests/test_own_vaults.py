@@ -43,14 +43,20 @@ def test_tasks_written_without_the_global_filter_stay_tasks(vault):
         ("Page.md", "tags: [clippings]"),
         ("Modèles/Projet.md", ""),
         ("Extras/90 Templates/Trip.md", ""),
-        ("conversations/2027/Talk.md", "project: api"),
-        ("Filed/Talk.md", "project: api\nconversation: abc"),
     ],
 )
 def test_others_text_holds_no_tasks(vault, path, properties):
     use_plugin(vault)
     vault.write(path, f"---\n{properties}\n---\n> - [ ] Wire it ⏫\n\n- [ ] Now 📅 2027-01-06\n")
     assert not titles(vault)
+
+
+@pytest.mark.parametrize("path", ["conversations/2027/Talk.md", "Filed/Talk.md"])
+def test_in_a_conversation_only_the_persons_own_line_is_a_task(vault, path):
+    use_plugin(vault)
+    body = "> - [ ] Wire it ⏫\n\n- [ ] Ask\n"
+    vault.write(path, f"---\nproject: api\nconversation: abc\n---\n{body}")
+    assert [task.text for task in vault.librarian.tasks().tasks] == ["- [ ] Ask"]
 
 
 def test_a_long_list_elsewhere_does_not_starve_the_days(vault):

@@ -215,7 +215,7 @@ def test_a_reply_stops_where_relevance_does(vault):
     [
         ("> the amber\n> lantern glows", "amber lantern"),
         ("- the amber\\\n  lantern glows", "amber lantern"),
-        ("| the amber<br>lantern |\n|---|", "amber lantern"),
+        ("| Lamp |\n|---|\n| the amber<br>lantern |", "amber lantern"),
         ("Behold the\n\namber lantern", "the amber lantern"),
         (
             "Some words fill it. " * 19 + "It is amber. Lanterns glow. " + "More. " * 60,

@@ -19,6 +19,8 @@ import platformdirs
 from .errors import SettingsError
 from .system import patiently
 
+HOSTS = "hosts.json"  # the token of each hosted vault, among the state
+
 _unsaved: dict[Path, bytes] = {}  # the content of each optional store that could not be written
 
 
@@ -59,6 +61,8 @@ def find_vault(named: str | os.PathLike[str] | None) -> Path:
 def vault_name(named: str | os.PathLike[str] | None) -> Path:
     """The path of that vault as it was given, which may lead through symbolic links."""
     chosen = named or os.environ.get("LIBRARIAN_VAULT") or read_config().get("vault")
+    if not chosen and Store(folder("state") / HOSTS).read():
+        raise SettingsError("No vault is set here but a hosted one. Run the command on its server.")
     if not chosen:
         raise SettingsError(
             "No vault is set. Run `librarian init PATH`, pass --vault, or set LIBRARIAN_VAULT."

@@ -165,7 +165,7 @@ def encoded(value: object) -> bytes:
 
 def _tokens() -> user.Store:
     """Among the state, since people copy their configuration folders into repositories."""
-    return user.Store(user.folder("state") / "hosts.json")
+    return user.Store(user.folder("state") / user.HOSTS)
 
 
 def _trust() -> "SSLContext":

@@ -53,7 +53,8 @@ def task_rows(
         number = 1 if place < 0 else places[key].setdefault(place, len(places[key]) + 1)
         key += f"|{number}|{'' if file.role == 'daily' else file.path}"
         plan = plan_of(text)
-        if file.role in _LIVE_ROLES or (ownership.by_property and not _is_record(file, note)):
+        is_quoted = entry.text.startswith(">") and _is_record(file, note)  # as every turn is
+        if file.role in _LIVE_ROLES or (ownership.by_property and not is_quoted):
             is_live = item.is_task or (entry.line, entry.kind) == (line, "task")
         else:
             is_live = is_own and item.is_task and _is_meant(note, item, plan, settings)

@@ -60,6 +60,8 @@ class Retrieval:
         elif self.evidence < STRONG and not self._query.phrases:
             verdict = "The matches are weak." if self.evidence else "Nothing is close."
             advice = f"{verdict} Try again {_REWORD} {languages_line(self._index) or ''}".strip()
+        if advice and self._filters.project:
+            advice += ' project="all" searches the other projects too.'
         return " ".join(filter(None, [self._ranking.notice, advice])) or None
 
     def excerpts(self, count: int, *, with_neighbours: bool) -> Iterator[Excerpt]:
