@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import timedelta
-from functools import partial
+from functools import lru_cache, partial
 
 from ..errors import ConflictError, InputError, RefusedError
 from ..index.languages import main_code
@@ -77,6 +77,7 @@ def call_to_supersede(new: NewEntry, words: str) -> Call:
     )
 
 
+@lru_cache(maxsize=1024)  # each entry of a batch is compared with those before it
 def wording(text: str) -> str:
     """What two tellings of one entry share: its words, less reasons, tags and dates."""
     first, newline, rest = _BOOKKEEPING.sub("", text).partition("\n")
@@ -232,9 +233,8 @@ def _twin(
     words, keys = _words(new, item)[start:], tagged_projects(item).split()
     for peer in _peers(draft, index, path, new, item):
         is_covered = not peer.projects or (keys and set(keys) <= set(peer.projects.split()))
-        is_due_alike = len({due_on(peer.text), due_on(item)} - {None}) < 2
         is_same = peer.holds and _words(new, peer.text)[start:] == words
-        if is_same and is_covered and is_due_alike:
+        if is_same and is_covered and len({due_on(peer.text), due_on(item)} - {None}) < 2:
             return peer
     return None
 

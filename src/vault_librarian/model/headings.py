@@ -24,6 +24,7 @@ HEADINGS: dict[Kind, str] = {
     "note": "Session Notes",
     "handoff": "Handoff",
 }
+_USUAL = {heading: kind for kind, heading in HEADINGS.items()}
 
 _Words = tuple[str, ...]
 _Meanings = dict[_Words, set[str]]  # `@language`, `…`, and its keys in the file, as `=key` too
@@ -56,6 +57,8 @@ def kind_of_heading(heading: str, own: OwnHeadings = ()) -> Kind | None:
     """
     if len(heading) > _LONGEST_HEADING:
         return None
+    if heading in _USUAL and not own:  # which spares most commands the loading of all the words
+        return _USUAL[heading]
     text, meanings = undecorated(heading), _meanings(own)
     for kind, name in own:
         if _folded(undecorated(name) or name) == _folded(text or heading):
