@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal, get_args, get_origin
 
-from . import librarian
 from .errors import InputError
 
 _JSON = r'\s*(?:\{\s*["}]|\[\s*["{]|\[\]\s*$)'  # and not a [[link]], or a [ ] box
@@ -48,6 +47,8 @@ class Operation:
 @cache
 def describe(name: str, keyword_only: tuple[str, ...] = ()) -> Operation:
     """A method's summary and parameters. Keyword-only ones are left out unless they are named."""
+    from . import librarian  # most parts of a start hook never need it
+
     method = getattr(librarian.Librarian, name)
     summary, _, arguments = (inspect.getdoc(method) or "").partition("\n\nArgs:\n")
     helps = dict(re.findall(r"(?m)^ +(\w+): (.+)", arguments))

@@ -10,7 +10,6 @@ from typing import Any
 import click
 
 from ..errors import InputError
-from ..markdown.properties import read_properties
 from ..operations import Parameter, describe
 from .shared import Command, open_librarian, show
 
@@ -102,6 +101,8 @@ def _not_an_option(context: click.Context, _: click.Parameter, value: str | None
 
 def _properties(context: click.Context, _: click.Parameter, pairs: Sequence[str]) -> dict[str, Any]:
     """Properties from JSON objects or `KEY=VALUE`, where numbers, flags and lists are YAML."""
+    from ..markdown.properties import read_properties
+
     properties: dict[str, Any] = {}
     for value in pairs:
         key, equals, text = value.partition("=")

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..clients.known import CLIENTS
-from ..librarian import Librarian
 from .shared import Command, named_vault, progress, show
 
 if TYPE_CHECKING:
@@ -29,6 +28,7 @@ _NEXT = "Next: `librarian context` shows what it loads, and `librarian setup CLI
 def init(path: str | None, share: "Share | None", git: bool) -> None:
     """Make a folder a vault, adding only what is missing."""
     from ..install.init import account_of, initialise, needs_choice
+    from ..librarian import Librarian
 
     chosen = path or named_vault() or os.environ.get("LIBRARIAN_VAULT") or "."
     root = Path(chosen).expanduser().resolve()

@@ -5,11 +5,12 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..librarian import Librarian
+if TYPE_CHECKING:
+    from ..librarian import Librarian
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -42,7 +43,9 @@ def named_vault() -> str | None:
     return click.get_current_context().meta.get("vault")
 
 
-def open_librarian() -> Librarian:
+def open_librarian() -> "Librarian":
+    from ..librarian import Librarian
+
     return click.get_current_context().with_resource(Librarian(named_vault(), progress=progress))
 
 
