@@ -4,16 +4,21 @@ import os
 import shutil
 import subprocess
 import weakref
+from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
 from conftest import COMMAND, need_models
 from filelock import FileLock
+from hypothesis import given
+from hypothesis import strategies as st
 
 from vault_librarian import Librarian, user
 from vault_librarian.index.filters import Filters
+from vault_librarian.search.bert.pieces import Pieces
 from vault_librarian.search.encoder import Encoder, is_loaded, load_encoder, unload_encoders
-from vault_librarian.search.model import ENGLISH, MULTILINGUAL, Model
+from vault_librarian.search.model import ENGLISH, MULTILINGUAL, PIECE_TABLE, PIECES, Model
 from vault_librarian.search.query import Query
 from vault_librarian.search.retrieval import Retrieval
 from vault_librarian.search.vectors import Vectors
@@ -35,7 +40,7 @@ def installed(request, model):
     need_models()
     kept = request.config.cache.mkdir("model") / model.key
     with FileLock(kept.with_suffix(".lock")):
-        if not (kept / model.file).exists():
+        if not replace(model, model=str(kept)).is_here:
             model.fetch()
             shutil.copytree(model.folder, kept, dirs_exist_ok=True)
             return kept
@@ -174,6 +179,19 @@ def test_a_vault_in_another_language_is_searched_in_any(notes, multilingual):
     ]:
         assert notes.librarian.search(query).results[0].path == path
     assert notes.librarian.search("medieval falconry").results == []
+
+
+@given(st.text(max_size=60) | st.text("数据库的迁移 abcing.\u3000ﬁé🙂\n", max_size=60))
+def test_a_text_is_cut_as_the_whole_vocabulary_would_cut_it(multilingual, text):
+    few, whole = vocabularies(multilingual)
+    assert few.ids(text) == whole.ids(text)
+
+
+@cache
+def vocabularies(folder):
+    few, whole = (Pieces(folder / PIECES, folder / PIECE_TABLE) for _ in range(2))
+    whole.load_all()
+    return few, whole
 
 
 def test_the_choice_of_model_follows_the_notes_and_does_not_swing(notes, model, multilingual):

@@ -18,7 +18,7 @@ from .meaning import current_meaning, model_for
 from .model import Model
 from .vectors import keep_only
 
-_BATCH = 64
+_BATCH, _MANY = 64, 100
 _BACKGROUND_READ = 500  # passages read at a time in the background, since calls wait for that
 _RETRY_SECONDS = 600
 
@@ -80,12 +80,14 @@ def _embed(
         except OSError:  # the cache cannot be written, so these vectors are ours alone
             pass
         model.fetch()
-        encode = meaning.encoder.passage
+        encoder = meaning.encoder
+        if len(meaning.missing) > _MANY:
+            encoder.prepare_for_many()
         while not is_interrupted() and (texts := session.read(pending)):
             keys = list(texts)
             batches = [keys[start : start + _BATCH] for start in range(0, len(keys), _BATCH)]
             for batch in session.progress(batches, "Embedding passages"):
                 if is_interrupted():
                     return
-                vectors = pool.map(encode, (texts[key] for key in batch))
+                vectors = pool.map(encoder.passage, (texts[key] for key in batch))
                 meaning.vectors.add(zip(batch, vectors, strict=True))

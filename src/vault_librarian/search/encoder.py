@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from ..errors import StorageError
 from ..model.words import terms_of
 from .bert.graph import open_graph
-from .bert.pieces import load_pieces, unload_pieces
+from .bert.pieces import Pieces
 from .bert.safetensors import Tensors
-from .model import ENGLISH, PIECES, TOKENIZER, WEIGHTS, Model
+from .model import ENGLISH, PIECE_TABLE, PIECES, TOKENIZER, WEIGHTS, Model
 from .vectors import Vector
 
 _MAX_TOKENS = 128
@@ -39,14 +39,19 @@ class Encoder:
     def __init__(self, model: Model) -> None:
         self.model, self.last_asked_for = model, 0.0
         try:
-            self._tokenizer = (_SentencePiece if model.is_converted else _Tokenizer)(model.folder)
             self._session = open_graph(model)
+            self._tokenizer = (_SentencePiece if model.is_converted else _Tokenizer)(model.folder)
         except ImportError as error:
             raise StorageError(f"The model's runtime does not load: {error}.") from error
         except Exception as error:  # these libraries have no error classes of their own
             cause = f"The model in {model.folder} is damaged: {error}"
             raise StorageError(f"{cause} Delete that folder.") from error
         self._inputs = {one.name for one in self._session.get_inputs()}
+
+    def prepare_for_many(self) -> None:
+        """Spend the time and memory that pay off over hundreds of texts."""
+        if isinstance(self._tokenizer, _SentencePiece):
+            self._tokenizer.pieces.load_all()
 
     def can_read(self, text: str) -> bool:
         """Whether the model can read a text's script. The English model reads only Latin."""
@@ -119,11 +124,11 @@ class _SentencePiece:
     _START, _END, _UNKNOWN = 0, 2, 3  # all other ids are one more than SentencePiece's
 
     def __init__(self, folder: Path) -> None:
-        self._pieces = load_pieces(folder / PIECES)
+        self.pieces = Pieces(folder / PIECES, folder / PIECE_TABLE)
         self._tensors = Tensors(folder / WEIGHTS)
 
     def ids(self, text: str) -> list[int]:
-        ids = (id + 1 if id else self._UNKNOWN for id in self._pieces.encode(text))
+        ids = (id + 1 if id else self._UNKNOWN for id in self.pieces.ids(text))
         return [self._START, *ids, self._END]
 
     def inputs(self, ids: list[int]) -> dict[str, NDArray[Any]]:
@@ -149,7 +154,6 @@ def unload_encoders(idle_seconds: float) -> None:
         since = time.monotonic() - idle_seconds
         for key in [key for key, one in _encoders.items() if one.last_asked_for <= since]:
             del _encoders[key]
-        unload_pieces()
     if sys.platform == "linux":  # glibc keeps what is freed, unless it is asked
         getattr(ctypes.CDLL(None), "malloc_trim", int)(0)
 

@@ -14,6 +14,7 @@ from ..errors import SettingsError, StorageError
 
 TOKENIZER = "tokenizer.json"
 PIECES, WEIGHTS, CONFIG = "sentencepiece.bpe.model", "model.safetensors", "config.json"
+PIECE_TABLE = "pieces.sqlite"
 _USUAL_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _KEYED = ("model", "revision", "file", "query_prefix", "passage_prefix")
 _SETTINGS = (*_KEYED, "pooling", "unrelated")
@@ -86,7 +87,8 @@ class Model:
 
     @property
     def is_here(self) -> bool:
-        return all((self.folder / name).is_file() for name in (self.file, *self._published))
+        made = (self.file, PIECE_TABLE) if self.is_converted else ()
+        return all((self.folder / name).is_file() for name in (*made, *self._published))
 
     @property
     def download(self) -> str:
@@ -113,7 +115,9 @@ class Model:
                 )
             if self.is_converted:
                 from .bert.conversion import convert
+                from .bert.pieces import write_table
 
+                write_table(self.folder / PIECES, self.folder / PIECE_TABLE)
                 staged = self.folder / f"{self.file}.{os.getpid()}"
                 staged.write_bytes(convert(self.folder))
                 staged.replace(self.folder / self.file)

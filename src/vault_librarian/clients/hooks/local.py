@@ -97,16 +97,10 @@ def forget_given(root: Path, conversation: str) -> None:
 
 def _start_loading_model(root: Path) -> None:
     """Load it on another core while the index opens: its libraries let go of the interpreter."""
-    from ...search.bert.pieces import load_pieces
-    from ...search.model import PIECES, Model
-
-    def start(load: Callable[..., object], *arguments: object) -> None:
-        with suppress(Exception):  # the search meets the same fault, and does without the model
-            within(0, partial(load, *arguments))
+    from ...search.model import Model
 
     if model := Model.in_use(root):
-        if model.is_converted:
-            start(load_pieces, model.folder / PIECES)
         from ...search.encoder import load_encoder
 
-        start(load_encoder, model, model.folder)
+        with suppress(Exception):  # the search meets the same fault, and does without the model
+            within(0, partial(load_encoder, model, model.folder))
