@@ -94,12 +94,13 @@ class Matcher:
         """The nominees, each with the evidence that the model finds in it."""
         asked = meaning.encoder.read(text, is_query=True)
         nominees = self._nominate(found, leading, meaning, asked.vector)
-        matches = [self._match(one, found.leads[one], found.scores) for one in nominees]
+        matches = [self._match(one, 0, found.scores) for one in nominees]
         gists = [self._gist(one, _GIST) for one in matches]
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             readings = pool.map(meaning.encoder.read, gists)
-        for match, gist, reading in zip(matches, gists, readings, strict=True):
-            score = meaning.model.closeness(asked.coverage_by(reading)) + _LEAD * match.evidence
+        leads = found.leads[nominees].tolist()
+        for match, lead, gist, reading in zip(matches, leads, gists, readings, strict=True):
+            score = meaning.model.closeness(asked.coverage_by(reading)) + _LEAD * lead
             score += _SUBSTANCE * math.log(2 * (len(gist) + 1) / _GIST)
             yield match._replace(evidence=(score - _UNRELATED) / (_ENOUGH - _UNRELATED))
 
