@@ -2,17 +2,18 @@
 
 import dataclasses
 import json
-import re
 import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..patterns import regex
+
 if TYPE_CHECKING:
     from ..librarian import Librarian
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_CONTROL = regex(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class Command(click.Command):

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..markdown.text import Splice
+from ..patterns import regex
 
 _COMMENT = r"//[^\r\n]*|/\*.*?\*/"
-_GAP = re.compile(rf"(?:[ \t\r\n]+|{_COMMENT})*", re.S)
-_STRING_OR_COMMENT = re.compile(rf'"(?:[^"\\]|\\.)*"|({_COMMENT})', re.S)
-_REST_OF_LINE = re.compile(r",?[ \t]*[\r\n]")
+_GAP = regex(rf"(?:[ \t\r\n]+|{_COMMENT})*", re.S)
+_STRING_OR_COMMENT = regex(rf'"(?:[^"\\]|\\.)*"|({_COMMENT})', re.S)
+_REST_OF_LINE = regex(r",?[ \t]*[\r\n]")
 _CLOSERS = {"{": "}", "[": "]"}
 _DECODER = json.JSONDecoder()
 

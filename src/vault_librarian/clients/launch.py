@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from ..errors import InputError
+from ..patterns import regex
 from .hooks.vaults import Location
 from .known import Moment
 
@@ -16,9 +17,7 @@ Jobs = tuple[str, ...]  # of "recall" and "capture"
 
 _PACKAGE = "vault_librarian"
 _HOOKS, _BRIDGE = f"{_PACKAGE}.clients.hooks", f"{_PACKAGE}.server.bridge"
-OUR_HOOK = re.compile(
-    rf"""(?:-m {_PACKAGE}|(?:^|[/\\])librarian(?:\.exe)?["']?) hook\b|-m {_HOOKS} """
-)
+OUR_HOOK = regex(rf"""(?:-m {_PACKAGE}|(?:^|[/\\])librarian(?:\.exe)?["']?) hook\b|-m {_HOOKS} """)
 # Some clients clear the environment, and the server would not find the index, the model or a CA.
 _PASSED_ON = (
     *("LIBRARIAN_HOME", "LIBRARIAN_EMBEDDINGS", "HF_HOME", "SSL_CERT_FILE", "SSL_CERT_DIR"),

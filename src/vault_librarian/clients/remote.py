@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 
 from .. import user
 from ..errors import InputError, LibrarianError, SettingsError, StorageError
+from ..patterns import regex
 from .hooks.events import cause_of, within
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ MAX_REPLY_BYTES = 16 * 1024 * 1024
 _PROTOCOL = "2025-11-25"
 _STATUS_SECONDS = 15
 _NO_SUCH_METHOD = -32601
-_URL = re.compile(r"(?a)https?://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/[\w.~%/-]*)?")
+_URL = regex(r"(?a)https?://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/[\w.~%/-]*)?")
 _CHECK_SERVER = "Check that `librarian serve --http` is running there."
 _ADVICE = {
     401: "The token is wrong or revoked. Run `librarian setup {client} --url {url}` with another, "

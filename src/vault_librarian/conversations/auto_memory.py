@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..markdown.escaping import as_item, as_text
 from ..markdown.properties import read_properties, write_value
 from ..markdown.text import normalise
+from ..patterns import regex
 from .cleaning import cleaned
 from .records import as_name, as_record, as_string, records
 from .saving import Saver
@@ -17,8 +18,8 @@ INDEX = "MEMORY.md"
 MAX_BYTES = 1_000_000
 
 _PREFERENCES = ("user", "feedback")
-_INDEX_LINE = re.compile(r"(?m)^[-*] +\[[^\]\n]*\]\([^)\n]*\.md\).*\n?")
-_PARAGRAPH = re.compile(r"(?ms)(?:^ *```.*?(?:^ *```|\Z)|[^\n]|\n(?!\n))+")
+_INDEX_LINE = regex(r"(?m)^[-*] +\[[^\]\n]*\]\([^)\n]*\.md\).*\n?")
+_PARAGRAPH = regex(r"(?ms)(?:^ *```.*?(?:^ *```|\Z)|[^\n]|\n(?!\n))+")
 
 
 class Topic(NamedTuple):

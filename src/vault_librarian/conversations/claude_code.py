@@ -1,18 +1,18 @@
 """Reads a transcript of Claude Code: `~/.claude/projects/FOLDER/SESSION.jsonl`."""
 
-import re
 from collections import deque
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from ..patterns import regex
 from .records import Record, as_list, as_name, as_record, as_string, records, text_of, time_of
 from .turns import Conversation, Turn
 
 _TITLES = {"summary": "summary", "ai-title": "aiTitle", "custom-title": "customTitle"}  # best last
-_REFUSAL = re.compile(r"The user doesn't want to proceed with this tool use\..*the user said:\n")
-_PLAN_FOOTER = re.compile(r"(?s)\nIf you need specific details from before (?:exiting|compac).*")
-_SUMMARY_FRAME = re.compile(
+_REFUSAL = regex(r"The user doesn't want to proceed with this tool use\..*the user said:\n")
+_PLAN_FOOTER = regex(r"(?s)\nIf you need specific details from before (?:exiting|compac).*")
+_SUMMARY_FRAME = regex(
     r"(?s)\AThis session is being continued.*?\n\s*(?:Analysis:.*?\n(?=Summary:))?(?:Summary:)?"
     r"|\n(?:Please continue|Continue) the conversation from where.*"
 )

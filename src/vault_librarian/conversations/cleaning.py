@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..markdown.text import normalise
 from ..model.secrets import without_secrets
+from ..patterns import regex
 
 if TYPE_CHECKING:  # a hook cleans each turn, and has no time to import the Markdown parser
     from ..model.entry import Voice
@@ -15,9 +16,9 @@ PRIVATE = "(private)"
 MAX_CHARACTERS: dict[Voice, int] = {"person": 4_000, "assistant": 8_000, "summary": 16_000}
 MAX_READ = 5_000_000  # characters of a turn, which is more than a model takes
 
-_UNPRINTABLE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\0-\x08\x0e-\x1f\x7f\ud800-\udfff\ufeff]")
-_LINE_BREAK = re.compile("[\v\f\x85\u2028\u2029]")
-_PRIVATE_TAG = re.compile(r"(?i)<(/?)private(?:\s[^<>]{0,200})?>")
+_UNPRINTABLE = regex(r"\x1b\[[0-9;?]*[A-Za-z]|[\0-\x08\x0e-\x1f\x7f\ud800-\udfff\ufeff]")
+_LINE_BREAK = regex("[\v\f\x85\u2028\u2029]")
+_PRIVATE_TAG = regex(r"(?i)<(/?)private(?:\s[^<>]{0,200})?>")
 # What a client or a hook wraps its own additions in.
 _WRAPPERS = (
     "system[-_]reminder|system[-_]instructions?|user-prompt-submit-hook|task-notification"
@@ -26,16 +27,16 @@ _WRAPPERS = (
     "|hook_context|session_context|environment_context|user_instructions|turn_aborted"
     "|subagent_notification|user_shell_command|hook_prompt|oai-mem-citation|state_snapshot"
 )
-_INJECTED = re.compile(rf"<(?<!`<)({_WRAPPERS})(?: [^<>]*)?>(?:[^<]++|<(?!\1[ >]|/\1>))*+</\1>")
-_UNTYPED = re.compile(  # a client's own notice, or one of its commands, such as /clear
+_INJECTED = regex(rf"<(?<!`<)({_WRAPPERS})(?: [^<>]*)?>(?:[^<]++|<(?!\1[ >]|/\1>))*+</\1>")
+_UNTYPED = regex(  # a client's own notice, or one of its commands, such as /clear
     rf"<(?:{_WRAPPERS}|command-name)(?: [^<>]*)?>(?! \w)|\[Request interrupted|/[a-z]+\Z"
     r"|(?:Operation stopped by hook|\w+ hook feedback):|Caveat: The messages below were generated"
 )
-_EDITOR_CONTEXT = re.compile(
+_EDITOR_CONTEXT = regex(
     r"(?s)\A# (?:Context from my IDE|Files mentioned)(?>.*?\n## My request).*?:"
 )
-_COMMAND = re.compile(r"<command-(name|args)>((?:[^<]++|<(?!/?command-\1>))*+)</command-\1>")
-_ANALYSIS = re.compile(r"(?s)\A\s*<analysis>.*?</analysis>|</?summary>")
+_COMMAND = regex(r"<command-(name|args)>((?:[^<]++|<(?!/?command-\1>))*+)</command-\1>")
+_ANALYSIS = regex(r"(?s)\A\s*<analysis>.*?</analysis>|</?summary>")
 
 
 def cleaned(speaker: Voice, text: str) -> str:

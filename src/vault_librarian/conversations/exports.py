@@ -2,24 +2,24 @@
 
 import codecs
 import json
-import re
 import zipfile
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 from typing import IO
 
+from ..patterns import regex
 from . import records
 from .records import Record, as_list, as_name, as_record, as_string, text_of, time_of
 from .turns import Conversation, Source, Turn
 
-FILE_NAME = re.compile(r"(?:.*/)?conversations(?:-\d+)?\.json")
+FILE_NAME = regex(r"(?:.*/)?conversations(?:-\d+)?\.json")
 
 _CHUNK = 1 << 20
 
-_BETWEEN = re.compile(r"[\s,\[\]]*")
-_CITATION = re.compile(r"\ue200[^\ue201]{0,500}\ue201|[\ue200-\ue206]|【[\d:]+†[^】]{0,200}】")
-_ENTITY = re.compile(r'\ue200entity\ue202\["[^"]*", ?"([^"]*)"[^\ue201]{0,500}\ue201')
+_BETWEEN = regex(r"[\s,\[\]]*")
+_CITATION = regex(r"\ue200[^\ue201]{0,500}\ue201|[\ue200-\ue206]|【[\d:]+†[^】]{0,200}】")
+_ENTITY = regex(r'\ue200entity\ue202\["[^"]*", ?"([^"]*)"[^\ue201]{0,500}\ue201')
 
 
 def read(path: Path, source: Source) -> Iterator[Conversation]:

@@ -25,17 +25,18 @@ from ..markdown.text import Splice, normalise, shorten, splice
 from ..memory.projects import Project
 from ..model.entry import CALLOUTS, TURN
 from ..model.secrets import MASK, without_secrets
+from ..patterns import regex
 from ..vault.files import MAX_NOTE_BYTES, Vault
 from .cleaning import PRIVATE, shortened
 from .turns import ASSISTANTS, Conversation, Turn, key_of
 
 UNTITLED = "Conversation"
 
-_MARK = re.compile(r"(?m)^<!-- turn (?P<words>[pas]\w{10})(?: (?P<event>\w+))? -->")
-_UNFIT_IN_TITLE = re.compile(r'[\\/:*"<>|?#^\[\]()`$%~=\x00-\x1f]+')
+_MARK = regex(r"(?m)^<!-- turn (?P<words>[pas]\w{10})(?: (?P<event>\w+))? -->")
+_UNFIT_IN_TITLE = regex(r'[\\/:*"<>|?#^\[\]()`$%~=\x00-\x1f]+')
 
-_NOT_IN_TITLE = re.compile(r"\AImplement the following plan:\W*(?:Plan:)?|https?://(?:www\.)?")
-_SENTENCE_END = re.compile(r"[.?!]\s|[\n。？！]")
+_NOT_IN_TITLE = regex(r"\AImplement the following plan:\W*(?:Plan:)?|https?://(?:www\.)?")
+_SENTENCE_END = regex(r"[.?!]\s|[\n。？！]")
 _LEAST_TITLE = 20  # characters
 
 

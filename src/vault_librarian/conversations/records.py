@@ -1,7 +1,6 @@
 """What the readers share: JSON that may be torn, huge, or of any shape."""
 
 import json
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -9,6 +8,8 @@ from datetime import UTC, datetime
 from io import BufferedIOBase
 from pathlib import Path
 from typing import Any
+
+from ..patterns import regex
 
 Record = dict[str, Any]
 
@@ -20,7 +21,7 @@ RECORD_LIMIT = f"the limit of {MAX_RECORD_BYTES // 10**6} MB or {MAX_VALUES:,} v
 
 _MAX_RATIO, _ANY_RATIO_BYTES = 100, 500_000_000  # JSON packs to a tenth or so
 _MAX_NAME = 4096
-_UNFIT_IN_NAME = re.compile(r"[\0\ud800-\udfff]")
+_UNFIT_IN_NAME = regex(r"[\0\ud800-\udfff]")
 
 
 def records(

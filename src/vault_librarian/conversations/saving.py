@@ -5,7 +5,6 @@ conversations with `Saver`, in an ordinary write.
 """
 
 import os
-import re
 from collections import Counter
 from dataclasses import replace
 from functools import cached_property
@@ -17,6 +16,7 @@ from ..memory import repositories
 from ..memory.projects import Project, as_project, hidden_projects, list_projects
 from ..memory.scope import ensure_project, scope
 from ..model.entry import project_key
+from ..patterns import regex
 from ..vault import writer
 from ..vault.draft import Draft
 from ..vault.files import Vault
@@ -30,7 +30,7 @@ from .turns import Conversation
 
 _Cwd = str | repositories.RemoteFolder | None
 
-_WORKTREE = re.compile(r"[/\\](?:\.claude[/\\]|\.)worktrees[/\\].*|\.git\Z")
+_WORKTREE = regex(r"[/\\](?:\.claude[/\\]|\.)worktrees[/\\].*|\.git\Z")
 
 
 def capture(root: Path, conversation: Conversation) -> Receipt:

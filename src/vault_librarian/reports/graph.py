@@ -1,6 +1,5 @@
 """The whole link graph, also in other tools' formats. A note's name is only ever text in them."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from ..index.queries import Index
 from ..markdown.resolver import stem
 from ..markdown.text import plural
 from ..notes.links import Edge, edges
+from ..patterns import regex
 from ..vault.files import has_text
 
 # By default Mermaid refuses more than 500 edges or 50,000 characters.
@@ -18,7 +18,7 @@ MAX_DRAWN_NOTES = 100
 MAX_DRAWN_LINKS = 400
 _LABEL_LENGTH = 48
 
-_NOT_XML = re.compile("[\x00-\x1f\x85\u2028\u2029\ufffe\uffff]")
+_NOT_XML = regex("[\x00-\x1f\x85\u2028\u2029\ufffe\uffff]")
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """Finds notes that say nearly the same."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import partial
@@ -10,6 +9,7 @@ from ..markdown.resolver import stem
 from ..memory.projects import FILES
 from ..model.calls import call
 from ..model.words import words_of
+from ..patterns import regex
 from .findings import Advice, Sketch, trash
 from .scope import Survey
 
@@ -19,7 +19,7 @@ SURELY_ALIKE = 0.9
 _MIN_LENGTH = 100
 _MIN_CLAUSE = 12
 _COMMON = 6  # a clause that more notes have comes from a template
-_CLAUSE = re.compile(rf"[^\n.,;:!?。，；：！？]{{{_MIN_CLAUSE},}}")
+_CLAUSE = regex(rf"[^\n.,;:!?。，；：！？]{{{_MIN_CLAUSE},}}")
 
 
 def near_duplicates(survey: Survey) -> Iterator[Sketch]:

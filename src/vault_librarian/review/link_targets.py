@@ -1,17 +1,17 @@
 """Guesses the note that a broken link means. No guess is better than a doubtful one."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
 from ..markdown.resolver import name_of
 from ..markdown.text import fold
+from ..patterns import regex
 from .scope import Survey
 
 _TYPO_LENGTH = 6  # a shorter name with one letter changed is another word
-_MARKS = re.compile(r"[^\w+]|_")
-_ABBREVIATED = re.compile(r"(?P<full>(?P<initial>\w).+)\((?P<short>(?P=initial)\w{1,5})\)")
+_MARKS = regex(r"[^\w+]|_")
+_ABBREVIATED = regex(r"(?P<full>(?P<initial>\w).+)\((?P<short>(?P=initial)\w{1,5})\)")
 
 
 class LinkTargets:

@@ -1,7 +1,6 @@
 """Checks for links that lead nowhere, or that could lead to several notes."""
 
 import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache, partial
@@ -11,6 +10,7 @@ from ..markdown.resolver import Resolver, name_of, stem
 from ..markdown.text import fold, plural, shorten
 from ..model.calls import call
 from ..notes.links import is_attachment
+from ..patterns import regex
 from ..vault.files import is_note
 from ..vault.places import check_name, protection
 from ..vault.privacy import in_private_place
@@ -22,10 +22,10 @@ from .scope import Reference, Survey
 
 WANTED_BY = 3  # notes
 
-_PERIOD = re.compile(r"\d{4}(?:-?(?:\d\d(?:-\d\d)?|w\d\d?|q\d))?(?:-summary)?")
-_TEMPLATE_CODE = re.compile(r"<%|\{\{|\$\{")
-_OUTSIDE = re.compile(r"\.\.(?:/|$)|\.$|~/|/(?:users|home|mnt|volumes|tmp|var|opt|etc)/")
-_ESCAPE = re.compile(r"\\[.()_]")  # valid Markdown, which Obsidian may well follow
+_PERIOD = regex(r"\d{4}(?:-?(?:\d\d(?:-\d\d)?|w\d\d?|q\d))?(?:-summary)?")
+_TEMPLATE_CODE = regex(r"<%|\{\{|\$\{")
+_OUTSIDE = regex(r"\.\.(?:/|$)|\.$|~/|/(?:users|home|mnt|volumes|tmp|var|opt|etc)/")
+_ESCAPE = regex(r"\\[.()_]")  # valid Markdown, which Obsidian may well follow
 
 
 def broken_links(survey: Survey) -> Iterator[Sketch]:

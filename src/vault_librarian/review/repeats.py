@@ -12,6 +12,7 @@ from ..markdown.text import Splice, normalise, plural
 from ..memory.decisions import annotate, standing
 from ..model.calls import call
 from ..model.entry import Entry, in_scope
+from ..patterns import regex
 from ..vault.privacy import is_within
 from .findings import Finding, edit, quote
 from .scope import Survey
@@ -20,7 +21,7 @@ _SURE = 2.5  # the likeness that a finding needs, where a receipt needs 0: nobod
 _SURE_IF_UNDONE = 1  # if the later one says that it ends something, and the model agrees
 _MAX_EMBEDDED = 150  # texts in one review. Any further pairs go by words
 _LESSON_WORDS = 3  # that two tellings of a lesson share at the least
-_UNDOES = re.compile(
+_UNDOES = regex(
     r"(?i)^(?:do not|don['’]t|never|no|stop|drop|remove|rename|replace)\b|\bno longer\b"
 )
 

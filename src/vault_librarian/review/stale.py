@@ -13,6 +13,7 @@ from ..memory.tasks import ledger
 from ..model.calls import call
 from ..model.entry import Task
 from ..model.kinds import headline
+from ..patterns import regex
 from ..vault.privacy import is_within
 from .findings import Advice, Finding, Found, Sketch, quote, trash
 from .relinking import can_link_to, link_to
@@ -25,7 +26,7 @@ _FEW = 5
 _LINKED_AT_ONCE = 15
 _SHORTEST_NAME = 4  # bytes
 _ALONE = "No link or tag leads to it. `links` may show notes like it."
-_RECURS = re.compile("🔁|repeat::")
+_RECURS = regex("🔁|repeat::")
 _FRONT_PAGES = ("readme", "index", "_index", "home", "license", "claude", "gemini", "agents")
 
 
