@@ -9,7 +9,6 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 from ..markdown.links import LINK
@@ -52,11 +51,13 @@ _NO_NEWS = regex(
 )
 
 
-@dataclass(frozen=True)
 class Highlight:
-    entry: Entry
-    words: str  # as much of it as is quoted
-    topic: str  # its heading, where that tells it from the others
+    """An entry that a summary could quote."""
+
+    def __init__(self, entry: Entry, words: str, topic: str) -> None:
+        self.entry = entry
+        self.words = words  # as much of it as is quoted
+        self.topic = topic  # its heading, where that tells it from the others
 
     def __str__(self) -> str:
         return f"{self.topic}: {self.words}" if self.topic else self.words

@@ -7,10 +7,9 @@ note alone tells, on any machine, whether its prose may be shown, in about one b
 """
 
 import re
-from base64 import b64decode, b64encode
+from binascii import a2b_base64, b2a_base64
 from collections.abc import Iterable
 from functools import reduce
-from hashlib import shake_128
 from operator import xor
 from typing import NamedTuple
 
@@ -51,7 +50,7 @@ class Basis(NamedTuple):
         clauses = _clauses(index, notes.week, notes.sources)
         size = (min(len(clauses), _MOST_BITS) + _ROOM) // 24 * 3  # bytes that need no padding
         checksum = reduce(xor, _hashes(clauses, size), 0).to_bytes(size)
-        return cls(notes.sources, _revision(notes), b64encode(checksum).decode())
+        return cls(notes.sources, _revision(notes), b2a_base64(checksum, newline=False).decode())
 
 
 def with_footer(index: Index, path: str, words: str, basis: Basis) -> str:
@@ -79,7 +78,7 @@ def is_backed(index: Index, path: str, week: Week, prose: str) -> bool:
         return False
     if not hashes["checksum"]:
         return hashes["revision"] in _earlier_revisions(notes_of(index, week))
-    checksum = b64decode(hashes["checksum"])
+    checksum = a2b_base64(hashes["checksum"])
     present = _hashes(_clauses(index, week, filter(None, sources)), len(checksum))
     rest = int.from_bytes(checksum)
     if rest == reduce(xor, present, 0):
@@ -134,6 +133,8 @@ def _clauses(index: Index, week: Week, sources: Iterable[str]) -> set[str]:
 
 
 def _hashes(clauses: set[str], size: int) -> list[int]:
+    from hashlib import shake_128  # it loads OpenSSL, and most weeks have no prose
+
     return [int.from_bytes(shake_128(clause.encode()).digest(size)) for clause in clauses]
 
 

@@ -4,8 +4,8 @@ import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 from ..index.database import memoized
 from ..index.queries import Index, Talk
@@ -21,8 +21,7 @@ _MAX_OLDER_TASKS = 5
 _MAX_TALKS = 25
 
 
-@dataclass(frozen=True)
-class WeekNotes:
+class WeekNotes(NamedTuple):
     week: Week
     entries: list[Entry]
     completed: list[Task]
