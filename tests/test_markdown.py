@@ -3,11 +3,13 @@
 from itertools import pairwise
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vault_librarian.markdown.note import Note
 from vault_librarian.markdown.properties import read_properties, write_value
+from vault_librarian.markdown.properties.full import read_yaml
+from vault_librarian.markdown.properties.simple import read_simple
 from vault_librarian.markdown.text import Splice, normalise, splice
 from vault_librarian.model.parsing.parser import read_entries
 
@@ -188,3 +190,21 @@ def test_a_splice_changes_only_its_span(text, mark, data):
 )
 def test_a_written_value_reads_back(value):
     assert read_properties(f"---\nkey: {write_value(value)}\n---\n").values == {"key": value}
+
+
+YAML_LEADS = ["a:", "b: ", "c d:  ", "1: ", "日: ", "a : ", "- ", "  - ", " -", "-", "  ", ""]
+YAML_PIECES = [
+    *"-?:,[]{}#&*!|>'\"%@`\\~. \t\xa0\x85\u2028\ufeff😀",
+    *("a", "b c", "1", "0x1f", "true", "null", ": ", " #", ", ", "[a, 1]", '"q"', "'q'", "---"),
+]
+yaml_lines = st.tuples(
+    st.sampled_from(YAML_LEADS), st.lists(st.sampled_from(YAML_PIECES), max_size=4)
+)
+
+
+@settings(max_examples=500, derandomize=True)
+@given(st.lists(yaml_lines, max_size=4))
+def test_simple_properties_are_read_as_libyaml_reads_them(lines):
+    source = "".join(f"{lead}{''.join(pieces)}\n" for lead, pieces in lines)
+    values = read_simple(source)
+    assert values is None or repr((values, None)) == repr(read_yaml(source))

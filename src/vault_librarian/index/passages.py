@@ -11,7 +11,6 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import date
 from functools import cache
-from hashlib import blake2b
 from typing import Any, TypeVar
 
 from ..model.entry import ABOUT, PASSAGE_BYTES, TRAIL, Entry, Excerpt, in_scope
@@ -131,6 +130,8 @@ def embedded_text(name: str, heading: str, text: str) -> str:
 def passage_rows(file: int, name: str, entries: list[Entry], flags: int) -> dict[str, list[Row]]:
     """A note's rows for the tables `passages` and `wordings`."""
     # Most reads have no note to index.
+    from hashlib import blake2b
+
     from ..model.languages import LANGUAGES, UNKNOWN, language_of, main_language
     from ..model.parsing.turns import turns_in
     from ..model.words import label_term, terms_of

@@ -5,7 +5,6 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -27,7 +26,7 @@ if TYPE_CHECKING:
 Progress = Callable[[list[Any], str], Iterable[Any]]
 """Wraps a list of jobs, with a label, to show how far they have come."""
 
-_NOTE_TABLES = ("entries", "tasks", "links", "tags", "marks", "talks", "wordings")
+_NOTE_TABLES = ("entries", "tasks", "links", "tags", "marks", "talks", "wordings", "kind_headings")
 _BATCH = 200
 _SMALL_BACKLOG = 300  # notes that are read at once, even by a caller in a hurry
 _LARGE_BACKLOG = 600  # notes that are worth starting other processes for
@@ -67,7 +66,7 @@ def refresh(
         # Another process may have indexed a new file while we waited for our turn.
         gone = [path for path in known.keys() - stamps if path not in vault.at(path)]
         changed = [path for path, stamp in stamps.items() if known.get(path) != stamp]
-        _Update(index, only=only, progress=progress).apply(changed, gone)
+        _Update(index, {}, only, progress).apply(changed, gone)
         is_partial = bool(only and db.column("SELECT 1 FROM files WHERE state = 'pending'"))
         meta = {"settings": settings, "partial": is_partial, "generation": os.urandom(8)}
         db.executemany("REPLACE INTO meta VALUES (?, ?)", meta.items())
@@ -91,15 +90,16 @@ def previewing(index: Index, draft: Draft) -> Iterator[None]:
         db.memo.clear()
 
 
-@dataclass
 class _Update:
-    index: Index
-    drafted: Mapping[str, str] = field(default_factory=dict)
-    only: Callable[[File], bool] | None = None
-    progress: Progress = quietly
-
-    def __post_init__(self) -> None:
-        self.db, self.vault = self.index._db, self.index.vault
+    def __init__(
+        self,
+        index: Index,
+        drafted: Mapping[str, str],
+        only: Callable[[File], bool] | None = None,
+        progress: Progress = quietly,
+    ) -> None:
+        self.index, self.db, self.vault = index, index._db, index.vault
+        self.drafted, self.only, self.progress = drafted, only, progress
 
     def apply(self, changed: list[str], gone: list[str]) -> None:
         """Record which files there are, and then read them: a link's meaning depends on names."""

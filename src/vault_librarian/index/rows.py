@@ -15,7 +15,7 @@ from ..markdown.outline import mask
 from ..markdown.properties import as_strings
 from ..markdown.resolver import Resolver, linked_name, name_of, stem
 from ..markdown.text import fold, normalise, shared_start
-from ..model.entry import ABOUT, TURN, Entry
+from ..model.entry import ABOUT, TRAIL, TURN, Entry
 from ..model.headings import kind_of_heading
 from ..model.kinds import PINNED
 from ..model.marks import marks_in
@@ -93,6 +93,7 @@ def digest(around: Surroundings, file: File, drafted: str | None = None) -> Dige
         ),
         "links": list(read.links()),
         "tags": list(read.tags()),
+        "kind_headings": [(file.id, heading) for heading in read.kind_headings()],
         "talks": [(*row, modified) for row in read.talks()],
         "marks": [(file.id, *mark) for region in read.regions for mark in marks_in(region)],
     }
@@ -169,6 +170,11 @@ class _NoteRows:
         placed = [(note.line_at(tag.start), tag.name) for tag in note.body_tags]
         placed += [(0, name) for name in note.property_tags]
         return {(id, line, fold(tag)) for line, tag in placed if line not in self.generated}
+
+    def kind_headings(self) -> list[str]:
+        trails = {entry.heading for entry in self.entries}
+        headings = {heading for trail in trails if trail for heading in trail.split(TRAIL)}
+        return [one for one in headings if kind_of_heading(one, self.conventions.headings)]
 
     def talks(self) -> Iterable[Row]:
         days: dict[str, Row] = {}

@@ -104,6 +104,13 @@ CREATE TABLE IF NOT EXISTS marks (
     finished TEXT
 );
 
+-- The headings above a note's entries that name a kind, so that no reply has to load their words.
+CREATE TABLE IF NOT EXISTS kind_headings (
+    file INTEGER NOT NULL,
+    heading TEXT NOT NULL,
+    PRIMARY KEY (file, heading)
+) WITHOUT ROWID;
+
 -- Each day on which something was said in a conversation.
 CREATE TABLE IF NOT EXISTS talks (
     file INTEGER NOT NULL,

@@ -12,7 +12,6 @@ from . import kanban
 from .bullets import bullet_for, with_bullet
 from .escaping import is_closed
 from .links import LINK
-from .list_edits import list_splices
 from .note import BULLET, Note, Section, parse
 from .properties import Properties, read_properties, write_value
 from .text import Splice, line_end, normalise, shared_ends, shorten, splice
@@ -156,6 +155,8 @@ def _ways_to_set(text: str, before: Properties, key: str, value: Any) -> Iterato
             if value is None:
                 yield [Splice(found.start(), old.end() + 1, "")]
             if isinstance(value, list) and before.values.get(key) is not None:
+                from .properties.list_edits import list_splices
+
                 yield list_splices(text[:closing], found.end(), before.values[key], value)
             yield [Splice(found.end(), old.end(), f" {write_value(value)}{_comment_after(old[0])}")]
     yield [Splice(closing, closing, _property(key, value) + "\n")]

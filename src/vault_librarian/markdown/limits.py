@@ -8,6 +8,7 @@ from ..patterns import regex
 
 MAX_MARKS = 500_000
 MAX_ACCENTS = 1_000
+MAX_PROPERTIES = 250_000  # characters, with aliases expanded
 
 # Each can become an event of the parser's or a row of the index, which cost more than plain text.
 _MARK = regex(r"[\n*|<>`$\\\[#]|%%|(?:[-+]|\d[.)])[ \t]")

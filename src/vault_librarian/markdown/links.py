@@ -5,7 +5,6 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
-from urllib.parse import quote, unquote
 
 from ..patterns import regex
 from .outline import Span
@@ -84,7 +83,11 @@ def target_of(raw: str) -> str | None:
     url = found["url"].removeprefix("<").removesuffix(">")
     if ":" in url and not url.startswith(("./", "../")):
         return None
-    return unquote(url).strip() or None
+    if "%" in url:
+        from urllib.parse import unquote
+
+        url = unquote(url)
+    return url.strip() or None
 
 
 def format_link(target: str, label: str, anchor: str = "", *, is_markdown: bool = False) -> str:
@@ -115,6 +118,8 @@ def unlink(text: str) -> str:
 
 
 def _as_url(path: str) -> str:
+    from urllib.parse import quote
+
     return re.sub(r"[\s%()<>]", lambda character: quote(character[0]), path)
 
 

@@ -1,10 +1,9 @@
 """The shape of a note's body: its headings and top-level blocks, and what is not prose."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from functools import cache
 from typing import Any, Literal, NamedTuple
-
-import pyromark
 
 from ..patterns import regex
 
@@ -13,7 +12,6 @@ Shape = Literal["item", "paragraph", "code", "table", "quote", "html"]
 
 MASK = "\x1a"  # stands for code, maths and comments in masked text
 
-_PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_MATH)
 # The parser counts bytes, so it gets one inert ASCII byte for each other character. Brackets are
 # blanked too: Obsidian's links follow rules of their own, in `links`.
 _INERT = bytes.maketrans(b"?[]_&\0", b",,,,,,")
@@ -35,7 +33,7 @@ _OBSIDIAN_BLOCK = regex(
     re.MULTILINE | re.DOTALL | re.VERBOSE,
 )
 # Logseq puts no bullet before a page's first heading, so its children would pass for code.
-_TABBED_LIST = re.compile(rb"\A\n*+#{1,6} .*\n(?:  .*\n)*+(\t- .*(?:\n\t.*)*+)")
+_TABBED_LIST = rb"\A\n*+#{1,6} .*\n(?:  .*\n)*+(\t- .*(?:\n\t.*)*+)"
 _HTML_COMMENT = regex(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _HEADING_MARKS = regex(r"\A\s*#{1,6}(?:[ \t]+|\Z)|[ \t]#+[ \t]*\Z|\n[ \t]*[=-]+[ \t]*\Z")
 
@@ -53,30 +51,28 @@ class Block(NamedTuple):
     end: int
 
 
-@dataclass(frozen=True)
-class Outline:
-    headings: list[Heading] = field(default_factory=list)
-    blocks: list[Block] = field(default_factory=list)
-    tables: list[Span] = field(default_factory=list)
-    comments: list[Span] = field(default_factory=list)
-    literals: list[Span] = field(default_factory=list)  # where links, tags and tasks do not count
-    asides: list[Span] = field(default_factory=list)  # `%%` blocks, where only tags count
+class Outline(NamedTuple):
+    headings: list[Heading]
+    blocks: list[Block]
+    tables: list[Span]
+    comments: list[Span]
+    literals: list[Span]  # where links, tags and tasks do not count
+    asides: list[Span]  # `%%` blocks, where only tags count
 
 
 def read_outline(text: str, start: int) -> Outline:
     """Outline the body, which begins at `start`."""
-    outline = Outline()
+    outline = Outline([], [], [], [], [], [])
     skeleton = bytearray(text.encode("ascii", "replace").translate(_INERT))
     skeleton[:start] = b"\n" * start
     outline.literals.append((0, start))
-    if tabbed := _TABBED_LIST.match(bytes(skeleton)):
+    if tabbed := re.match(_TABBED_LIST, bytes(skeleton)):
         skeleton[slice(*tabbed.span(1))] = re.sub(rb"(?m)^\t", b" ", tabbed[1])
     if "%%" in text or "$$" in text:
         _flatten_obsidian_blocks(text, start, skeleton, outline)
 
     block_end = 0
-    events: Any = _PARSER.events_with_range(skeleton.decode())
-    for event, span in events:
+    for event, span in _parser()(skeleton.decode()):
         if type(event) is str or "Text" in event or "End" in event or "Html" in event:
             continue
         begin, end = span["start"], span["end"]
@@ -118,6 +114,13 @@ def mask(text: str, spans: list[Span]) -> str:
             parts += [text[done:start], MASK * (end - start)]
             done = end
     return "".join([*parts, text[done:]])
+
+
+@cache
+def _parser() -> Callable[[str], Any]:
+    from pyromark import Markdown, Options
+
+    return Markdown(options=Options.ENABLE_TABLES | Options.ENABLE_MATH).events_with_range
 
 
 def _flatten_obsidian_blocks(text: str, start: int, skeleton: bytearray, outline: Outline) -> None:

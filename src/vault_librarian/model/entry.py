@@ -4,7 +4,6 @@ Dates are ISO text, which sorts as dates do. Lines count from 1.
 """
 
 import re
-import textwrap
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -159,7 +158,11 @@ def unindented(text: str) -> str:
     """A nested item, or a task in a quote, as a top-level item."""
     if text[:1] in " \t>" and re.match(rf"[ \t]*>[ \t>]*{BULLET} +\[.\] ", text):
         text = re.sub(r"(?m)^(?:[ \t]*>)+", "", text)
-    return textwrap.dedent(text) if text[:1] in " \t" else text
+    if text[:1] not in " \t":
+        return text
+    from textwrap import dedent
+
+    return dedent(text)
 
 
 def _units(text: str, size: int, level: int) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """The headings that give the entries under them a kind. Their words are in `headings.toml`."""
 
-import tomllib
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -131,6 +130,8 @@ def _meanings(own: OwnHeadings) -> _Meanings:
 
 @cache
 def _languages() -> dict[str, dict[str, str]]:
+    import tomllib
+
     return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 
 

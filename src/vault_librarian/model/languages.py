@@ -94,9 +94,6 @@ _BY_SCRIPT = (  # the first that matches counts, since Japanese has Chinese char
 )  # fmt: skip
 LANGUAGES = (UNKNOWN, ENGLISH, _ACCENTED, *_IN_LATIN, *_BY_SCRIPT)  # the index holds their places
 
-_VOTERS = {one: {word for word in one.function_words.split() if word[1:]} for one in _IN_LATIN}
-_ENGLISH_WORDS = frozenset(word for word in ENGLISH.function_words.split() if word[1:])
-_TELLING_WORDS = _ENGLISH_WORDS.union(*_VOTERS.values())
 _ACCENTED_WORD = regex(r"(?<!\S)[a-z]*+[ß-öø-ɏ\u0700-\u1eff]")
 _pattern = cache(re.compile)  # most are never needed
 
@@ -108,13 +105,14 @@ def language_of(text: str) -> Language:
     if is_wide and (language := script_of(text)) is not UNKNOWN:
         return language
     words = text.split()
-    found = _TELLING_WORDS.intersection(words)
-    english = found & _ENGLISH_WORDS
+    telling, english, voters = _function_words()
+    found = telling.intersection(words)
+    english = found & english
     # One word may be chance, as in "de facto", unless accents bear it out.
     least = 1 if not is_ascii and _ACCENTED_WORD.search(text) else 2
     if len(found) - len(english) >= least:
-        language = max(_VOTERS, key=lambda one: len(_VOTERS[one] & found))
-        votes = _VOTERS[language] & found
+        language = max(voters, key=lambda one: len(voters[one] & found))
+        votes = voters[language] & found
         is_dense = sum(map(votes.__contains__, words)) * 15 > len(words)
         if is_dense and len(votes) > len(english) and len(votes - english) >= least:
             return language
@@ -134,3 +132,12 @@ def main_language(sizes: Counter[Language]) -> Language:
     """The language of a note that has so much of each. English needs twice as much as another."""
     weights = {one: size / (2 if one is ENGLISH else 1) for one, size in sizes.items() if one.code}
     return max(weights, key=weights.__getitem__, default=UNKNOWN)
+
+
+@cache
+def _function_words() -> tuple[set[str], set[str], dict[Language, set[str]]]:
+    """The words that tell a language with Latin letters: all, English, and each other's."""
+    english, *others = (
+        {word for word in one.function_words.split() if word[1:]} for one in (ENGLISH, *_IN_LATIN)
+    )
+    return english.union(*others), english, dict(zip(_IN_LATIN, others, strict=True))

@@ -11,8 +11,6 @@ A marker of format 1 has no KEY, and a fingerprint of every generated line.
 """
 
 import re
-import string
-from base64 import b32encode
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -49,7 +47,8 @@ _WRAPPED = regex(rf"[ \t]+(?!{BULLET}[ \t])\S")
 _LINK_ENDS = ("]])", ".md))")
 _BOX = regex(rf"\s*{BULLET} +\[.\] ")
 _MARKUP = regex(rf"\A\s*{BULLET} |\[\\?\[[^\[\]|]*\||(?<=\])\([^\s:()]+\.md\)")
-_PUNCTUATION = (string.punctuation.replace("~", "") + string.whitespace).encode()
+_PUNCTUATION = b"!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|} \t\n\r\v\f"  # but `~`, which strikes through
+_BASE_32 = "abcdefghijklmnopqrstuvwxyz234567"
 
 Role = Literal[
     "typed",  # the person's, or blank
@@ -161,7 +160,9 @@ def joint_fingerprint(lines: Iterable[Line]) -> str:
 
 
 def digest(data: bytes) -> str:
-    return b32encode(crc32(data).to_bytes(4)).decode()[:6].lower()
+    """The first six letters of a checksum in base 32."""
+    checksum = crc32(data)
+    return "".join([_BASE_32[checksum >> shift & 31] for shift in range(27, 0, -5)])
 
 
 def _region(text: str, markers: list[re.Match[str]]) -> Region:

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from ..patterns import regex
-from .properties import write_value
-from .text import Splice, line_end, splice
+from ...patterns import regex
+from ..text import Splice, line_end, splice
+from . import write_value
 
 _DASH = regex(r"^[ \t]*-[ \t]*", re.MULTILINE)
 _COMMA = regex(r"(?:\s|#.*+)*+(,[ \t]*)")
