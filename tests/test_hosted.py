@@ -8,6 +8,7 @@ import stat
 import subprocess
 import sys
 import threading
+import time
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -21,6 +22,7 @@ from test_capture import KEY, RULE, SYMPTOM, exclude, holding
 
 from vault_librarian import user
 from vault_librarian.clients.hooks import capture
+from vault_librarian.clients.hooks.hosted import WAIT_SECONDS
 from vault_librarian.clients.hooks.outcomes import outcomes
 from vault_librarian.clients.remote import FOLDER_KEY, Host
 from vault_librarian.errors import InputError, LibrarianError
@@ -30,7 +32,7 @@ REMOTE = "git@example.org:acme/billing.git"
 # Whatever the load on the machine that runs the tests, a server that answers is waited for.
 PATIENT = """import runpy, vault_librarian.clients.hooks.hosted as hosted
 hosted.WAIT_SECONDS = hosted.HostedVault.saving_seconds = 60
-runpy.run_module("vault_librarian.{}", run_name="__main__")"""
+runpy.run_module("vault_librarian.clients.hooks", run_name="__main__")"""
 
 
 class Relay(BaseHTTPRequestHandler):
@@ -39,6 +41,8 @@ class Relay(BaseHTTPRequestHandler):
     def do_POST(self):
         relay, body = self.server, self.rfile.read(int(self.headers["Content-Length"]))
         relay.seen.append(body.decode())
+        if relay.fault == "slow":  # once
+            relay.fault = time.sleep(WAIT_SECONDS + 0.2)
         status, text = relay.fault if isinstance(relay.fault, tuple) else (502, "Bad gateway")
         if relay.fault in (None, "loses replies"):
             reply = Caller(relay.target, None).post(headers=self.headers.items(), body=body)
@@ -84,7 +88,7 @@ class Machine:
             yield
 
     def hook(self, *jobs, python=(), **fields):
-        python = python or ["-c", PATIENT.format("clients.hooks")]
+        python = python or ["-c", PATIENT]
         transcript = str(self.home / ".claude/one.jsonl")
         event = {"session_id": "one", "cwd": str(self.cwd), "transcript_path": transcript} | fields
         command = [sys.executable, *python, "claude-code", self.host.url, *jobs]
@@ -119,7 +123,7 @@ class Machine:
 
     @asynccontextmanager
     async def client(self, *arguments, **options):
-        words = ["-c", PATIENT.format("server.bridge"), "claude-code", self.host.url, *arguments]
+        words = ["-m", "vault_librarian.server.bridge", "claude-code", self.host.url, *arguments]
         bridge = StdioServerParameters(
             command=sys.executable, args=words, env=self.environment, cwd=self.cwd
         )
@@ -202,7 +206,7 @@ async def test_the_bridge_starts_without_the_server(machine, relay, vault):
         assert not any('"ping"' in one for one in relay.seen)
         relay.fault = "down"
         assert "nothing was done" in await call(client, "load_context")
-        relay.fault = None
+        relay.fault = "slow"
         assert "Be brief." in await call(client, "load_context")
         with pytest.raises(MCPError, match="No such tool"):
             await call(client, "remember", text=RULE)

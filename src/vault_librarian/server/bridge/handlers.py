@@ -13,7 +13,7 @@ from mcp import MCPError, types
 from mcp.server import Server
 
 from ... import __version__
-from ...clients.hooks.hosted import WAIT_SECONDS, naming
+from ...clients.hooks.hosted import naming
 from ...clients.remote import Host, UnreachableError
 from ...errors import InputError, LibrarianError
 from ...memory.repositories import RemoteFolder
@@ -21,6 +21,7 @@ from .. import prompts, resources, tools
 from ..core import INSTRUCTIONS, Request, client_name, run_stdio
 from ..workspace import Workspace
 
+_PING_SECONDS = 10  # a new TLS connection takes four round trips, and a link may lose some
 _CALL_SECONDS = 300  # a write may wait minutes for the vault's lock
 _STARTING_SECONDS = 60
 
@@ -78,7 +79,7 @@ class Bridge:
         """The server's result. A ping goes first, which tells a dead server from a long call."""
         self._starting_until = 0
         try:
-            self._host.request("ping", {}, WAIT_SECONDS)
+            self._host.request("ping", {}, _PING_SECONDS)
         except LibrarianError as error:
             raise LibrarianError(
                 f"Memory is not available, and nothing was done. {error}"
