@@ -70,7 +70,7 @@ class Case:
 
 
 def cases() -> dict[str, list[Case]]:
-    names = locale_names()
+    names = sorted(set(locale_names()) - {"am-et", "ps"})  # which came after that version
     return {
         "English tokens": [Case("en", token) for token in f"{TOKENS} {LONG_FORMATS}".split()],
         "Escapes": [Case("en", pattern) for pattern in ESCAPES.split()],

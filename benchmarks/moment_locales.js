@@ -1,8 +1,12 @@
 // Print `periods/locales.json`: what each of Moment's locales writes, found by asking it.
 //
-//     node benchmarks/moment_locales.js SOMEWHERE/node_modules/moment
+//     node benchmarks/moment_locales.js SOMEWHERE/node_modules/moment...
+//
+// A locale is taken from the first copy that has it. The table is from 2.30.1, and then 2.31.0,
+// which adds two locales and respells a few names that vaults already have.
 
-const moment = require(require("path").resolve(process.argv[2], "min/moment-with-locales"));
+const copies = process.argv.slice(2).map((one) => require(require("path").resolve(one, "min/moment-with-locales")));
+const momentWith = (name) => copies.find((moment) => moment.locales().includes(name));
 
 const AFTER_A_DAY = String.raw`D[oD]?(\[[^\[\]]*\]|\s)+MMMM?`;
 const PROBES = ["D T", "DD. T", "T D", "-T-", "[в] T", "[у] T", "[x] T", "[წინა] T", "T HH:mm"];
@@ -22,7 +26,7 @@ const range = (first, last) => Array.from({ length: last - first + 1 }, (_, n) =
 
 function names(name, data, token) {
   const days = token[0] === "M" ? range(0, 11).map((n) => [2024, n, 1]) : range(1, 7).map((n) => [2024, 0, n]);
-  const inFormat = (format) => days.map((day) => data[NAMES[token]](moment(day), format)).join("|");
+  const inFormat = (format) => days.map((day) => data[NAMES[token]](momentWith(name)(day), format)).join("|");
   const table = data[`_${NAMES[token]}`];
   const rules = table?.format ? [table.isFormat?.source ?? AFTER_A_DAY] : IN_CODE[name.split("-")[0]]?.[token];
   const forms = (rules ?? []).map((rule) => [
@@ -48,7 +52,7 @@ function periods(data, isLower) {
 }
 
 function describe(name) {
-  const data = moment.localeData(name);
+  const data = momentWith(name).localeData(name);
   const { dow, doy } = data._week;
   const isUsual = (symbol) =>
     range(...COUNTED[symbol]).every((n) => `${data.ordinal(n, symbol)}` === `${data.ordinal(n, "DDD")}`);
@@ -65,5 +69,5 @@ function describe(name) {
   };
 }
 
-const real = moment.locales().filter((name) => name !== "x-pseudo").sort();
+const real = [...new Set(copies.flatMap((moment) => moment.locales()))].filter((name) => name !== "x-pseudo").sort();
 console.log(`{\n${real.map((name) => `"${name}":${JSON.stringify(describe(name))}`).join(",\n")}\n}`);

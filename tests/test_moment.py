@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from vault_librarian.periods.formats import guess_format, is_part_of_date
 from vault_librarian.periods.locales import ISO, WEEKDAYS, Locale
 from vault_librarian.periods.moment import format_moment, parse_moment
 
@@ -165,6 +166,11 @@ def test_a_prefix_ends_at_anything_but_a_digit() -> None:
     assert parse_moment("2026-03-14 Standup", "YYYY-MM-DD", EN, prefix=True) == date(2026, 3, 14)
     assert parse_moment("2026-03-145", "YYYY-MM-DD", EN, prefix=True) is None
     assert parse_moment("2026-3-32", "YYYY-M-D", EN, prefix=True) is None
+
+
+def test_a_letter_after_a_number_is_not_taken_for_another_languages_ordinal() -> None:
+    assert guess_format(["2026-03-14", "2026-03-14a"]).pattern == "YYYY-MM-DD"
+    assert not is_part_of_date("3D")
 
 
 def test_names_survive_decomposed_accents_and_a_missing_dot() -> None:

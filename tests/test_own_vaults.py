@@ -121,6 +121,18 @@ def test_days_that_the_first_version_named_are_read(vault, monkeypatch, locale, 
     assert titles(vault) == ["Call Ann"]
 
 
+@pytest.mark.parametrize(
+    ("language", "today"),
+    [("am-et", "ጃንዩወሪ 6ኛ, 2027"), ("nl", "januari 6de, 2027"), ("fr-ca", "janvier 6e, 2027")],
+)
+def test_ordinals_are_read_and_written_in_any_language(vault, language, today):
+    locale = Locale.named(language)
+    for day in (date(2027, 1, 5) - timedelta(3 * n) for n in range(15)):
+        vault.write(f"daily/{format_moment(day, 'MMMM Do, YYYY', locale)}.md", f"- [ ] Job {day}\n")
+    assert "Job 2027-01-05" in titles(vault)
+    assert f"daily/{today}.md" in str(vault.librarian.remember("Hi"))
+
+
 def german_days(vault, pattern, last, count):
     obsidian(vault, daily_notes={"folder": "Tage", "format": pattern})
     for day in (last - timedelta(n) for n in range(count)):

@@ -11,7 +11,6 @@ from ..markdown.note import BLOCK_ID, BULLET, Note
 from ..markdown.text import fold
 from ..model.entry import Entry, Task
 from ..model.kinds import strip_lead
-from ..model.parsing.parser import read_entries
 from ..model.tasks.fields import FINISHED_ON
 from ..model.tasks.logseq import KEYWORD
 from ..patterns import regex
@@ -59,8 +58,8 @@ def is_routine(index: Index, task: Entry | Task) -> bool:
 
 @memoized
 def _texts(index: Index) -> _Lines:
-    entries = (one for text in _skeletons(index, "daily") for one in read_entries(Note(text)))
-    return _Lines((_with_mark(one.text) for one in entries), index.vault.periods.locale)
+    entries = (one for text in _skeletons(index, "daily") for one in _entries(text))
+    return _Lines(map(_with_mark, entries), index.vault.periods.locale)
 
 
 @memoized
@@ -75,6 +74,12 @@ def _skeletons(index: Index, period: str) -> list[str]:
     if period == "daily" and (name := index.vault.settings.tasks.logseq_template):
         found += [one.text for one in index.entries_holding(f"template:: {name}")]
     return found
+
+
+def _entries(text: str) -> list[str]:
+    from ..model.parsing.parser import read_entries  # which a vault with no template is spared
+
+    return [entry.text for entry in read_entries(Note(text))]
 
 
 def _title(task: str) -> str:

@@ -12,15 +12,14 @@ _MONTH_NUMBERS = {
     for number, name in enumerate(MONTHS.split(), 1)
     for spelling in (name, name[:3], name[:4])
 }
-_MONTH = rf"(?:{'|'.join(_MONTH_NUMBERS)})\b"
 _DATE = regex(
-    rf"""(?:(?:{"|".join(day[:3] for day in WEEKDAYS)})[a-z]*,?[ ])?
-    (?: (?P<y1>\d{{4}})[-/.年](?P<m1>\d\d?)[-/.月](?P<d1>\d\d?)日?
-      | (?P<d2>\d\d?)(?:st|nd|rd|th|\.)?[ -](?P<m2>{_MONTH})\.?,?[ -](?P<y2>\d{{4}})
-      | (?P<m3>{_MONTH})\.?[ ](?P<d3>\d\d?)(?:st|nd|rd|th)?,?[ ](?P<y3>\d{{4}})
-      | (?P<d4>\d\d?)\.(?P<m4>\d\d?)\.(?P<y4>\d{{4}})
-    )(?!\d)""",
-    re.IGNORECASE | re.VERBOSE | re.ASCII,
+    rf"(?:(?:{'|'.join(day[:3] for day in WEEKDAYS)})[a-z]*,? )?(?:"
+    r"(?P<y1>\d{4})[-/.年](?P<m1>\d\d?)[-/.月](?P<d1>\d\d?)日?"  # 2026-03-14
+    r"|(?P<d2>\d\d?)(?:st|nd|rd|th|\.)?[ -](?P<m2>[a-z]{3,9})\.?,?[ -](?P<y2>\d{4})"  # 14 Mar 2026
+    r"|(?P<m3>[a-z]{3,9})\.? (?P<d3>\d\d?)(?:st|nd|rd|th)?,? (?P<y3>\d{4})"  # March 14, 2026
+    r"|(?P<d4>\d\d?)\.(?P<m4>\d\d?)\.(?P<y4>\d{4})"  # 14.3.2026
+    r")(?!\d)",
+    re.IGNORECASE | re.ASCII,
 )
 
 
@@ -30,8 +29,8 @@ def leading_date(text: str) -> tuple[date, str] | None:
     if not found:
         return None
     parts = {name[0]: value for name, value in found.groupdict().items() if value}
-    month = _MONTH_NUMBERS.get(parts["m"].lower()) or int(parts["m"])
     try:
+        month = _MONTH_NUMBERS.get(parts["m"].lower()) or int(parts["m"])
         return date(int(parts["y"]), month, int(parts["d"])), text[found.end() :]
     except ValueError:
         return None

@@ -29,7 +29,6 @@ _DATE_PARTS = {
     r"[1-9]": ["M", "D"],
     r"1[5-9]|[23]\d": ["YY"],
     r"[123]\d{5}": ["YYMMDD"],
-    r"\d\d?(?:st|nd|rd|th|er|º|-го)": ["Do"],
     r"q[1-4]": ["[Q]Q"],
     r"w\d\d?": ["[W]WW", "[W]W", "[W]ww", "[W]w"],
 }
@@ -63,13 +62,17 @@ def guess_format(paths: Sequence[str], likely: str | None = None) -> Guess | Non
 
 @lru_cache(maxsize=4096)
 def is_part_of_date(name: str) -> bool:
-    """Whether a folder's name could belong to a format, as `2027` and `01-January` do."""
-    return bool(_pieces(name))
+    """Whether a folder's name could belong to a format, as `2027` and `01-January` do.
+
+    `3D` and `4K` do not, though some language has such an ordinal or weekday.
+    """
+    return not re.fullmatch(r"\d\d?[A-Za-z]{1,2}", name) and bool(_pieces(name))
 
 
 def _day(path: str, pattern: str) -> date | None:
+    """The day that a path names. Only a name shows another language: `14a` may be no ordinal."""
     found = read_date(path, pattern, Locale.named("en"))
-    return found[0] if found else None
+    return found[0] if found and (found[1].name == "en" or re.search("MMM|dd", pattern)) else None
 
 
 def _formats(path: str) -> list[str]:
@@ -117,9 +120,16 @@ def _piece(text: str, words: list[tuple[str, str]]) -> tuple[int, list[str]]:
         is_plain = not re.search(r"[a-z\[\]\\]", joiner[0])
         found.append((joiner.end(), joiner[0] if is_plain else f"[{joiner[0]}]"))
     for word, token in words:
-        if not word[0].isdigit() and (name := re.match(rf"{re.escape(word)}(?![a-z])", text)):
+        if _is_number(word, token):
+            continue
+        if name := re.match(rf"{re.escape(word)}(?![a-z])", text):
             found.append((name.end(), token))
             if text[name.end() :].startswith("."):  # which may be the abbreviation's own
                 found += [(name.end() + 1, token), (name.end() + 1, f"{token}.")]
     longest = max((length for length, _ in found), default=0)
     return longest, list(dict.fromkeys(one for length, one in found if length == longest))
+
+
+def _is_number(word: str, token: str) -> bool:
+    """Whether a word is better read as a number and a joiner, as `3月` and `14日` are."""
+    return word[0].isdigit() and (token != "Do" or word.lstrip("0123456789") in ("", "日", "일"))

@@ -13,8 +13,9 @@ from .names import FORMERLY, NAME_TOKENS, forms_of, locale_names, long_format, t
 
 # Of languages that spell the names at hand alike, the first is taken. The rest follow by name.
 _LIKELIEST = "en zh-cn de fr es ru ja ko pt-br it zh-tw nl pl tr uk sv da nb cs"
+_WORD_TOKENS = (*NAME_TOKENS, "Do")  # those that are spelt by language
 _NUMBERS = regex(r"\d+")
-_READS, _WRITES = 4, 5
+_READS, _WRITES = 4, 5  # points for a locale that can read a name, and for one that writes it so
 _RECENT = 15  # names that decide. Older ones only break a tie
 
 
@@ -40,7 +41,7 @@ def language_of(texts: tuple[str, ...], pattern: str, locale: Locale) -> str:
 def languages_of(texts: tuple[str, ...], pattern: str, locale: Locale) -> tuple[str, ...]:
     """The likeliest locale, and then any that fit as well and would name another day otherwise."""
     recent, zero = texts[:_RECENT], zero_in(texts)
-    if zero == "0" and not _name_tokens(pattern):
+    if zero == "0" and not _word_tokens(pattern):
         return (locale.name,)
     known = {_NUMBERS.sub("", text) for text in recent}  # only new words tell more
     older = [
@@ -62,7 +63,7 @@ def languages_of(texts: tuple[str, ...], pattern: str, locale: Locale) -> tuple[
             names = [name for name in votes if votes[name] == max(votes.values())]
     if re.search(r"D\.? MMM", pattern):  # Danes put a dot after the day, and the Dutch do not
         names.sort(key=lambda name: ("D. " in long_format(name, "LL")) != ("D. " in pattern))
-    spellings = {name: [forms_of(name, one) for one in _name_tokens(pattern)] for name in names}
+    spellings = {name: [forms_of(name, one) for one in _word_tokens(pattern)] for name in names}
     return tuple(one for one in names if one == names[0] or spellings[one] != spellings[names[0]])
 
 
@@ -74,9 +75,9 @@ def zero_in(texts: Sequence[str]) -> str:
 
 
 def words_in(text: str) -> Iterator[tuple[str, str]]:
-    """Each folded name of a month or day, in any language, that stands in a text, and its token."""
+    """Each folded month, weekday or ordinal, in any language, that is in a text, and its token."""
     folded = fold_date(text)
-    for token in NAME_TOKENS:
+    for token in _WORD_TOKENS:
         yield from ((word, token) for word in _speakers(token) if word in folded)
 
 
@@ -106,7 +107,7 @@ def _votes(texts: Sequence[str], pattern: str, locales: list[Locale]) -> dict[st
 
 def _candidates(text: str, pattern: str) -> list[str]:
     """The locales that have a word in the text for each name in the pattern."""
-    if not (tokens := _name_tokens(pattern)) or not re.search(r"\d\d", text):
+    if not (tokens := _word_tokens(pattern)) or not re.search(r"\d\d", text):
         return []
     folded = fold_date(text)
     speakers = [
@@ -117,16 +118,18 @@ def _candidates(text: str, pattern: str) -> list[str]:
 
 
 @lru_cache(maxsize=256)
-def _name_tokens(pattern: str) -> list[str]:
-    return [token for token in tokens_in(pattern) if token in NAME_TOKENS]
+def _word_tokens(pattern: str) -> list[str]:
+    return [token for token in tokens_in(pattern) if token in _WORD_TOKENS]
 
 
 @cache
 def _speakers(token: str) -> dict[str, list[str]]:
-    """For each folded name, the locales that have it. Of those that agree in all, the first."""
+    """For each folded word, the locales that have it. Of those that agree in all, the first."""
     speakers, seen = defaultdict(list), set()
     for name in _by_likelihood():
-        if (spellings := tuple(table_of(name)[one][""] for one in NAME_TOKENS)) not in seen:
+        table = table_of(name)
+        spellings = (*(table[one][""] for one in NAME_TOKENS), str(table["ordinals"]))
+        if spellings not in seen:
             seen.add(spellings)
             for word in fold_date("|".join(map("|".join, forms_of(name, token)))).split("|"):
                 speakers[word.rstrip(".")].append(name)

@@ -1,8 +1,8 @@
 """Where weeks start and how they are numbered, which Obsidian takes from its language."""
 
-from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import lru_cache
+from typing import NamedTuple
 
 from .names import locale_names, table_of
 
@@ -13,8 +13,7 @@ _ALIASES = {"cz": "cs", "kh": "km", "no": "nb"}
 _ALIASES |= dict.fromkeys(["am", "nan", "or", "sa", "tt"], "en")
 
 
-@dataclass(frozen=True)
-class Locale:
+class Locale(NamedTuple):
     """A language and its way of counting weeks."""
 
     name: str  # Moment's for the language: `en`, `en-gb`, `zh-cn`
@@ -35,7 +34,8 @@ class Locale:
         Calendar plugin's setting: a weekday's English name, or `locale` for no change.
         """
         language, _, region = name.strip().lower().replace("_", "-").partition("-")
-        language = _ALIASES.get(language, language)
+        if f"{language}-{region}" not in locale_names():
+            language = _ALIASES.get(language, language)
         wanted = (f"{language}-{region}", language)
         known = [one for one in locale_names() if one.partition("-")[0] == language]
         if (language, region) == ("iso", ""):
@@ -62,7 +62,7 @@ class Locale:
 
     def speaking(self, name: str, zero: str = "0") -> "Locale":
         """The same weeks, in the words of the Moment locale `name`."""
-        return replace(self, name=name, zero=zero)
+        return self._replace(name=name, zero=zero)
 
     def week_start(self, day: date) -> date:
         """The first day of the week that holds `day`."""

@@ -30,6 +30,7 @@ def locale_names() -> list[str]:
 
 @cache
 def table_of(locale: str) -> dict[str, Any]:
+    """A locale's row. What version 0.1 spelt otherwise lies over the English one."""
     if not locale.endswith(FORMERLY):
         return dict(json.loads(_lines()[locale]))
     former = _lines(FORMERLY)
@@ -45,7 +46,9 @@ def names_of(locale: str, token: str, pattern: str) -> list[str]:
 
 
 def forms_of(locale: str, token: str) -> list[list[str]]:
-    """The names in each of their cases."""
+    """The names in each of their cases, or for `Do` the days of a month."""
+    if token == "Do":
+        return [[ordinal(locale, day, "D") for day in range(1, 32)]]
     return [names.split("|") for names in table_of(locale)[token].values()]
 
 

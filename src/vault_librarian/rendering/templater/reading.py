@@ -9,12 +9,12 @@ from datetime import date, datetime, time, timedelta
 
 from ...patterns import regex
 from ...periods.dates import leading_date
+from ...periods.fields import full_year
 from ...periods.locales import ISO, Locale
-from ...periods.moment import format_moment
-from ...periods.names import long_format
+from ...periods.moment import spelt_out
+from ...periods.names import NAME_TOKENS, forms_of
 
 _TOKEN = regex(r"\[[^\[\]]*+\]|Do|([YGgMDdWwHhms])\1{0,3}|.", re.DOTALL)
-_LONG = regex(r"\[[^\[\]]*+\]|(LTS?|L{1,4})")
 _DIGITS = dict.fromkeys("YGg", 4) | dict.fromkeys("MDWwHhkmsEed", 2) | {"Q": 1, "DDD": 3}
 _ISO_TIME = r"[T ]\d\d(?::\d\d(?::\d\d(?:\.\d+)?)?)?(?:Z|[+-][\d:]+)?"
 _ISO_FORMATS = {
@@ -31,8 +31,7 @@ def read_date(text: str, pattern: str | None, locale: Locale, today: date) -> da
     if not pattern:
         found = leading_date(text)
         return datetime.combine(found[0], time()) if found else None
-    pattern = _LONG.sub(lambda x: long_format(locale.name, x[1]) if x[1] else x[0], pattern)
-    if not (fields := _fields(text, pattern, locale)):
+    if not (fields := _fields(text, spelt_out(pattern, locale), locale)):
         return None
     try:
         day = _day(fields, locale, today)
@@ -45,40 +44,32 @@ def read_date(text: str, pattern: str | None, locale: Locale, today: date) -> da
 
 
 def _fields(text: str, pattern: str, locale: Locale) -> dict[str, int]:
+    """The number that each token finds, by the token's letter."""
     fields = {}
     for token in (found[0] for found in _TOKEN.finditer(pattern)):
         field = "DDD" if token.startswith("DDD") else token[0].replace("a", "A")
-        names = _names(token, locale)
         digits = 2 if token in ("YY", "GG", "gg") else _DIGITS.get(field)
-        regex = re.escape(token.strip("[]")) if not digits else rf"\d{{1,{digits}}}"
-        if names:
-            regex = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-        if found := re.search(regex, text, re.IGNORECASE):
+        if names := _names(token, locale):
+            wanted = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+        else:
+            wanted = rf"\d{{1,{digits}}}" if digits else re.escape(token.strip("[]"))
+        if found := re.search(wanted, text, re.IGNORECASE):
             text = text[found.end() :]
             if names:
                 fields[field] = names[found[0].lower()]
             elif digits:
                 is_short_year = field in "YGg" and len(found[0]) == 2
-                century = (1900 if int(found[0]) > 68 else 2000) * is_short_year
-                fields[field] = century + int(found[0])
+                fields[field] = full_year(found[0]) if is_short_year else int(found[0])
     return fields
 
 
 def _names(token: str, locale: Locale) -> dict[str, int]:
-    """The words that a token such as `MMM` may be, in lower case, each with its number."""
+    """The words that a token such as `MMM` may be, short or long, each with its number."""
     if token in ("a", "A"):
         return {"am": 0, "pm": 1}
-    if token.startswith("MMM"):
-        days, forms = {n: date(2001, n, 1) for n in range(1, 13)}, ("MMM", "MMMM", "D MMMM")
-    elif token.startswith("dd"):
-        days, forms = {n % 7: date(2001, 1, n) for n in range(1, 8)}, ("dd", "ddd", "dddd")
-    else:
-        return {}
-    return {
-        format_moment(day, form, locale).lower().removeprefix("1 "): number
-        for number, day in days.items()
-        for form in forms
-    }
+    alike = [one for one in NAME_TOKENS if token in NAME_TOKENS and one[0] == token[0]]
+    forms = (form for one in alike for form in forms_of(locale.name, one))
+    return {name.lower(): number for form in forms for number, name in enumerate(form, 1)}
 
 
 def _day(fields: dict[str, int], locale: Locale, today: date) -> date:
