@@ -11,7 +11,8 @@ from typing import IO
 from ..patterns import regex
 from . import records
 from .records import Record, as_list, as_name, as_record, as_string, text_of, time_of
-from .turns import Conversation, Source, Turn
+from .sources import Source
+from .turns import Conversation, Turn
 
 FILE_NAME = regex(r"(?:.*/)?conversations(?:-\d+)?\.json")
 

@@ -23,7 +23,8 @@ from .excluded import exclusions
 from .finding import log_saved
 from .records import RECORD_LIMIT
 from .saving import Saver, check_folder, made_clean
-from .turns import Conversation, Importable
+from .sources import Importable
+from .turns import Conversation
 
 BATCH = 500  # conversations in one write, which holds the vault's lock
 _BATCH_CHARACTERS = 30_000_000

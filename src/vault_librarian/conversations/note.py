@@ -28,7 +28,8 @@ from ..model.secrets import MASK, without_secrets
 from ..patterns import regex
 from ..vault.files import MAX_NOTE_BYTES, Vault
 from .cleaning import PRIVATE, shortened
-from .turns import ASSISTANTS, Conversation, Turn, key_of
+from .sources import ASSISTANTS
+from .turns import Conversation, Turn, key_of
 
 UNTITLED = "Conversation"
 

@@ -3,27 +3,15 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from hashlib import blake2b
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from ..memory.repositories import RemoteFolder
 from ..model.entry import Voice
-
-_Readable = Literal["claude-code", "codex", "gemini", "chatgpt", "claude-ai"]
-Source = Literal[_Readable, "copilot", "opencode"]  # these two are only captured
-Importable = Literal[_Readable, "auto-memory"]
+from .sources import Importable as Importable
+from .sources import Source
 
 MAX_TURNS = 20_000
 MAX_CHARACTERS = 100_000_000  # of a conversation's turns together, before they are shortened
-
-ASSISTANTS: dict[Source, str] = {
-    "claude-code": "Claude Code",
-    "codex": "Codex",
-    "gemini": "Gemini",
-    "copilot": "Copilot",
-    "opencode": "opencode",
-    "chatgpt": "ChatGPT",
-    "claude-ai": "Claude",
-}
 
 
 class Turn(NamedTuple):

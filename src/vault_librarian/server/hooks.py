@@ -17,7 +17,8 @@ from ..clients.hooks.hosted import MAX_TEXT, MAX_TURNS
 from ..clients.hooks.local import LocalVault, forget_given, reminder, start_context
 from ..clients.remote import FOLDER_KEY, Status
 from ..conversations.saving import check_folder
-from ..conversations.turns import Conversation, Source, Turn
+from ..conversations.sources import Source
+from ..conversations.turns import Conversation, Turn
 from ..errors import RefusedError
 from ..librarian import Librarian
 from ..memory.repositories import RemoteFolder
