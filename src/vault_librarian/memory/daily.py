@@ -18,7 +18,7 @@ from .boilerplate import is_boilerplate
 from .tasks import ledger
 
 _HABIT = 3  # days that show how the owner's start
-_TIMED = regex(r"[-*+] \d\d:\d\d ")
+_TIMED = regex(r"[-*+] (\d\d:\d\d) ")
 
 
 def content_of_days(index: Index, first: str, last: str) -> list[Entry]:
@@ -49,19 +49,27 @@ def latest_handoff(index: Index, until: str, project: str | None) -> list[Entry]
     found.sort(key=lambda entry: not entry.is_undated)  # a file's time never outranks a date
     if not found:
         return []
-    if _TIMED.match(found[-1].text):
-        if not index.vault.settings.git_commit:
-            return found[-1:]
-        # A merge orders a day's handoffs by machine, and not by time.
-        dawn = f"{index.vault.settings.day_starts!s:0>8}"[:5]
-        timed = [one for one in found if one.path == found[-1].path and _TIMED.match(one.text)]
-        return [max(reversed(timed), key=lambda one: (one.text[2:7] < dawn, one.text[2:7]))]
+    last = found[-1]
+    if not time_of(last):
+        place = last.path, last.section_line
+        beside = takewhile(lambda one: (one.path, one.section_line) == place, reversed(found))
+        return list(takewhile(lambda one: not time_of(one), beside))[::-1]
+    if not index.vault.settings.git_commit:
+        return [last]
+    # A merge orders a day's handoffs by machine, and not by time.
+    timed = [one for one in reversed(found) if one.path == last.path and time_of(one)]
+    return [max(timed, key=lambda one: minutes_into_day(index, time_of(one)))]
 
-    def belongs(entry: Entry) -> bool:
-        is_beside = (entry.path, entry.section_line) == (found[-1].path, found[-1].section_line)
-        return is_beside and not _TIMED.match(entry.text)
 
-    return list(takewhile(belongs, reversed(found)))[::-1]
+def time_of(handoff: Entry) -> str:
+    """The `HH:MM` that a handoff starts with, or an empty string."""
+    return timed[1] if (timed := _TIMED.match(handoff.text)) else ""
+
+
+def minutes_into_day(index: Index, time: str) -> int:
+    """How long after `day_starts` an `HH:MM` is, so that the small hours come last. None is 0."""
+    start = index.vault.settings.day_starts.seconds // 60
+    return (int(time[:2]) * 60 + int(time[3:]) - start) % (24 * 60) if time else 0
 
 
 def daily_note(draft: Draft, index: Callable[[], Index], day: date) -> str:
@@ -77,9 +85,9 @@ def daily_note(draft: Draft, index: Callable[[], Index], day: date) -> str:
         is_same = file.path.lower().endswith(os.path.basename(path).lower())
         if is_same or draft.vault.periods.is_day_alone(file.path):
             return file.path
-    from ..rendering.templates import create_period, has_template
+    from ..rendering.templates import create_period, own_template
 
-    if _starts_bare(index(), day) and not has_template(draft.vault, "daily"):
+    if _starts_bare(index(), day) and not own_template(draft.vault, "daily"):
         return draft.create(path, "", is_scaffold=True)
     return create_period(draft, "daily", path, day, _values(index(), path, day))
 

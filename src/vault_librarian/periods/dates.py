@@ -34,3 +34,8 @@ def leading_date(text: str) -> tuple[date, str] | None:
         return date(int(parts["y"]), month, int(parts["d"])), text[found.end() :]
     except ValueError:
         return None
+
+
+def without_date(text: str) -> str:
+    """A text less any date that it starts with, as in `2026-03-14: Use Rust`."""
+    return dated[1].lstrip(":-–— ") if (dated := leading_date(text)) else text

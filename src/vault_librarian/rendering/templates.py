@@ -70,7 +70,7 @@ def template_problems(vault: Vault) -> list[str]:
         try:
             problems.append(_render_period(vault, period, path, day, values)[1])
             named = getattr(vault.settings, f"{period}_template")
-            if named and not has_template(vault, period):
+            if named and not own_template(vault, period):
                 problems.append(
                     f"The {period} template {named} is missing, empty or private, so it is "
                     "not used."
@@ -78,10 +78,6 @@ def template_problems(vault: Vault) -> list[str]:
         except LibrarianError as error:
             problems.append(str(error))
     return list(filter(None, problems))
-
-
-def has_template(vault: Vault, period: str) -> bool:
-    return own_template(vault, period) is not None
 
 
 def own_template(vault: Vault, period: str) -> tuple[str, str] | None:
