@@ -68,11 +68,8 @@ class Passages:
 
     def languages(self) -> Counter[int]:
         """How many notes are in each language, by its place in `LANGUAGES`. Not templates."""
-        sql = "SELECT substr(records, -2), count(*) FROM passages WHERE length(records) GROUP BY 1"
-        counts = Counter[int]()
-        for (flags, language), count in self._db.execute(sql):
-            counts[language] += 0 if flags & Flag.TEMPLATE else count
-        return counts
+        sql = "SELECT language, count(*) FROM passages GROUP BY language"
+        return Counter(dict(self._db.execute(sql)))
 
     def holding(self, terms: Sequence[str], ending: str = "") -> str:
         """The ids of the passages that hold any of these terms, or with `*` any that starts so."""
@@ -167,7 +164,9 @@ def passage_rows(file: int, name: str, entries: list[Entry], flags: int) -> dict
         terms.append(f"{context(entry.heading)} {terms_of(text, language)} {marked}")
     about = entries[-1].text if entries[-1].line == ABOUT else None
     return {
-        "passages": [(None, file, sizes.total(), b"".join(records))],
+        "passages": [
+            (None, file, sizes.total(), 0 if flags else LANGUAGES.index(main), b"".join(records))
+        ],
         "wordings": [(file, name, about, "\n".join(terms))],
     }
 

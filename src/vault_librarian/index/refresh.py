@@ -5,6 +5,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -12,15 +13,14 @@ from ..errors import LibrarianError
 from ..markdown.note import parse
 from ..markdown.resolver import name_of
 from ..model.marks import original_of
-from ..vault.draft import Draft
-from ..vault.files import Vault
-from ..vault.settings import AGENTS
+from ..vault.settings import AGENTS, Settings
 from .database import IN_LIST, Row
 from .passages import PLACE_BITS
 from .queries import File, Index, State
 from .stamps import NEVER_READ, UNSURE, is_read, stamps_of
 
 if TYPE_CHECKING:
+    from ..vault.draft import Draft
     from .rows import Digest, Surroundings
 
 Progress = Callable[[list[Any], str], Iterable[Any]]
@@ -43,14 +43,14 @@ def refresh(
     progress: Progress,
 ) -> None:
     """Look at the `touched` paths, or else at every file. Notes that fail `only` stay pending."""
-    db, vault, settings = index._db, index.vault, _settings_key(index.vault)
+    db, vault, settings = index._db, index.vault, _settings_key(index.vault.settings)
     is_same_settings = db.meta("settings") == settings
-    if touched is not None and stamps_of(vault, [AGENTS]) != _known_stamps(index, [AGENTS]):
+    if touched is not None and stamps_of(vault, [AGENTS]) != known_stamps(index, [AGENTS]):
         touched = None  # another process may have indexed another folder that stood at this path
     if touched is not None:
         touched = {*touched, *db.column("SELECT path FROM files WHERE is_unwatched")}
     stamps = stamps_of(vault, touched) if is_same_settings else {}
-    if is_same_settings and stamps == _known_stamps(index, touched):
+    if is_same_settings and stamps == known_stamps(index, touched):
         return
     db.execute("BEGIN IMMEDIATE")
     with db:
@@ -62,7 +62,7 @@ def refresh(
             is_same_settings = False
         if not is_same_settings:
             stamps, touched = stamps_of(vault, None), None
-        known = _known_stamps(index, touched)
+        known = known_stamps(index, touched)
         # Another process may have indexed a new file while we waited for our turn.
         gone = [path for path in known.keys() - stamps if path not in vault.at(path)]
         changed = [path for path, stamp in stamps.items() if known.get(path) != stamp]
@@ -73,7 +73,7 @@ def refresh(
 
 
 @contextmanager
-def previewing(index: Index, draft: Draft) -> Iterator[None]:
+def previewing(index: Index, draft: "Draft") -> Iterator[None]:
     """Within a snapshot, answer as if the draft had been applied."""
     db, (texts, gone) = index._db, draft.outcome()
     if not texts and not gone:
@@ -206,7 +206,7 @@ class _Update:
                 self.db.executemany(delete, _terms(file.id, terms))
         for table in _NOTE_TABLES:
             self.db.execute(f"DELETE FROM {table} WHERE file = ?", (file.id,))
-        self.db.execute("REPLACE INTO passages VALUES (NULL, ?, 0, x'')", (file.id,))
+        self.db.execute("REPLACE INTO passages VALUES (NULL, ?, 0, 0, x'')", (file.id,))
 
     def _project_names(self) -> dict[str, dict[str, str]]:
         sql = """SELECT name, path, state FROM files
@@ -257,13 +257,15 @@ def _terms(file: int, lines: str) -> Iterator[tuple[int, str]]:
     return enumerate(lines.split("\n"), file << PLACE_BITS)
 
 
-def _settings_key(vault: Vault) -> str:
+@lru_cache(maxsize=8)
+def _settings_key(settings: Settings) -> str:
     """The settings that rows depend on."""
-    idle = ("days", "budget", "archive_after_days", "read_only_folders")
-    return repr([value for name, value in vars(vault.settings).items() if name not in idle])
+    idle = ("days", "budget", "archive_after_days", "read_only_folders", "sources")
+    return repr([getattr(settings, name) for name in Settings.__annotations__ if name not in idle])
 
 
-def _known_stamps(index: Index, touched: Collection[str] | None) -> dict[str, int]:
+def known_stamps(index: Index, touched: Collection[str] | None) -> dict[str, int]:
+    """The stamps that the index has for the files at these paths, or else for all."""
     if touched is None:
         return dict(index._db.execute("SELECT path, stamp FROM files"))
     sql = """SELECT path, stamp FROM files

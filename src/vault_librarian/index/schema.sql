@@ -25,6 +25,10 @@ CREATE TABLE IF NOT EXISTS files (
 );
 CREATE INDEX IF NOT EXISTS unwatched_files ON files (path) WHERE is_unwatched;
 CREATE INDEX IF NOT EXISTS possible_copies ON files (original, path) WHERE original IS NOT NULL;
+CREATE INDEX IF NOT EXISTS stamps ON files (path, stamp);
+CREATE INDEX IF NOT EXISTS unchecked_files ON files (path) WHERE is_unchecked;
+CREATE INDEX IF NOT EXISTS files_by_folder ON files (path COLLATE NOCASE) WHERE role = 'note';
+CREATE INDEX IF NOT EXISTS files_by_date ON files (date) WHERE date IS NOT NULL;
 CREATE INDEX IF NOT EXISTS files_by_name ON files (name);
 CREATE INDEX IF NOT EXISTS files_by_role ON files (role, day);
 CREATE INDEX IF NOT EXISTS files_with_problems ON files (path) WHERE problem IS NOT NULL;
@@ -128,8 +132,10 @@ CREATE TABLE IF NOT EXISTS passages (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     file INTEGER NOT NULL UNIQUE,
     size INTEGER NOT NULL,
+    language INTEGER NOT NULL,  -- its place in `LANGUAGES`, or 0 for a template
     records BLOB NOT NULL
 );
+CREATE INDEX IF NOT EXISTS passages_by_language ON passages (language);
 CREATE TABLE IF NOT EXISTS wordings (file INTEGER PRIMARY KEY, name TEXT, about TEXT, terms TEXT);
 
 -- Only which passages hold a term: counts and positions did not improve the ranking.
