@@ -39,7 +39,7 @@ class Session:
 
     def vault(self) -> Vault:
         """The vault, with its settings as they are this instant."""
-        if (vault := Vault.open(self.root)) != self._vault:
+        if (vault := Vault.open(self.root)).settings != self._vault.settings:
             self._vault = vault
         return self._vault
 

@@ -3,13 +3,15 @@
 import os
 import sys
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
-from ..vault.files import Vault, has_text
-from ..vault.privacy import in_private_place
+from ..vault.files import Listing, Vault, has_text
+from ..vault.privacy import in_private_place, is_wholly_shared
 
 NEVER_READ = 0  # an attachment, or a note in a private place
 UNSURE = -1  # equals no file's stamp, so the file is read again
+_UNREACHABLE = 1
 
 
 def is_read(vault: Vault, path: str) -> bool:
@@ -18,32 +20,56 @@ def is_read(vault: Vault, path: str) -> bool:
 
 
 def stamps_of(vault: Vault, places: Collection[str] | None) -> dict[str, int]:
-    """The stamps of the files at these paths, or else of all."""
-    paths = vault.walk() if places is None else (path for one in places for path in vault.at(one))
-    return {
-        path: _stamp(_stat(vault, path)) if is_read(vault, path) else NEVER_READ for path in paths
-    }
+    """The stamps of the files at these paths, or else of all. Every command waits for this."""
+    stamps = {}
+    for prefix, names in vault.listings() if places is None else _listings_at(vault, places):
+        is_shared = is_wholly_shared(vault.settings, prefix)
+        with _opened(f"{vault.root}/{prefix}") as (descriptor, start):
+            for name in names:
+                path = prefix + name
+                if not (has_text(name) if is_shared else is_read(vault, path)):
+                    stamps[path] = NEVER_READ
+                    continue
+                try:
+                    stamps[path] = _stamp(os.stat(start + name, dir_fd=descriptor))
+                except OSError:
+                    stamps[path] = _UNREACHABLE
+    return stamps
 
 
 def before_reading(vault: Vault, path: str) -> tuple[int, float, bool]:
     """A file's stamp and time, and whether it has another name, which no watcher would report."""
-    stat, now = _stat(vault, path), time.time()
-    is_symbolic = os.path.islink(f"{vault.root}/{path}")
-    if stat is None:
-        return _stamp(None), now, is_symbolic
+    is_symbolic = os.path.islink(full := f"{vault.root}/{path}")
+    try:
+        stat = os.stat(full)
+    except OSError:
+        return _UNREACHABLE, time.time(), is_symbolic
     # A file saved within a tick of its clock may change again and keep its stamp.
     tick = 0.02 if stat.st_mtime_ns % 10**9 else 2
     changed_at = stat.st_mtime if sys.platform == "win32" else stat.st_ctime  # there, its creation
-    stamp = UNSURE if -tick < now - changed_at < tick else _stamp(stat)
+    stamp = UNSURE if abs(time.time() - changed_at) < tick else _stamp(stat)
     return stamp, stat.st_mtime, is_symbolic or stat.st_nlink > 1
 
 
-def _stat(vault: Vault, path: str) -> os.stat_result | None:
+def _listings_at(vault: Vault, places: Collection[str]) -> Iterator[Listing]:
+    for path in (path for place in places for path in vault.at(place)):
+        folder, slash, name = path.rpartition("/")
+        yield folder + slash, [name]
+
+
+@contextmanager
+def _opened(folder: str) -> Iterator[tuple[int | None, str]]:
+    """A descriptor and a prefix by which to name a folder's files. A short path is found sooner."""
     try:
-        return os.stat(f"{vault.root}/{path}")
-    except OSError:
-        return None
+        descriptor = os.open(folder, os.O_RDONLY)
+    except OSError:  # Windows opens no folder
+        descriptor = None
+    try:
+        yield descriptor, folder if descriptor is None else ""
+    finally:
+        if descriptor is not None:
+            os.close(descriptor)
 
 
-def _stamp(stat: os.stat_result | None) -> int:
-    return hash((stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, stat.st_ino)) if stat else 1
+def _stamp(stat: os.stat_result) -> int:
+    return hash((stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, stat.st_ino))

@@ -6,7 +6,6 @@ import re
 import stat
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from pathlib import Path
@@ -42,12 +41,15 @@ Role = Literal[
 ]
 Skipped = Callable[[str, str], None]
 """Is told of a path that is passed over, and why."""
+Listing = tuple[str, list[str]]
+"""A folder's path with its final slash, and the names of its files."""
 
 _CONFLICT = regex(
     r"\.sync-conflict-|[_ -]conflict-\d{8}|(?:\.conflict| \(conflict\))\.md$|\([^()]*"
     r"(?:conflicted copy|case conflict|(?:[ck]onfli[ck]?t|冲突|競合)[^()]*\d{4}-\d\d)[^()]*\)",
     re.I,
 )
+_UNPLAIN = regex("[\n-\r\x1c-\x1e\x85\u2028\u2029\ud800-\udfff]")
 _LOGSEQ_BACKUPS = regex("(?:^|/)logseq/(?:bak|version-files)/")
 _NUMBERED_COPY = regex(r"(.*?)(?: \d| ?\(\d\)| copy|-(?:DESKTOP|LAPTOP)-\w+)\.md")
 
@@ -62,13 +64,18 @@ def is_note(path: str) -> bool:
 
 
 def has_text(path: str) -> bool:
-    return is_note(path) or path.endswith(".canvas")
+    return path.endswith((".md", ".canvas")) or is_note(path)
 
 
-@dataclass(frozen=True)
+def _silently(path: str, reason: str) -> None:
+    pass
+
+
 class Vault:
-    root: Path
-    settings: Settings
+    """A vault's folder, with its settings at one moment."""
+
+    def __init__(self, root: Path, settings: Settings) -> None:
+        self.root, self.settings = root, settings
 
     @classmethod
     def open(cls, root: Path) -> "Vault":
@@ -78,31 +85,38 @@ class Vault:
     def periods(self) -> Periods:
         return Periods(self.settings)
 
-    def walk(self, folder: str = "", skipped: Skipped = lambda path, reason: None) -> Iterator[str]:
+    def walk(self, folder: str = "", skipped: Skipped = _silently) -> Iterator[str]:
         """Every file that Obsidian would list, but for those in linked and dependency folders."""
+        return (prefix + name for prefix, names in self.listings(folder, skipped) for name in names)
+
+    def listings(self, folder: str = "", skipped: Skipped = _silently) -> Iterator[Listing]:
+        """What `walk` finds, a folder at a time."""
         prefix = f"{folder}/" if folder else ""
         try:
-            with os.scandir(f"{self.root}/{folder}") as listing:
-                entries = {entry.name: entry for entry in listing}
+            with os.scandir(f"{self.root}/{folder}") as entries:
+                is_folder = {one.name: one.is_dir(follow_symlinks=False) for one in entries}
         except OSError:
             skipped(folder, "denied")
             return
-        if folder and not entries.keys().isdisjoint(MARKERS):
+        if folder and not is_folder.keys().isdisjoint(MARKERS):
             skipped(folder, "dependencies")
             return
-        for name, entry in entries.items():
+        files, folders = list[str](), list[str]()
+        for name in is_folder:
             if name[0] == ".":
                 continue
-            if not (name.isprintable() or _is_plain(name)):
-                skipped(prefix + name, "name")
-            elif not entry.is_dir(follow_symlinks=False):
-                yield prefix + name
-            elif _is_junction(entry):
-                skipped(prefix + name, "link")
-            elif is_dependency_name(self.root, self.settings, prefix + name):
-                skipped(prefix + name, "dependencies")
+            if name.isprintable() or _is_plain(name):
+                (folders if is_folder[name] else files).append(name)
             else:
-                yield from self.walk(prefix + name, skipped)
+                skipped(prefix + name, "name")
+        yield prefix, files
+        for path in (prefix + name for name in folders):
+            if _is_junction(f"{self.root}/{path}"):
+                skipped(path, "link")
+            elif is_dependency_name(self.root, self.settings, path):
+                skipped(path, "dependencies")
+            else:
+                yield from self.listings(path, skipped)
 
     def at(self, path: str) -> Iterator[str]:
         """What `walk` would list at a path: the file itself, a folder's files, or nothing."""
@@ -233,7 +247,7 @@ class Vault:
         return patterns
 
 
-def _is_junction(folder: os.PathLike[str]) -> bool:
+def _is_junction(folder: str | Path) -> bool:
     """Whether a folder is Windows's other kind of link, which Python takes for a plain one."""
     if sys.platform == "win32":
         return os.lstat(folder).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT
@@ -242,4 +256,4 @@ def _is_junction(folder: os.PathLike[str]) -> bool:
 
 def _is_plain(name: str) -> bool:
     """Whether a name is Unicode text on one line. No link can hold another, nor any reply."""
-    return not re.search("[\n-\r\x1c-\x1e\x85\u2028\u2029\ud800-\udfff]", name)
+    return name.isprintable() or not _UNPLAIN.search(name)

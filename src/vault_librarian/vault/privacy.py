@@ -43,6 +43,11 @@ def in_private_place(settings: Settings, path: str) -> bool:
     return visible is not None and path != AGENTS and not is_within(path, visible)
 
 
+def is_wholly_shared(settings: Settings, folder: str) -> bool:
+    """Whether no note in a folder, given with its final slash, can be in a private place."""
+    return not settings.is_restricted and "/private/" not in f"/{folder.lower()}"
+
+
 def is_within(path: str, folders: tuple[str, ...]) -> bool:
     """Whether a path is in or at any of the folders, in any letter case."""
     return bool(folders) and f"{fold(path)}/".startswith(_prefixes(folders))
