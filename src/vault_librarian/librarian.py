@@ -12,31 +12,31 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 
 from . import user
-from .advice import writing
-from .context.assemble import Context, assemble, essentials
 from .conversations.turns import Importable
 from .errors import InputError, StorageError
 from .index.filters import Filters, Wanted
 from .index.queries import Index
 from .index.refresh import Progress, quietly
-from .memory import projects, tasks
+from .memory import projects
 from .memory.repositories import Folder, describe
 from .memory.scope import ensure_project, save_project, scope
 from .model.caps import Cap
 from .model.headings import as_kind
 from .model.kinds import Kind, as_choice
 from .session import Session
-from .vault.draft import Draft
-from .vault.writer import Receipt
 
 if TYPE_CHECKING:
+    from .context.assemble import Context
     from .context.results import Results
+    from .memory.tasks import Tasks
     from .notes.edit import Page
     from .notes.history import History
     from .notes.links import Links
     from .reports.graph import Graph
     from .reports.stats import Stats
     from .review.checks import Review
+    from .vault.draft import Draft
+    from .vault.writer import Receipt
 
 Day = str | datetime.date
 
@@ -116,6 +116,7 @@ class Librarian:
             quick: On a vault that is not indexed yet, read only the journal.
             instructions: False leaves AGENTS.md out, for a client that has loaded it itself.
         """
+        from .context.assemble import assemble, essentials
 
         def job(index: Index) -> Context:
             settings, periods = index.vault.settings, index.vault.periods
@@ -208,7 +209,7 @@ class Librarian:
 
     def tasks(
         self, project: str | None = None, closed: bool = False, checklists: bool = False
-    ) -> tasks.Tasks:
+    ) -> Tasks:
         """List open tasks, oldest first.
 
         Args:
@@ -216,8 +217,10 @@ class Librarian:
             closed: Also list finished and cancelled tasks.
             checklists: Also list the checkboxes that are not tasks.
         """
+        from .memory.tasks import list_tasks
+
         return self.session.read(
-            lambda index: tasks.list_tasks(index, self._name(project, index), closed, checklists)
+            lambda index: list_tasks(index, self._name(project, index), closed, checklists)
         )
 
     def graph(self) -> Graph:
@@ -338,12 +341,13 @@ class Librarian:
             due: A task's date, YYYY-MM-DD.
             entries: Several at once, each with the parameters above.
         """
+        from .advice.writing import write_entries
         from .memory.new_entry import new_entries
 
         own = {"text": text, "why": why, "supersedes": supersedes, "pin": pin, "due": due}
         shared = {"kind": kind, "project": project}
         make = partial(new_entries, cwd=self._cwd, own=own, listed=entries, shared=shared)
-        return writing.write_entries(self.session, make)
+        return write_entries(self.session, make)
 
     def finish_task(
         self, task: str | list[str], cancelled: bool = False, project: str | None = None
@@ -529,7 +533,9 @@ class Librarian:
         return self._write("undo", partial(undo, id=id))
 
     def _write(self, action: str, plan: Callable[[Draft, Index], str]) -> Receipt:
-        return writing.write(self.session, action, lambda draft, index: plan(draft, index()))
+        from .advice.writing import write
+
+        return write(self.session, action, lambda draft, index: plan(draft, index()))
 
     def _name(self, project: str | None, index: Index | None = None) -> str | None:
         found = scope(index.vault if index else self.session.vault(), project, self._cwd)

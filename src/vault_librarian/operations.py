@@ -3,17 +3,15 @@
 import inspect
 import json
 import re
-from dataclasses import dataclass
 from functools import cache
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from .errors import InputError
 
 _JSON = r'\s*(?:\{\s*["}]|\[\s*["{]|\[\]\s*$)'  # and not a [[link]], or a [ ] box
 
 
-@dataclass(frozen=True)
-class Parameter:
+class Parameter(NamedTuple):
     """A method's parameter, with its help from the docstring's `Args`."""
 
     name: str
@@ -38,8 +36,7 @@ class Parameter:
         return [value] if self.items and not isinstance(value, list) else value
 
 
-@dataclass(frozen=True)
-class Operation:
+class Operation(NamedTuple):
     summary: str
     parameters: list[Parameter]
 

@@ -1,5 +1,7 @@
 """The two ways into a vault: `read` runs a job on a fresh index, and `write` applies a plan."""
 
+from __future__ import annotations
+
 import sqlite3
 import threading
 from collections.abc import Callable
@@ -12,16 +14,15 @@ from .errors import InputError, StorageError
 from .index.database import Database, delete_index, index_path, is_damage, is_unwritable
 from .index.queries import File, Index
 from .index.refresh import Progress, quietly, refresh
-from .vault import writer
-from .vault.draft import Draft
 from .vault.files import Vault
-from .vault.writer import Receipt
 
 if TYPE_CHECKING:
     from .index.watcher import Watcher
+    from .vault.draft import Draft
+    from .vault.writer import Receipt
 
 T = TypeVar("T")
-Plan = Callable[[Draft, Callable[[], Index]], str]
+Plan = Callable[["Draft", Callable[[], Index]], str]
 """Fills a draft, and says what it did. The index is refreshed only if the plan calls for it."""
 
 
@@ -46,12 +47,16 @@ class Session:
     def read(self, job: Callable[[Index], T], only: Callable[[File], bool] | None = None) -> T:
         """Run a job on the notes as they are now. Those that fail `only` may be missing."""
         with self._turn:
-            writer.recover(vault := self.vault())
+            if (vault := self.vault()).has_pending_write():
+                from .vault.writer import recover
+
+                recover(vault)
             return self._rebuilding(lambda stack: job(self._fresh(vault, stack, only)))
 
     def write(self, action: str, plan: Plan) -> Receipt:
         """Apply a plan under the vault's lock, with the regions that it puts out of date."""
         from .generated.update import affects_regions, update_regions
+        from .vault import writer
 
         def attempt(draft: Draft, stack: ExitStack) -> str:
             draft.clear()

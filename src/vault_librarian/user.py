@@ -6,7 +6,6 @@ Whatever runs a program or holds a secret is kept here, since a vault can come f
 import hashlib
 import json
 import os
-import tomllib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -46,9 +45,12 @@ def config_file() -> Path:
 
 
 def read_config() -> dict[str, Any]:
-    path = config_file()
+    if not (path := config_file()).exists():
+        return {}
+    import tomllib  # a hook is told its vault, and may never need this
+
     try:
-        return tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
+        return tomllib.loads(path.read_text("utf-8-sig"))
     except ValueError as error:
         raise SettingsError(f"{path} is not valid TOML: {error}. Mend or delete it.") from error
 

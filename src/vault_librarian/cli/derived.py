@@ -3,9 +3,8 @@
 import json
 import re
 import sys
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import click
 
@@ -18,16 +17,15 @@ _FROM_INPUT = ("text", "summary", "entries")  # for which `-` reads standard inp
 _MAX_INPUT_BYTES = 16_000_000
 
 
-@dataclass(frozen=True)
-class Derived:
+class Derived(NamedTuple):
     """A row of the command table: a method, and how its command differs from it."""
 
     method: str
     arguments: str = ""  # the parameters given by position, optional ones in brackets
-    fixed: dict[str, Any] = field(default_factory=dict)  # values that the user cannot change
+    fixed: Mapping[str, Any] = {}  # values that the user cannot change
     help: str | None = None  # in place of the method's summary
     flags: tuple[str, ...] = ()  # keyword-only parameters to offer, which no tool has
-    views: dict[str, str] = field(default_factory=dict)  # flags that call a method of the result
+    views: Mapping[str, str] = {}  # flags that call a method of the result
     formats: tuple[str, ...] = ()  # methods of the result that --format can name
 
     def build(self, name: str) -> click.Command:
@@ -68,7 +66,7 @@ class Derived:
                 given[one.name] = [item for part in parts for item in one.parsed(part)]
             elif value is None and one.is_required and one.name not in self.fixed:
                 raise click.UsageError(f"Missing argument '{one.name.upper()}'.")
-        result = getattr(open_librarian(), self.method)(**given | self.fixed)
+        result = getattr(open_librarian(), self.method)(**{**given, **self.fixed})
         show(getattr(result, views[0])() if views else result)
 
 

@@ -49,6 +49,8 @@ _PASSAGES_SHARE = 0.92
 
 @dataclass(frozen=True)
 class Spending:
+    """What one part of a context took, and how many of its excerpts were shown and cut."""
+
     part: str
     tokens: int
     shown: int
@@ -57,6 +59,8 @@ class Spending:
 
 @dataclass(frozen=True)
 class Context:
+    """The memory that an assistant loads."""
+
     text: str
     tokens: int  # an estimate that errs high
     budget: int
@@ -138,7 +142,8 @@ def _fit(gathered: Gathered, opening: str) -> tuple[str, Packing]:
 
 
 def _pack(gathered: Gathered, room: int) -> Packing:
-    packing = Packing(gathered.cost, room, gathered.labels, gathered.homes, gathered.groups)
+    packing = Packing(gathered.cost, room)
+    packing.labels, packing.homes, packing.groups = gathered.labels, gathered.homes, gathered.groups
     for part, order in gathered.orders.items():
         packing.reserve_order(part, order)
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from datetime import date, timedelta, timezone
 from itertools import accumulate, chain, islice
 
@@ -32,25 +31,24 @@ _STALE_SHARE = 0.02  # of the budget
 _LEAST_FOR_WEEKS = 0.06  # of the budget: what is gathered of them even where all else fills it
 
 
-@dataclass
 class Gathered:
     """What each part claims. A task of a recent day is claimed as a task, and shown in its day."""
 
-    index: Index
-    project: Project | None
-    until: str | None  # None is now, when even a task planned for next week is open
-    cost: Cost
-    budget: int
-    claims: dict[Part, list[Excerpt]] = field(default_factory=dict)
-    homes: dict[Key, Part] = field(default_factory=dict)  # the first part to claim each entry
-    labels: dict[str, str] = field(default_factory=dict)  # what follows a note's path
-    days: list[str] = field(default_factory=list)
-    groups: dict[Key, str] = field(default_factory=dict)  # headings in place of notes' paths
-    orders: dict[Part, list[str]] = field(default_factory=dict)  # of paths or groups, as shown
-    lists: dict[Part, list[Excerpt]] = field(default_factory=dict)  # how each item begins
-    stale: list[Excerpt] = field(default_factory=list)  # the tasks that are only counted
-    next_day: str | None = None  # the newest day with content that is not loaded
-    _excerpts: dict[Key, list[Excerpt]] = field(default_factory=dict)
+    def __init__(
+        self, index: Index, project: Project | None, until: str | None, cost: Cost, budget: int
+    ) -> None:
+        self.index, self.project, self.cost, self.budget = index, project, cost, budget
+        self.until = until  # None is now, when even a task planned for next week is open
+        self.claims: dict[Part, list[Excerpt]] = {}
+        self.homes: dict[Key, Part] = {}  # the first part to claim each entry
+        self.labels: dict[str, str] = {}  # what follows a note's path
+        self.days: list[str] = []
+        self.groups: dict[Key, str] = {}  # headings in place of notes' paths
+        self.orders: dict[Part, list[str]] = {}  # of paths or groups, as shown
+        self.lists: dict[Part, list[Excerpt]] = {}  # how each item begins
+        self.stale: list[Excerpt] = []  # the tasks that are only counted
+        self.next_day: str | None = None  # the newest day with content that is not loaded
+        self._excerpts: dict[Key, list[Excerpt]] = {}
 
     @property
     def last_day(self) -> str:

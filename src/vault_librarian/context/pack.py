@@ -4,7 +4,6 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
 from enum import Enum
 from functools import cache, lru_cache
 from itertools import accumulate
@@ -95,19 +94,18 @@ def excerpts_of(entry: Entry, cost: Cost, budget: int) -> list[Excerpt]:
     return [one for one in whole.split(min(PASSAGE_BYTES, budget // 5)) if one.text.strip()]
 
 
-@dataclass
 class Packing:
     """The excerpts that have been taken into a reply, and the room that is left."""
 
-    cost: Cost
-    room: int
-    labels: dict[str, str] = field(default_factory=dict)  # what follows a note's path
-    homes: dict[Key, Part] = field(default_factory=dict)  # for entries that several parts claim
-    groups: dict[Key, str] = field(default_factory=dict)  # a heading in place of a path, or none
-    spent: Counter[Part] = field(default_factory=Counter)
-    taken: dict[Key, tuple[Part, list[Excerpt]]] = field(default_factory=dict)
-    _headings: set[tuple[object, ...]] = field(default_factory=set)
-    _order: dict[tuple[Part, str], int] = field(default_factory=dict)
+    def __init__(self, cost: Cost, room: int) -> None:
+        self.cost, self.room = cost, room
+        self.labels: dict[str, str] = {}  # what follows a note's path
+        self.homes: dict[Key, Part] = {}  # for entries that several parts claim
+        self.groups: dict[Key, str] = {}  # a heading in place of a path, or none
+        self.spent = Counter[Part]()
+        self.taken: dict[Key, tuple[Part, list[Excerpt]]] = {}
+        self._headings: set[tuple[object, ...]] = set()
+        self._order: dict[tuple[Part, str], int] = {}
 
     def fill(self, part: Part, excerpts: Iterable[Excerpt], allowance: float) -> None:
         """Take what fits, in order. A document's sections lose their end, and get no holes."""

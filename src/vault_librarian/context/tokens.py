@@ -9,10 +9,10 @@ words then earn a discount, which brings familiar text close to its true count.
 
 import json
 import sys
-from dataclasses import dataclass
 from functools import cache
 from itertools import repeat
 from pathlib import Path
+from typing import NamedTuple
 
 PRICES_FILE = Path(__file__).with_name("token_prices.json")
 
@@ -52,8 +52,7 @@ def words(text: str) -> list[bytes]:
     return f"0{text}0".encode(errors="replace").translate(_BLANK_PUNCTUATION).split()
 
 
-@dataclass(frozen=True)
-class Prices:
+class Prices(NamedTuple):
     """The fitted tables, laid out so that counting needs no loop in Python."""
 
     classes: bytes  # by code point

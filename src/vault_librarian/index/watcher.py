@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 from ..patterns import regex
@@ -58,9 +58,15 @@ class Watcher:
 def _mounts(root: Path) -> list[tuple[bytes, str]]:
     """The path and type of each file system mounted above a folder or in it. Only Linux says."""
     try:
-        rows = [line.split() for line in Path(_MOUNTS).read_bytes().splitlines()]
+        with open(_MOUNTS, "rb", buffering=0) as table:
+            return _mounts_in(table.readall(), root)
     except OSError:
         return []
+
+
+@lru_cache(maxsize=8)
+def _mounts_in(table: bytes, root: Path) -> list[tuple[bytes, str]]:
+    rows = [line.split() for line in table.splitlines()]
     own = re.sub(rb"[ \t\n\\]", lambda one: b"\\%03o" % ord(one[0]), os.fsencode(root)) + b"/"
     mounts = ((row[1].rstrip(b"/") + b"/", os.fsdecode(row[2])) for row in rows)
     return [(path, kind) for path, kind in mounts if own.startswith(path) or path.startswith(own)]

@@ -1,24 +1,26 @@
 """Projects: the folders in `projects/`, each with a context, its decisions and its notes."""
 
+from __future__ import annotations
+
 import os
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError, NotFoundError, RefusedError, UnreadableError
 from ..index.queries import Index
-from ..markdown.edits import set_properties
 from ..markdown.note import TAG
 from ..markdown.properties import Properties, read_properties
 from ..markdown.text import normalise, plural, shorten
 from ..model.entry import Entry, project_key
 from ..model.secrets import without_secrets
-from ..vault.draft import Draft
 from ..vault.files import Vault, is_note
 from ..vault.places import TRASH, check_name, is_device
-from .tasks import ledger
+
+if TYPE_CHECKING:
+    from ..vault.draft import Draft
 
 ALL = "all"
 FILES = ("context.md", "decisions.md", "notes.md")
@@ -31,6 +33,8 @@ _ENDED = ("done", "complete", "completed", "finished", "archived", "abandoned", 
 
 @dataclass(frozen=True)
 class Project:
+    """A folder in `projects/`, with what its `context.md` says of it."""
+
     name: str
     folder: str
     status: str
@@ -57,6 +61,8 @@ class Project:
 
 @dataclass(frozen=True)
 class Activity:
+    """A project's line in the overview."""
+
     project: Project
     last_active: str | None
     open_tasks: int
@@ -72,6 +78,8 @@ class Activity:
 
 @dataclass(frozen=True)
 class Overview:
+    """Every project, a line each."""
+
     projects: list[Activity]
 
     def __str__(self) -> str:
@@ -129,6 +137,8 @@ def find_project(vault: Vault, name: str) -> Project:
 
 def overview(index: Index) -> Overview:
     """The projects: those under way first, and then the most recently active."""
+    from .tasks import ledger  # which a call that only names its project has no time for
+
     last: dict[str, str] = {}
     for keys, day in index.last_activity(str(index.vault.periods.today())):
         last |= {key: max(day, last.get(key, "")) for key in keys.split()}
@@ -175,6 +185,7 @@ def save(draft: Draft, name: str, values: dict[str, str | None]) -> str:
 
 def create(draft: Draft, folder: str, given: dict[str, str]) -> str:
     """Make a project's missing files, set properties of its context, and return their folder."""
+    from ..markdown.edits import set_properties
     from ..rendering.templates import render
 
     vault, project = draft.vault, as_project(folder, {})
@@ -227,9 +238,9 @@ def _project_folders(vault: Vault) -> list[str]:
 
 
 def _subfolders(vault: Vault, folder: str) -> list[str]:
-    if not os.path.isdir(vault.root / folder):
+    if not os.path.isdir(place := f"{vault.root}/{folder}"):
         return []
-    with os.scandir(vault.root / folder) as entries:
+    with os.scandir(place) as entries:
         names = [
             one.name for one in entries if one.is_dir(follow_symlinks=False) and one.name[0] != "."
         ]

@@ -128,8 +128,9 @@ def _gits_around(folder: Path) -> Iterator[Path]:
 
 def _git_folder(place: Path) -> Path | None:
     """The folder that all of a repository's worktrees share."""
-    git = place / ".git"
-    if os.path.isfile(git):
+    if not os.path.lexists(f"{place}/.git"):
+        return None
+    if os.path.isfile(git := place / ".git"):
         git = place / _read(git).removeprefix("gitdir:").strip()
         git /= _read(git / "commondir").strip()
     return git.resolve() if os.path.isdir(git) else None

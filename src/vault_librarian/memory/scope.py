@@ -1,17 +1,19 @@
 """Which project a call is about. A repository is a project without being told."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..errors import NotFoundError
 from ..markdown.note import TAG_NAME
 from ..model.calls import call
 from ..model.entry import project_key
-from ..vault.draft import Draft
 from ..vault.files import Vault
 from ..vault.places import protection
 from . import repositories
@@ -29,6 +31,9 @@ from .projects import (
     save,
 )
 from .repositories import Folder
+
+if TYPE_CHECKING:
+    from ..vault.draft import Draft
 
 
 def scope(

@@ -33,14 +33,14 @@ _BOX = regex(r"\[.\](?=\s|$)")
 _FORWARDED = ">"
 
 
-@dataclass(frozen=True)
 class Ledger:
     """The tasks as they stand: the newest copy of each, oldest first."""
 
-    current: list[Task]
-    outdated: dict[str, list[Task]]  # the older copies, by path
-    copies: dict[str, list[Task]]  # every line of each task, oldest first, by key
-    routine: list[Task]  # what a template put in a day, and nobody ticked
+    def __init__(self, copies: dict[str, list[Task]], routine: list[Task]) -> None:
+        self.copies = copies  # every line of each task, oldest first, by key
+        self.routine = routine  # what a template put in a day, and nobody ticked
+        self.current: list[Task] = []
+        self.outdated: dict[str, list[Task]] = defaultdict(list)  # the older copies, by path
 
     @cached_property
     def since(self) -> dict[str, str]:
@@ -84,6 +84,8 @@ class Ledger:
 
 @dataclass(frozen=True)
 class Tasks:
+    """A list of tasks, which prints under the paths of their notes."""
+
     project: str | None
     tasks: list[Task]
     notice: str | None = None
@@ -148,7 +150,7 @@ def _ledger(index: Index, until: str, checklists: bool) -> Ledger:
         last = by_line.get(source, [ticked])[-1]
         if last.status == "open" and last.date <= (ticked.finished or ""):
             by_line[source].append(ticked)
-    book = Ledger([], defaultdict(list), copies, routine)
+    book = Ledger(copies, routine)
     outdated = [one for own in copies.values() for one in own[:-1]]
     outdated += [one for one in routine if one.line == one.last_line]
     for older in sorted(outdated, key=_LINE):

@@ -6,6 +6,7 @@ import re
 import stat
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import date
 from functools import cached_property
 from pathlib import Path
@@ -24,6 +25,7 @@ from .settings import AGENTS, INDEX, Settings, read_settings
 MAX_NOTE_BYTES = 5_000_000
 TOO_LARGE = f"is over the limit of {MAX_NOTE_BYTES // 10**6} MB. Split it"
 TEMPLATES = "templates"
+OWN_FOLDER = ".librarian"  # which has the lock and the history
 FORGOTTEN = "Forgotten"  # the note that lists the conversations which are not to be saved again
 
 Role = Literal[
@@ -120,18 +122,25 @@ class Vault:
 
     def at(self, path: str) -> Iterator[str]:
         """What `walk` would list at a path: the file itself, a folder's files, or nothing."""
-        full = self.root / path
+        full = f"{self.root}/{path}"
         if not (_is_plain(path) and os.path.lexists(full) and self._is_spelt_so(path)):
             return
-        if os.path.realpath(full.parent) != str(full.parent):
+        if "/" in path and os.path.realpath(parent := (self.root / path).parent) != str(parent):
             return
-        is_file = not full.is_dir() or full.is_symlink()
+        is_file = not os.path.isdir(full) or os.path.islink(full)
         if dependency_above(self.root, self.settings, path if is_file else f"{path}/"):
             return
         if is_file:
             yield path
         elif not _is_junction(full):
             yield from self.walk(path)
+
+    def has_pending_write(self) -> bool:
+        """Whether a write is under way on any machine, or was cut short."""
+        with suppress(OSError):
+            names = os.listdir(f"{self.root}/{OWN_FOLDER}")
+            return any(name.startswith("pending.") for name in names)
+        return False
 
     def is_private(self, path: str, text: str | None = None) -> bool:
         return is_private(self.root, self.settings, path, text)
@@ -229,7 +238,7 @@ class Vault:
 
     def _is_spelt_so(self, path: str) -> bool:
         """Whether a path has this letter case on disk. Some systems answer to any."""
-        names = Path(path).parts
+        names = path.split("/")
         return sys.platform == "linux" or all(
             name in os.listdir(self.root.joinpath(*names[:n])) for n, name in enumerate(names)
         )
@@ -247,7 +256,7 @@ class Vault:
         return patterns
 
 
-def _is_junction(folder: str | Path) -> bool:
+def _is_junction(folder: str) -> bool:
     """Whether a folder is Windows's other kind of link, which Python takes for a plain one."""
     if sys.platform == "win32":
         return os.lstat(folder).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT

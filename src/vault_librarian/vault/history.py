@@ -7,7 +7,6 @@ import hashlib
 import heapq
 import json
 import os
-import platform
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -23,10 +22,10 @@ from ..markdown.text import normalise
 from ..model.regions import MARKER, find_regions
 from ..patterns import regex
 from .disk import make_folder, replace, sync_folder, write_durably
-from .files import revision_of
+from .files import OWN_FOLDER, revision_of
 from .patches import Hunk, diff, revert, revert_around_edits
 
-FOLDER = ".librarian"
+FOLDER = OWN_FOLDER
 FORMAT = 1
 RETENTION_DAYS = 90
 
@@ -152,6 +151,8 @@ def machine() -> str:
     store = user.Store(user.folder("state") / "machine.json")
     with suppress(OSError, KeyError):
         return str(store.read()["id"])
+    import platform
+
     traits = platform.node(), store.path, Path.home().exists() and Path.home().stat().st_ino
     name = hashlib.sha256(ascii(traits).encode()).hexdigest()[:8]
     with suppress(OSError), store.editing() as stored:

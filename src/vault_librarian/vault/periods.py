@@ -3,9 +3,8 @@
 import posixpath
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from zoneinfo import ZoneInfo
+from typing import NamedTuple
 
 from .. import user
 from ..errors import InputError, SettingsError
@@ -16,6 +15,7 @@ from ..periods.locales import ISO, Locale
 from ..periods.moment import counts_iso_weeks, dated_tail, format_moment, parse_moment
 from .privacy import is_within
 from .settings import SUMMARY_FORMAT, Settings
+from .values import zone_named
 
 _EARLIEST, _LATEST = 2 * 86_400, 2**34  # as timestamps: 1970 and 2514
 _NEAR_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
@@ -24,8 +24,7 @@ CONVERSATION_KEY = regex(r"\(([0-9a-f]{10})\)\.md\Z")
 _ISO_DATE = regex(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)")
 
 
-@dataclass(frozen=True, order=True)
-class Week:
+class Week(NamedTuple):
     start: date
     label: str  # such as 2026-W53
 
@@ -44,7 +43,7 @@ class Periods:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.zone = ZoneInfo(settings.timezone) if settings.timezone else None
+        self.zone = zone_named(settings.timezone) if settings.timezone else None
         is_default = settings.weekly_format == SUMMARY_FORMAT  # which Obsidian does not count
         try:
             name = settings.week_locale or ("" if is_default else settings.language) or "en"

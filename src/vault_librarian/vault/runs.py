@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from .. import user
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(NamedTuple):
     time: str
     is_ok: bool
     message: str

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import timedelta, tzinfo
 from typing import Any
-from zoneinfo import ZoneInfo, available_timezones
 
 from ..errors import InputError
 from ..model.headings import as_kind
@@ -36,14 +35,22 @@ def flag(value: Any) -> bool:
 
 
 def timezone(value: Any) -> str:
+    from zoneinfo import available_timezones
+
     name = _unquoted(value)
     try:
-        return ZoneInfo(name).key
+        return str(zone_named(name))
     except (KeyError, ValueError, OSError):
         for known in available_timezones():
             if known.lower() == name.lower().replace(" ", "_"):
                 return known
     raise ValueError(f"must be a name such as Europe/Berlin, not {value!r}")
+
+
+def zone_named(name: str) -> tzinfo:
+    from zoneinfo import ZoneInfo  # slow to load, and most vaults go by the system's zone
+
+    return ZoneInfo(name)
 
 
 def time_of_day(value: Any) -> timedelta:
@@ -119,4 +126,5 @@ def headings(value: Any) -> tuple[tuple[Kind, str], ...]:
 
 def _unquoted(value: Any) -> str:
     """A text without the curly quotes that phones type, which YAML does not know."""
-    return re.sub("^[“„‘«](.*)[”“’»]$", r"\1", str(value).strip())
+    text = str(value).strip()
+    return text[1:-1] if text[1:] and text[0] in "“„‘«" and text[-1] in "”“’»" else text

@@ -6,7 +6,6 @@ Each machine has its own pending file: one that a sync tool brings may be of a w
 """
 
 import os
-import secrets
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -16,7 +15,7 @@ from pathlib import Path, PurePosixPath
 
 from ..errors import ConflictError, LibrarianError, StorageError
 from ..system import explain
-from . import disk, git, history
+from . import disk, history
 from .draft import Draft
 from .files import Vault, revision_of
 from .history import FOLDER, Change, Edit
@@ -76,7 +75,7 @@ def write(vault: Vault, action: str, plan: Plan, *, is_recorded: bool = True) ->
 
 def recover(vault: Vault) -> None:
     """Wait for a write under way to end, or roll it back if it never will. Readers call this."""
-    if any((vault.root / FOLDER).glob("pending.*.json")) and _pending(vault).exists():
+    if _pending(vault).exists():
         with suppress(OSError), locked(vault):  # a vault on a read-only disk can still be read
             pass
 
@@ -106,6 +105,8 @@ def _pending(vault: Vault) -> Path:
 
 def _commit_to_git(vault: Vault, change: Change) -> str:
     """Commit a change. Returns a line for the receipt if that fails: the notes are safe anyway."""
+    from . import git
+
     paths = [path for path in change.paths if not in_trash(path)]
     try:
         message = f"librarian {change.action} ({change.id})"
@@ -122,7 +123,7 @@ def _apply(draft: Draft, action: str) -> Change | None:
     if not texts and not draft.origins:
         return None
     change = Change(
-        secrets.token_hex(4),
+        os.urandom(4).hex(),
         action,
         vault.periods.now().isoformat(timespec="seconds"),
         time.time(),
