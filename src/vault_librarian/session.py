@@ -14,9 +14,11 @@ from .errors import InputError, StorageError
 from .index.database import Database, delete_index, index_path, is_damage, is_unwritable
 from .index.queries import File, Index
 from .index.refresh import Progress, quietly, refresh
+from .index.refresh import _known_stamps as known_stamps
 from .vault.files import Vault
 
 if TYPE_CHECKING:
+    from .index.scan import Scan
     from .index.watcher import Watcher
     from .vault.draft import Draft
     from .vault.writer import Receipt
@@ -32,6 +34,7 @@ class Session:
     def __init__(self, root: Path, *, watch: bool = False, progress: Progress = quietly) -> None:
         self.root, self.progress = root, progress
         self.is_in_memory = False  # the index is, since the cache cannot be written
+        self.scan: Scan | None = None  # under way since the process began, for its first read
         self._turn = threading.RLock()
         self._vault = Vault.open(root)
         self._db: Database | None = None
@@ -51,6 +54,7 @@ class Session:
                 from .vault.writer import recover
 
                 recover(vault)
+                self.scan = None
             return self._rebuilding(lambda stack: job(self._fresh(vault, stack, only)))
 
     def write(self, action: str, plan: Plan) -> Receipt:
@@ -67,7 +71,7 @@ class Session:
             return "\n".join([message, *draft.remarks])
 
         with self._turn:
-            vault = self.vault()
+            vault, self.scan = self.vault(), None  # a plan goes by the files as they are locked
             receipt = writer.write(
                 vault, action, lambda one: self._rebuilding(partial(attempt, one))
             )
@@ -131,7 +135,7 @@ class Session:
                 self._db, self.is_in_memory = Database(None), True
         index = Index(self._db, vault)
         try:
-            refresh(index, self._watcher.touched() if self._watcher else None, only, self.progress)
+            refresh(index, self._touched(index), only, self.progress)
         except BaseException:
             self._disconnect()
             raise
@@ -139,6 +143,13 @@ class Session:
             self._watcher.distrust()
         stack.enter_context(self._db.snapshot())
         return index
+
+    def _touched(self, index: Index) -> set[str] | None:
+        """The paths that may differ from the index, or None if every file has to be looked at."""
+        scan, self.scan = self.scan, None
+        if scan and scan.is_of(index.vault):
+            return scan.differences(known_stamps(index, None))
+        return self._watcher.touched() if self._watcher else None
 
     def _disconnect(self) -> None:
         if self._db:

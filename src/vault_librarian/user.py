@@ -133,7 +133,8 @@ class Store:
         with ExitStack() as stack:
             with suppress(*self._excused):
                 self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                stack.enter_context(FileLock(self.path.with_suffix(".lock")))
+                lock = FileLock(self.path.with_suffix(".lock"))
+                stack.enter_context(lock.acquire(poll_interval=0.002))
             yield (values := self.read())
             content = json.dumps(values, indent=2).encode()
             try:

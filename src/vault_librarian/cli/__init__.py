@@ -4,23 +4,71 @@ import gc
 import io
 import os
 import sys
+from contextlib import suppress
+from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from ..errors import LibrarianError
 from ..system import leads_nowhere
-from .commands import librarian
+
+if TYPE_CHECKING:
+    from ..index.scan import Scan
+
+_READS = ("context", "search", "list", "read", "links", "tasks")  # most of whose time is start-up
 
 
 def main() -> None:
     """Run the command. Here alone, errors become messages and exit codes."""
     _prepare_streams()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our arrays are small; idle threads spin
-    gc.set_threshold(20_000)  # start-up makes many objects, and no garbage
+    gc.set_threshold(100_000)  # start-up makes many objects, and no garbage
     try:
-        librarian(prog_name="librarian", windows_expand_args=False)
+        _run(sys.argv[1:])
     except (LibrarianError, OSError) as error:
         sys.exit(f"librarian: {error}")
     finally:
         gc.freeze()  # spares the exit a walk over every object
+
+
+def _run(words: list[str]) -> None:
+    """Pass the words to the parser, which is slow to load: a start hook does without it."""
+    match words:
+        case "hook", client, "--vault", vault if _is_client(client):
+            _start_hook(client, vault, 1, 1)
+        case "hook", client, "--part", part, "--of", count, "--vault", vault if _is_client(
+            client
+        ) and all(one.isdecimal() and int(one) for one in (part, count)):
+            _start_hook(client, vault, int(part), int(count))
+        case _:
+            scan = _scan_ahead(words)
+            from .commands import librarian
+
+            librarian(prog_name="librarian", windows_expand_args=False, obj=scan)
+
+
+def _is_client(name: str) -> bool:
+    from ..clients.known import CLIENTS
+
+    return name in CLIENTS
+
+
+def _start_hook(client: str, vault: str, part: int, count: int) -> None:
+    from ..clients.hooks.start import answer
+
+    print(answer(client, vault, part, count), end="")
+
+
+def _scan_ahead(words: list[str]) -> "Scan | None":
+    """A scan of the vault that a read seems to be of. A wrong guess only goes unused."""
+    command = words[2:3] if words[:1] == ["--vault"] else words[:1]
+    if "--help" in words or set(command).isdisjoint(_READS):
+        return None
+    from ..index.scan import Scan
+    from ..user import find_vault
+
+    with suppress(LibrarianError, OSError, RuntimeError, ValueError):
+        return Scan.start(find_vault(dict(pairwise(words)).get("--vault")))
+    return None
 
 
 def _prepare_streams() -> None:

@@ -47,7 +47,9 @@ def named_vault() -> str | None:
 def open_librarian() -> "Librarian":
     from ..librarian import Librarian
 
-    return click.get_current_context().with_resource(Librarian(named_vault(), progress=progress))
+    context, librarian = click.get_current_context(), Librarian(named_vault(), progress=progress)
+    librarian.session.scan = context.obj
+    return context.with_resource(librarian)
 
 
 def show(result: object) -> None:

@@ -3,15 +3,15 @@
 import os
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from ..model.caps import Cap
 from . import instructions
 
 HOOK_SECONDS = 30
 TURN_HOOK_SECONDS = 10
+ANY_CLIENTS_CAP = Cap(10_000, "bytes")  # on a hook's reply, which suits every client
 _SOURCES = "startup|clear|compact"  # a resumed conversation still has its context
 _CLAUDE_EVENTS = {
     "prompt": ("UserPromptSubmit", "prompt"),
@@ -25,8 +25,7 @@ _COPILOT_KEYS = ("additionalContext", ENVELOPE)  # for its CLI, and for VS Code'
 Moment = Literal["prompt", "reply", "summary"]
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(NamedTuple):
     """One value in a client's settings file."""
 
     file: Path
@@ -34,16 +33,15 @@ class Setting:
     value: bool
 
 
-@dataclass(frozen=True)
-class Hook:
+class Hook(NamedTuple):
     """How a client runs a command on an event, by default the start of a conversation."""
 
     file: Path
     event: str = "SessionStart"
     matcher: str | None = None  # with None, handlers are listed bare and not in a group
     text_key: str = ""  # where the event has what was said, or the transcript that has it
-    options: Mapping[str, Any] = field(default_factory=lambda: {"timeout": HOOK_SECONDS})
-    preamble: Mapping[str, Any] = field(default_factory=dict)  # what else the file must hold
+    options: Mapping[str, Any] = {"timeout": HOOK_SECONDS}
+    preamble: Mapping[str, Any] = {}  # what else the file must hold
     cap: Cap | None = None  # on one handler's output, so a context takes several
     reply_keys: tuple[str, ...] = (ENVELOPE,)  # the text goes under each
     # Other clients whose hooks it runs too, and how one of those can tell that it is the caller.
@@ -57,19 +55,18 @@ class Hook:
     loads_agents: Callable[[Path, Path], bool] = instructions.in_workspace
 
 
-@dataclass(frozen=True)
-class Client:
+class Client(NamedTuple):
     """Where an assistant lists its servers, hooks and skills."""
 
     title: str
     folder: Path  # exists if the client has been run
     servers_file: Path
     servers_key: str = "mcpServers"
-    server_options: Mapping[str, Any] = field(default_factory=dict)
+    server_options: Mapping[str, Any] = {}
     server_keys: tuple[str, str, str] = ("command", "args", "env")  # one key twice is one list
     workspace: str | None = None  # its variable for the open folder, if that is safe to use
     hook: Hook | None = None
-    turn_hooks: Mapping[Moment, Hook] = field(default_factory=dict)
+    turn_hooks: Mapping[Moment, Hook] = {}
     windows_shell: Literal["bash", "powershell", "cmd"] = "powershell"  # which runs its hooks
     plugin: Path | None = None  # a script of ours that runs them, if it has none of its own
     sessions: Path | None = None  # has a folder for each conversation, if events name no transcript
@@ -176,8 +173,8 @@ def _copilot() -> Client:
         server_options={"type": "stdio", "tools": ["*"]},
         hook=hook,
         turn_hooks={
-            "prompt": replace(hook, event="UserPromptSubmit", text_key="prompt"),
-            "reply": replace(hook, event="Stop", text_key="transcript_path"),
+            "prompt": hook._replace(event="UserPromptSubmit", text_key="prompt"),
+            "reply": hook._replace(event="Stop", text_key="transcript_path"),
         },
         sessions=folder / "session-state",
         captured_as="Copilot CLI or VS Code's Copilot harness",

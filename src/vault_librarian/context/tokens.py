@@ -55,8 +55,8 @@ def words(text: str) -> list[bytes]:
 class Prices(NamedTuple):
     """The fitted tables, laid out so that counting needs no loop in Python."""
 
-    classes: bytes  # by code point
-    pairs: bytes  # by the classes of two neighbours, read as one 16-bit number
+    classes: bytearray  # by code point
+    pairs: bytearray  # by the classes of two neighbours, read as one 16-bit number
     open_ends: bytes  # by the class of a text's last character
     discounts: dict[bytes, int]  # by word
 
@@ -83,4 +83,4 @@ def _load_prices() -> Prices:
     for units, group in data["discounts"].items():
         discounts |= dict.fromkeys(group.encode().split(), int(units))
     open_ends = bytes(entry["open_end"] for entry in data["classes"])
-    return Prices(bytes(classes), bytes(pairs), open_ends, discounts)
+    return Prices(classes, pairs, open_ends, discounts)

@@ -11,6 +11,7 @@ from ..vault.privacy import in_private_place, is_wholly_shared
 
 NEVER_READ = 0  # an attachment, or a note in a private place
 UNSURE = -1  # equals no file's stamp, so the file is read again
+MAX_TOUCHED = 500  # paths. Past this, it is as quick to look at every file
 _UNREACHABLE = 1
 
 

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from ..patterns import regex
 from .database import identity
+from .stamps import MAX_TOUCHED
 
-_MAX_PATHS = 500  # past this, a full scan is as quick
 _EVERYTHING = ""  # the path of the vault itself
 _MOUNTS = "/proc/self/mounts"
 # File systems that another machine can change, with no event here. WSL and Docker use some.
@@ -36,7 +36,7 @@ class Watcher:
         self._written = set()
         if any(_REMOTE.match(kind) for _, kind in self._place[1]):
             paths.add(_EVERYTHING)
-        if self._scanned_at is None or _EVERYTHING in paths or len(paths) > _MAX_PATHS:
+        if self._scanned_at is None or _EVERYTHING in paths or len(paths) > MAX_TOUCHED:
             self._scanned_at = time.monotonic()
             return None
         return paths

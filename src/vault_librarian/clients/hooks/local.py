@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...model.caps import Cap
+from ..known import ANY_CLIENTS_CAP
 from .events import within
 
 if TYPE_CHECKING:
@@ -15,8 +16,6 @@ if TYPE_CHECKING:
     from ...index.queries import Index
     from ...librarian import Librarian
     from ...memory.repositories import Folder
-
-_CAP = Cap(10_000, "bytes")  # on a reminder, which suits every client
 
 
 class LocalVault:
@@ -35,10 +34,14 @@ class LocalVault:
         is_new: bool,
         loads_agents: Callable[[Path, Path], bool],
     ) -> str:
+        from ...index.scan import Scan
+
+        scan = Scan.start(self.location)
         from ...librarian import Librarian
         from ...vault.settings import AGENTS
 
         with Librarian(self.location) as librarian:
+            librarian.session.scan = scan
             instructions = not loads_agents(librarian.root / AGENTS, cwd)
             return start_context(librarian.for_client(cap, cwd), conversation, is_new, instructions)
 
@@ -47,11 +50,16 @@ class LocalVault:
 
         if not has_subject(prompt):
             return None
+        from ...index.scan import Scan
+
+        scan = Scan.start(self.location)  # before there is a thread at work
         _start_loading_model(self.location)
         from ...session import Session
 
+        session = Session(self.location)
+        session.scan = scan
         job = partial(reminder, cwd=cwd, conversation=conversation, prompt=prompt)
-        return Session(self.location).read(job, only=lambda file: False)  # a backlog is others'
+        return session.read(job, only=lambda file: False)  # a backlog is others'
 
     def origin(self, cwd: Path) -> str:
         return str(cwd)
@@ -81,7 +89,7 @@ def reminder(index: "Index", cwd: "Folder | None", conversation: str | None, pro
 
     project = scope(index.vault, None, cwd)
     id = os.urandom(8).hex() if conversation is None else conversation
-    text = remind(index, prompt, project.name if project else None, id, _CAP)
+    text = remind(index, prompt, project.name if project else None, id, ANY_CLIENTS_CAP)
     if conversation is None:
         forget_given(index.vault.root, id)
     return text

@@ -5,7 +5,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from ...model.caps import Cap
-from ..known import CLIENTS, HOOK_SECONDS, Hook
+from ..known import ANY_CLIENTS_CAP, CLIENTS, HOOK_SECONDS, Hook
 from .capture import catch_up
 from .copilot import note_started
 from .events import (
@@ -23,7 +23,7 @@ from .vaults import HookVault, location_of, vault_at
 
 FAILURE = "Memory was not loaded."
 # With no client named, the reply has to suit them all.
-_ANY_CLIENT = Hook(Path(), cap=Cap(10_000, "bytes"), loads_agents=lambda agents, cwd: False)
+_ANY_CLIENT = Hook(Path(), cap=ANY_CLIENTS_CAP, loads_agents=lambda agents, cwd: False)
 _WORK_SECONDS = HOOK_SECONDS - 10  # so that we give up, and say so, before the client does
 
 
