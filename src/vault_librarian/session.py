@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING, TypeVar
 from .errors import InputError, StorageError
 from .index.database import Database, delete_index, index_path, is_damage, is_unwritable
 from .index.queries import File, Index
-from .index.refresh import Progress, quietly, refresh
-from .index.refresh import _known_stamps as known_stamps
+from .index.refresh import Progress, known_stamps, quietly, refresh
 from .vault.files import Vault
 
 if TYPE_CHECKING:
