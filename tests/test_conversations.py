@@ -186,6 +186,15 @@ def test_the_ending_leads_until_a_handoff_follows(vault, shop):
     assert "thirty" not in vault.context(project="shop", date="2027-01-05")
 
 
+def test_a_quick_question_does_not_hide_the_work_before_it(vault):
+    talk(vault.root, "Write the uploader", "Written.", "Use batches of 500", "It is 500 now.")
+    for n in range(1, 5):
+        talk(vault.root, f"What is flag {n}?", f"Answer {n}.", id=str(n), at=f"2027-01-06 09:0{n}")
+        context = vault.context()
+        assert (f"Answer {n}." in context, f"Answer {n - 1}." in context) == (True, False)
+        assert ("It is 500 now." in context) == (n <= 3)
+
+
 @pytest.mark.parametrize("budget", [300, 600, 2000])
 def test_conversations_take_little_from_what_was_written(vault, budget):
     rules = [{"text": f"Rule {n} holds", "kind": "decision"} for n in range(12)]

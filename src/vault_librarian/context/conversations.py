@@ -8,6 +8,7 @@ from ..model.entry import Entry, project_key
 
 _PROMPTS = 3  # of the ending
 _LENGTHS = {"person": 400, "assistant": 900}  # characters
+_MOST_ASIDES = 3  # conversations of one prompt, after which a longer one is no longer shown
 _MOST_TITLES = 200
 _PAST_ANY_PROJECT = 1 << 30  # other parts have lines with no path too
 
@@ -18,7 +19,18 @@ def talks_in(index: Index, project: str | None, last_day: str) -> list[Talk]:
     return [one for one in index.talks("", last_day) if not key or key in one.projects.split()]
 
 
-def ending(index: Index, talk: Talk, handoff: list[Entry]) -> list[Entry]:
+def endings(index: Index, talks: list[Talk], handoff: list[Entry]) -> list[Entry]:
+    """How the last conversation ended and, if that was one question, a longer one just before.
+
+    A quick question on the side would otherwise hide the work that it interrupted.
+    """
+    last = talks[0]
+    before = (one for one in talks[1 : 1 + _MOST_ASIDES] if one.path != last.path)
+    longer = next((one for one in before if one.prompts > 1), None) if last.prompts == 1 else None
+    return [turn for one in (last, longer) if one for turn in _ending(index, one, handoff)]
+
+
+def _ending(index: Index, talk: Talk, handoff: list[Entry]) -> list[Entry]:
     """The last prompts and the last reply, newest first, unless a handoff came after them.
 
     It is the last prompt that counts: a reply follows the very handoff that it reports.

@@ -15,6 +15,7 @@ _ADDRESSES = (
     regex(r"(?P<host>[\w-]+(?:\.[\w-]+)+)/(?P<path>.+)"),
 )
 _FOLDER = regex(r'\s*"*(?:[/\\~]|file://|[A-Za-z]:[/\\])')  # on any system
+_HASHED = regex(r"excluded-[0-9a-f]{12}")
 
 
 class RemoteFolder(NamedTuple):
@@ -33,6 +34,13 @@ class RemoteFolder(NamedTuple):
                 names.append(("~" / Path(one).relative_to(home)).as_posix())
         repo = own_repository(folder, apart_from=[home])
         return cls(tuple(dict.fromkeys(names)), repo and _as_text(repo))
+
+    def hashed(self) -> "RemoteFolder":
+        """The folder with hashes for its names. It finds the same project, and names nothing."""
+        names = []
+        for one in self.identities:
+            names += [one] if _FOLDER.match(one) else [one, "/".join(one.split("/")[-2:])]
+        return RemoteFolder(tuple(map(_hashed, names)), self.repo and _hashed(self.repo))
 
 
 Folder = Path | RemoteFolder
@@ -69,6 +77,8 @@ def identities_of(folder: Folder | None, repo: str | None) -> list[str]:
 def matches(identity: str, repo: str) -> bool:
     """A remote also answers to `owner/name`, but never to its bare name, which others may share."""
     known = _as_text(repo) if isinstance(identity, _Reported) else normalised(repo)
+    if _HASHED.fullmatch(identity) or _HASHED.fullmatch(known):
+        return _hashed(identity) == _hashed(known)
     is_short = known.count("/") == 1 and not (_FOLDER.match(known) or _FOLDER.match(identity))
     return identity == known or (is_short and identity.endswith(f"/{known.lower()}"))
 
@@ -119,6 +129,14 @@ def _as_text(repo: str) -> str:
         return normalised(repo)
     folder = repo.strip().strip('"').removeprefix("file://").replace("\\", "/")
     return folder.rstrip("/") or "/"
+
+
+def _hashed(name: str) -> str:
+    """A stand-in for a path or a remote, which may also name a project. A stand-in is its own."""
+    from hashlib import sha256
+
+    digest = sha256(ascii(name.lower()).encode()).hexdigest()
+    return name if _HASHED.fullmatch(name) else f"excluded-{digest[:12]}"
 
 
 def _gits_around(folder: Path) -> Iterator[Path]:
