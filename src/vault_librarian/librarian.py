@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 
 from . import user
-from .conversations.turns import Importable
+from .conversations.sources import Importable
 from .errors import InputError, StorageError
 from .index.filters import Filters, Wanted
 from .index.queries import Index

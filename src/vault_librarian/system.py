@@ -5,7 +5,10 @@ import os
 import sys
 import time
 from collections.abc import Callable
-from typing import TextIO, TypeVar
+from typing import TYPE_CHECKING, TextIO, TypeVar
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 T = TypeVar("T")
 
@@ -27,6 +30,11 @@ def patiently(act: Callable[[], T], seconds: float = 2.0) -> T:
             if sys.platform != "win32" or time.monotonic() > deadline:
                 raise
         time.sleep(0.003)
+
+
+def discard(path: "Path") -> None:
+    """Delete a file of our own, if it is there."""
+    patiently(lambda: path.unlink(missing_ok=True))
 
 
 def leads_nowhere(stream: TextIO | None) -> bool:

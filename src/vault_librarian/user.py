@@ -16,7 +16,7 @@ from typing import Any, Literal
 import platformdirs
 
 from .errors import SettingsError
-from .system import patiently
+from .system import discard, patiently
 
 HOSTS = "hosts.json"  # the token of each hosted vault, among the state
 
@@ -105,9 +105,9 @@ class Store:
     is_optional: bool = False  # where it cannot be written, it lasts as long as the process
 
     @classmethod
-    def of_vault(cls, root: Path | str, name: str) -> "Store":
+    def of_vault(cls, root: Path | str, name: str, *, is_durable: bool = True) -> "Store":
         """Some state that this machine keeps about one vault."""
-        return cls(folder("state") / f"{vault_key(root)}-{name}.json", is_optional=True)
+        return cls(folder("state") / f"{vault_key(root)}-{name}.json", is_durable, is_optional=True)
 
     def read(self) -> dict[str, Any]:
         """The object, which is empty if the file is missing or damaged."""
@@ -122,7 +122,7 @@ class Store:
 
     def delete(self) -> None:
         """Remove the file and its lock, for state that nothing else is editing."""
-        self._remove()
+        discard(self.path)
         self.path.with_suffix(".lock").unlink(missing_ok=True)
 
     @contextmanager
@@ -141,7 +141,7 @@ class Store:
                 if values:
                     self._save(content)
                 else:
-                    self._remove()
+                    discard(self.path)
                 _unsaved.pop(self.path, None)
             except self._excused:
                 _unsaved[self.path] = content
@@ -158,6 +158,3 @@ class Store:
                 file.flush()
                 os.fsync(file.fileno())
         patiently(lambda: staged.replace(self.path))
-
-    def _remove(self) -> None:
-        patiently(lambda: self.path.unlink(missing_ok=True))

@@ -76,7 +76,9 @@ def progress(jobs: list[Any], label: str) -> Iterable[Any]:
 def _plain(value: Any) -> Any:
     """A result as dictionaries and lists, for JSON."""
     if dataclasses.is_dataclass(value):
-        return {one.name: _plain(getattr(value, one.name)) for one in dataclasses.fields(value)}
-    if hasattr(value, "_asdict"):
-        return value._asdict()
+        value = {one.name: getattr(value, one.name) for one in dataclasses.fields(value)}
+    elif hasattr(value, "_asdict"):
+        value = value._asdict()
+    if isinstance(value, dict):
+        return {key: _plain(one) for key, one in value.items()}
     return list(map(_plain, value)) if isinstance(value, list | tuple) else value

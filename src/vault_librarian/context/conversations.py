@@ -1,9 +1,9 @@
 """What a context shows of conversations: how the last one ended, and the titles of recent ones."""
 
-import re
-
 from ..index.queries import Index, Talk
+from ..markdown.resolver import stem
 from ..markdown.text import shorten
+from ..memory.daily import minutes_into_day, time_of
 from ..model.entry import Entry, project_key
 
 _PROMPTS = 3  # of the ending
@@ -36,11 +36,8 @@ def _ending(index: Index, talk: Talk, handoff: list[Entry]) -> list[Entry]:
     It is the last prompt that counts: a reply follows the very handoff that it reports.
     """
     if handoff and not handoff[0].is_undated:
-        dawn = f"{index.vault.settings.day_starts!s:0>8}"[:5]
-        timed = re.match(r"- (\d\d:\d\d) ", handoff[0].text)
-        times = (talk.day, talk.last_prompt[-5:]), (handoff[0].date, timed[1] if timed else dawn)
-        spoken, handed = ((day, time < dawn, time) for day, time in times)
-        if spoken <= handed:
+        spoken = talk.day, minutes_into_day(index, talk.last_prompt[-5:])
+        if spoken <= (handoff[0].date, minutes_into_day(index, time_of(handoff[0]))):
             return []
     entries = (one for one in reversed(index.entries_in(talk.path)) if one.date <= talk.day)
     turns = [(one, said) for one in entries if (said := one.said) and said.speaker != "summary"]
@@ -58,5 +55,5 @@ def titles(talks: list[Talk], days: int, after: str) -> list[Entry]:
     """A line for each conversation of the last few days that had any, with its note's name."""
     recent = list(dict.fromkeys(one.day for one in talks if one.day > after))[:days]
     paths = list(dict.fromkeys(one.path for one in talks if one.day in recent))
-    names = (path.rpartition("/")[2][:-3] for path in paths[:_MOST_TITLES])
+    names = map(stem, paths[:_MOST_TITLES])
     return [Entry("", n, f"- [[{name}]]") for n, name in enumerate(names, _PAST_ANY_PROJECT)]

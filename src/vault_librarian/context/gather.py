@@ -9,6 +9,7 @@ from itertools import accumulate, chain, islice
 from .. import user
 from ..errors import LibrarianError
 from ..index.filters import Filters
+from ..index.headings import without_kind
 from ..index.queries import Index
 from ..markdown.note import Note
 from ..markdown.text import shorten
@@ -17,8 +18,7 @@ from ..memory.decisions import pins, standing
 from ..memory.priority import Backlog, backlog, by_worth
 from ..memory.projects import FILES, Project, overview
 from ..memory.tasks import Ledger, for_project, ledger
-from ..model.entry import ABOUT, ANY_TIME, TRAIL, Entry, Excerpt, Task, in_scope
-from ..model.headings import kind_of_heading
+from ..model.entry import ABOUT, ANY_TIME, Entry, Excerpt, Task, in_scope
 from ..vault.settings import AGENTS
 from . import conversations
 from .pack import Cost, Key, Part, excerpts_of, without_bookkeeping
@@ -132,7 +132,7 @@ class Gathered:
         wanted = self._ledger.up_to_date((one for one in entries if one.date <= until), self.scope)
         items, months = [], set()
         for entry in by_worth(self.index, wanted, self.today):
-            items.append(excerpts := self._place(part, self._without_kind(entry)))
+            items.append(excerpts := self._place(part, without_kind(self.index, entry)))
             stands_alone = entry.path in days or entry.kind == "preference"
             if stands_alone and self.homes[entry.key] is part and not excerpts[0].entry.heading:
                 months.add(month := "" if part is Part.PINNED else entry.date[:7])
@@ -166,7 +166,8 @@ class Gathered:
                 text = f"(Since this handoff, a decision was superseded, on {decision.date}.)"
                 yield Entry(handoff[0].path, _REMARK, text)
                 break
-        yield from map(self._without_kind, self._ledger.up_to_date(handoff, self.scope))
+        for entry in self._ledger.up_to_date(handoff, self.scope):
+            yield without_kind(self.index, entry)
 
     def _claim_days(self, count: int) -> None:
         found = days_with_content(self.index, self.last_day, self.scope)
@@ -229,12 +230,6 @@ class Gathered:
         items = [*map(excerpts, tasks.due), *map(excerpts, tasks.current)]
         self._claim_in_turn(Part.TASKS, items + stale if are_few else items)
         self.stale = [] if are_few else [item[0] for item in stale]
-
-    def _without_kind(self, entry: Entry) -> Entry:
-        """The entry without the headings that only repeat its part's, such as `Decisions`."""
-        own = self.index.vault.settings.headings
-        kept = (one for one in entry.heading.split(TRAIL) if not kind_of_heading(one, own))
-        return entry._replace(heading=TRAIL.join(kept))
 
     def _day_label(self, path: str, date_text: str, with_age: bool = False) -> str:
         """What follows a day's path: its weekday, any title, and perhaps how long ago it was."""

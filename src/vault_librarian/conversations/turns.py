@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from ..memory.repositories import RemoteFolder
 from ..model.entry import Voice
-from .sources import Importable as Importable
 from .sources import Source
 
 MAX_TURNS = 20_000

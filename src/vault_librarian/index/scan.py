@@ -50,6 +50,6 @@ class Scan:
             os.waitpid(self._child, 0)
         with suppress(EOFError, ValueError):
             stamps: dict[str, int] = marshal.loads(sent)
-            paths = {path for path, _ in stamps.items() ^ known.items()}
+            paths = set() if stamps == known else {one for one, _ in stamps.items() ^ known.items()}
             return paths if len(paths) <= MAX_TOUCHED else None
         return None

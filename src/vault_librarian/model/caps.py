@@ -1,11 +1,9 @@
 """A client's limit on the size of a reply. Past it, clients cut the reply without saying where."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 
-@dataclass(frozen=True)
-class Cap:
+class Cap(NamedTuple):
     limit: int
     unit: Literal["characters", "bytes"] = "bytes"  # characters are UTF-16 units, as in JavaScript
 

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
-from ..system import patiently
+from ..system import discard, patiently
 
 T = TypeVar("T")
 
@@ -65,11 +65,6 @@ def remove(path: Path, expected: bytes) -> None:
 
     _racing(unlink)
     sync_folder(path.parent)
-
-
-def discard(path: Path) -> None:
-    """Delete a file of our own, if it is there."""
-    patiently(lambda: path.unlink(missing_ok=True), SAVE_SECONDS)
 
 
 def rename(source: Path, target: Path) -> None:

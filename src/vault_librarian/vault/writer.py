@@ -14,7 +14,7 @@ from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 from ..errors import ConflictError, LibrarianError, StorageError
-from ..system import explain
+from ..system import discard, explain
 from . import disk, history
 from .draft import Draft
 from .files import Vault, revision_of
@@ -179,11 +179,11 @@ def _roll_back_pending(vault: Vault) -> None:
         for source, target in reversed(change.moves):
             _move_back(vault.root / target, vault.root / source)
         for edit in change.edits:
-            disk.discard((vault.root / edit.path).with_name(disk.TEMPORARY))
+            discard((vault.root / edit.path).with_name(disk.TEMPORARY))
             with suppress(disk.OvertakenError, LibrarianError):  # someone's later edit wins
                 _roll_back_edit(vault, edit)
         _prune_folders(vault, change.paths, change.folders)
-    disk.discard(pending)
+    discard(pending)
 
 
 def _is_in_history(vault: Vault, change: Change) -> bool:

@@ -27,6 +27,8 @@ try:
 
             print(turn.answer(client, vault, jobs), end="", flush=True)
 except Exception as error:
-    if os.environ.get("LIBRARIAN_HOOK") == "probe":
+    from .events import is_probe
+
+    if is_probe():
         print(f"{type(error).__name__}: {error}", file=sys.stderr, flush=True)
 os._exit(0)  # at once: a job that ran out of time may still be in a library's native code

@@ -63,7 +63,7 @@ def waiting_from(source: str, location: Location) -> list[Path]:
 def discard(source: str, location: Location) -> int:
     """Drop the turns that wait from a client whose capture has been turned off, and count them."""
     for file in (files := waiting_from(source, location)):
-        _drop(file)
+        system.discard(file)
     return len(files)
 
 
@@ -108,7 +108,7 @@ def save_waiting(location: Location) -> bool:
             if queued := user.Store(file).read():
                 conversations[queued["conversation"]["id"]][file] = queued
             else:
-                _drop(file)
+                system.discard(file)
         causes = []
         for turns in conversations.values():
             try:
@@ -120,13 +120,9 @@ def save_waiting(location: Location) -> bool:
                 if not isinstance(error, RefusedError):  # the owner keeps conversations out
                     continue
             for file in turns:
-                _drop(file)
+                system.discard(file)
         record_problem(location, "saving", causes[0] if causes else "")
     return len(conversations) > len(causes)
-
-
-def _drop(file: Path) -> None:
-    system.patiently(lambda: file.unlink(missing_ok=True))
 
 
 def _save(location: Location, queued: list[Any]) -> None:

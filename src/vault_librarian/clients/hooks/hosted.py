@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -46,7 +45,7 @@ class HostedVault:
         is_new: bool,
         loads_agents: Callable[[Path, Path], bool],
     ) -> str:
-        params = {"conversation": conversation, "cap": cap and asdict(cap), "is_new": is_new}
+        params = {"conversation": conversation, "cap": cap and cap._asdict(), "is_new": is_new}
         text = None
         try:
             text = self._ask("librarian/context", cwd, params, WAIT_SECONDS)

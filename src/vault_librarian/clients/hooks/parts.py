@@ -3,7 +3,6 @@
 import hashlib
 import math
 from collections.abc import Callable
-from dataclasses import replace
 
 from ... import user
 from ...model.caps import Cap
@@ -24,7 +23,7 @@ def parts_needed(budget: int, cap: Cap | None) -> int:
 
 def joint_cap(cap: Cap | None, count: int) -> Cap | None:
     """The limit on a text that `split` is to fit into `count` parts."""
-    return cap and replace(cap, limit=(cap.limit - _LEAD_ROOM) * count)
+    return cap and cap._replace(limit=(cap.limit - _LEAD_ROOM) * count)
 
 
 def split(text: str, cap: Cap | None, count: int) -> list[str]:

@@ -23,7 +23,7 @@ Fields = dict[str, Any]
 _USUAL = ".obsidian"
 _FORMATS = {"daily": "YYYY-MM-DD", "weekly": "gggg-[W]ww"}
 _TASKS, _TEMPLATER = "obsidian-tasks-plugin", "templater-obsidian"
-_TELLTALES = ("app.json", "core-plugins.json", "community-plugins.json", "daily-notes.json")
+_OWN_FILES = ("app.json", "core-plugins.json", "community-plugins.json", "daily-notes.json")
 # What a folder's name says of it, in the order of trust. Each device may have its own.
 _DESKTOP = regex(r"(?i)desktop|laptop|(?<![a-z])(?:pc|mac|win|linux)")
 _MOBILE = regex(r"(?i)mobile|phone|pad|tablet|android|ios")
@@ -113,7 +113,7 @@ def configurations(root: Path) -> list[Configuration]:
     names = [
         name
         for name in _hidden(root)
-        if any(os.path.isfile(f"{root}/{name}/{file}") for file in _TELLTALES)
+        if any(os.path.isfile(f"{root}/{name}/{file}") for file in _OWN_FILES)
     ]
     names = [name for name in names if not _BACKUP.search(name)] or names[:1] or [_USUAL]
     names.sort(key=lambda one: (not _DESKTOP.search(one), one != _USUAL, bool(_MOBILE.search(one))))

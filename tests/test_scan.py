@@ -1,0 +1,50 @@
+"""A command that reads looks at the files in a forked child. It must see what the library does."""
+
+import os
+import random
+
+import pytest
+from conftest import make_vault, run
+
+from vault_librarian.index import scan
+
+pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="only a fork can scan ahead")
+
+
+def test_a_command_sees_every_kind_of_change(vault):
+    chance, notes = random.Random(3), {}
+    for step in range(12):
+        path = f"{chance.choice(['', 'a/', 'a/b/', 'c/'])}Note {chance.randrange(3)}.md"
+        if step == 8:
+            (vault.root / "a").rename(vault.root / "moved")
+            notes = {old.replace("a/", "moved/"): is_shown for old, is_shown in notes.items()}
+        elif path in notes and chance.random() < 0.5:
+            (vault.root / path).unlink()
+            del notes[path]
+        else:
+            notes[path] = chance.random() < 0.7
+            vault.write(path, f"apple {step} " + ("#showing" if notes[path] else "#private"))
+        listed = vault.run("list", "--limit", 50)
+        assert listed.count(".md") == sum(notes.values())
+        assert all(path in listed for path, is_shown in notes.items() if is_shown)
+
+
+def test_a_scan_of_another_vault_goes_unused(vault, tmp_path, monkeypatch):
+
+    vault.write("A.md", "apple")
+    vault.run("index")
+    other = make_vault(tmp_path / "other")
+    other.run("index")
+    other.write("B.md", "apple")
+    monkeypatch.setenv("LIBRARIAN_VAULT", str(vault.root))
+    found = run("search", "apple", f"--vault={other.root}")
+    assert ("A.md" in found, "B.md" in found) == (False, True)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_read_goes_on_if_the_child_dies(vault, monkeypatch):
+    assert not vault.librarian.search("apple").results
+    vault.write("A.md", "apple")
+    monkeypatch.setattr(scan, "stamps_of", lambda *arguments: os._exit(1))
+    vault.librarian.session.scan = scan.Scan(vault.librarian.session.vault())
+    assert vault.librarian.search("apple").results
