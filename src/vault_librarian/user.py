@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import platformdirs
+from locket import lock_file  # a tenth of `filelock`'s time to load, which a start hook lacks
 
 from .errors import SettingsError
 from .system import discard, patiently
@@ -128,13 +129,10 @@ class Store:
     @contextmanager
     def editing(self) -> Iterator[dict[str, Any]]:
         """The object to change in place, while other processes wait. An empty one has no file."""
-        from filelock import FileLock
-
         with ExitStack() as stack:
             with suppress(*self._excused):
                 self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                lock = FileLock(self.path.with_suffix(".lock"))
-                stack.enter_context(lock.acquire(poll_interval=0.002))
+                stack.enter_context(lock_file(self.path.with_suffix(".lock"), retry_period=0.002))
             yield (values := self.read())
             content = json.dumps(values, indent=2).encode()
             try:

@@ -77,7 +77,10 @@ def _join(lines: list[str]) -> str:
 
 
 def _gaps(old: list[str], new: list[str]) -> Iterator[tuple[range, range]]:
-    """The stretches that differ. This is patience diff: difflib takes minutes on a long note."""
+    """The stretches that differ, by patience diff.
+
+    `difflib` takes minutes on a long note, and the `patiencediff` package is under the GPL.
+    """
     gone, added = _trimmed(old, new, range(len(old)), range(len(new)))
     old_start, new_start = gone.start, added.start
     for old_at, new_at in [*_anchors(old, new, gone, added), (gone.stop, added.stop)]:
