@@ -90,7 +90,7 @@ def test_a_date_is_understood(vault, entry, query, day):
 
 def test_a_miss_names_the_notes_languages(vault):
     vault.write("Russian.md", NOTES["Russian"])
-    assert "`also`" in (reply := vault.run("search", "contractor"))
+    assert "also`" in (reply := vault.run("search", "contractor"))
     assert "The notes are in English and Russian." in reply or "are in Russian." in reply
     assert "Russian.md" in vault.run("search", "contractor", "--also", "подрядчик")
 

@@ -101,7 +101,7 @@ def test_a_common_word_gets_a_bounded_reply_that_says_how_to_go_on(vault):
     vault.write("Log.md", "".join(f"- meeting {n} {'and so on ' * 30}\n" for n in range(3000)))
     reply = vault.run("search", "meeting")
     assert len(reply) < 4000
-    assert "There are more, from offset=10" in reply
+    assert "There are more, from" in reply
 
 
 def test_a_preview_shows_the_match_in_a_long_paragraph(vault):

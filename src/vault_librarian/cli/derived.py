@@ -66,8 +66,11 @@ class Derived(NamedTuple):
                 given[one.name] = [item for part in parts for item in one.parsed(part)]
             elif value is None and one.is_required and one.name not in self.fixed:
                 raise click.UsageError(f"Missing argument '{one.name.upper()}'.")
-        result = getattr(open_librarian(), self.method)(**{**given, **self.fixed})
-        show(getattr(result, views[0])() if views else result)
+        from .shell import next_steps_as_commands  # which reads the table of these rows
+
+        with next_steps_as_commands():
+            result = getattr(open_librarian(), self.method)(**{**given, **self.fixed})
+            show(getattr(result, views[0])() if views else result)
 
 
 def _option(one: Parameter, *, is_also_argument: bool) -> click.Option:

@@ -12,6 +12,7 @@ from ..index.queries import File, Index
 from ..markdown.note import Note
 from ..markdown.resolver import linked_name, name_of
 from ..memory.projects import Project, tags_without_project
+from ..model.calls import TOOL_SYNTAX, written_in
 from ..model.caps import Cap
 from ..vault.files import Vault
 from ..vault.runs import last_run
@@ -86,6 +87,7 @@ class Context:
         return "\n".join([*lines, "", "Left out:", cuts] if heading else lines)
 
 
+@written_in(TOOL_SYNTAX)  # a context is for an assistant, whoever asks to see it
 def assemble(
     index: Index,
     *,

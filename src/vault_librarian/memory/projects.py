@@ -14,6 +14,7 @@ from ..index.queries import Index
 from ..markdown.note import TAG
 from ..markdown.properties import Properties, read_properties
 from ..markdown.text import normalise, plural, shorten
+from ..model.calls import tool
 from ..model.entry import Entry, project_key
 from ..model.secrets import without_secrets
 from ..vault.files import Vault, is_note
@@ -83,7 +84,10 @@ class Overview:
     projects: list[Activity]
 
     def __str__(self) -> str:
-        return "\n".join(map(str, self.projects)) or "No projects yet. Add one with save_project."
+        return (
+            "\n".join(map(str, self.projects))
+            or f"No projects yet. Add one with {tool('save_project')}."
+        )
 
 
 def list_projects(vault: Vault) -> list[Project]:
@@ -132,7 +136,9 @@ def find_project(vault: Vault, name: str) -> Project:
     close = get_close_matches(key[:100], projects, 3, 0.5)
     names = ", ".join(projects[one].name for one in close or list(projects)[:30])
     hint = f"Did you mean {names}?" if close else f"The projects are: {names or 'none yet'}."
-    raise NotFoundError(f"There is no project {name[:60]!r}. {hint} save_project adds one.")
+    raise NotFoundError(
+        f"There is no project {name[:60]!r}. {hint} {tool('save_project')} adds one."
+    )
 
 
 def overview(index: Index) -> Overview:
