@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 from .. import user
 from ..errors import NotFoundError
-from ..vault import disk
 from . import tokens
 from .tokens import Token, digest
 
@@ -68,11 +67,11 @@ class Listing:
         return "\n".join(map(str, rows)) or "No tokens. Run `librarian token add NAME`."
 
 
-class _GrantStore(user.Store):
+class _GrantStore(tokens.SecretStore):
     """The grants that still stand, by `key_of`. If the file is damaged, clients sign in again."""
 
     def __init__(self) -> None:
-        super().__init__(user.folder("config") / "grants.json")
+        super().__init__("grants.json")
 
     def read(self) -> dict[str, Any]:
         owners, oldest, standing = tokens.load(), _now() - _IDLE_SECONDS, {}
@@ -121,7 +120,6 @@ def add(grant: Grant) -> Secrets | None:
         names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
         grant = replace(grant, name=next(one for one in names if one not in taken), created=_now())
         stored[key_of(secrets.refresh_token)] = asdict(_with_secrets(grant, secrets))
-    disk.sync_folder(user.folder("config"))
     return secrets
 
 
@@ -142,14 +140,12 @@ def refresh(refresh_token: str) -> Secrets | None:
         elif hashed != grant.spent_refresh_token or _now() > grant.refreshed + _RACE_SECONDS:
             del stored[key]
             logging.getLogger(__name__).warning("Ended %s: it reused a refresh token.", grant.name)
-    disk.sync_folder(user.folder("config"))
     return secrets
 
 
 def end(key: str) -> None:
     with _GrantStore().editing() as stored:
         stored.pop(key, None)
-    disk.sync_folder(user.folder("config"))
 
 
 def revoke(name: str) -> str:

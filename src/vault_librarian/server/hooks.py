@@ -14,9 +14,9 @@ from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
 from .. import __version__, user
 from ..clients.hooks.hosted import MAX_TEXT, MAX_TURNS
-from ..clients.hooks.local import LocalVault, forget_given, reminder, start_context
+from ..clients.hooks.local import forget_given, reminder, start_context
 from ..clients.remote import FOLDER_KEY, Status
-from ..conversations.saving import check_folder
+from ..conversations.saving import capture, check_folder
 from ..conversations.sources import Source
 from ..conversations.turns import Conversation, Turn
 from ..errors import RefusedError
@@ -93,10 +93,14 @@ def folder_of(request: Request) -> RemoteFolder | None:
 def _status(access: Access, params: object) -> dict[str, Any]:
     with access.librarian() as librarian:
         settings = librarian.session.vault().settings
-        facts = settings.budget, settings.conversations_folder, _refusal(access, librarian)
-    return Status(
-        __version__, user.vault_key(librarian.root), access.is_read_only, *facts
-    )._asdict()
+        return Status(
+            version=__version__,
+            vault=user.vault_key(librarian.root),
+            is_read_only=access.is_read_only,
+            budget=settings.budget,
+            conversations_folder=settings.conversations_folder,
+            no_capture=_refusal(access, librarian),
+        )._asdict()
 
 
 def _context(access: Access, params: _Context) -> dict[str, Any]:
@@ -119,7 +123,7 @@ def _capture(access: Access, params: _Capture) -> dict[str, Any]:
     conversation = Conversation(params.source, params.conversation, folder, turns=turns)
     with access.librarian() as librarian:
         refusal = _refusal(access, librarian)
-        is_saved = not refusal and LocalVault(librarian.root).save(conversation)
+        is_saved = not refusal and bool(capture(librarian.root, conversation).paths)
     return {"is_saved": is_saved, "refusal": refusal}
 
 

@@ -4,6 +4,8 @@ import hashlib
 import json
 import re
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -40,11 +42,24 @@ class NewToken:
         return self.token
 
 
-class _TokenStore(user.Store):
+class SecretStore(user.Store):
+    """A file among the user's configuration, in which a power cut cannot undo a revocation."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(user.folder("config") / name)
+
+    @contextmanager
+    def editing(self) -> Iterator[dict[str, Any]]:
+        with super().editing() as stored:
+            yield stored
+        disk.sync_folder(self.path.parent)
+
+
+class _TokenStore(SecretStore):
     """Tokens by their hashes. A damaged file is an error, so it is never overwritten."""
 
     def __init__(self) -> None:
-        super().__init__(user.folder("config") / "tokens.json")
+        super().__init__("tokens.json")
 
     def read(self) -> dict[str, Any]:
         try:
@@ -82,7 +97,6 @@ def add(name: str, vault: str | None, *, read_only: bool) -> NewToken:
                     "so one token would reach both. Move the inner one out."
                 )
         stored[digest(token)] = asdict(Token(name, str(root), read_only, str(today)))
-    disk.sync_folder(user.folder("config"))
     return NewToken(name, token)
 
 
@@ -92,7 +106,6 @@ def revoke(name: str) -> str:
         if name not in hashes:
             raise NotFoundError(f"No token is named {name}. See `librarian token list`.")
         del stored[hashes[name]]
-    disk.sync_folder(user.folder("config"))  # so that a power cut cannot bring the token back
     return f"Revoked {name}."
 
 
