@@ -125,6 +125,7 @@ def test_what_the_template_wrote_is_not_memory(vault):
         ('<% tp.date.weekday("ddd D", 8, "2027-W02", "YYYY-[W]ww") %>', "Mon 11"),
         ('<% tp.date.now("gggg-[W]ww", 0, "06.01.27 Wed", "DD.MM.YY ddd") %>', "2027-W02"),
         ('<% moment("2027-W01").endOf("isoWeek").format("D HH:mm") %>', "10 23:59"),
+        ('<% moment("2027-01-05").endOf("date").format("D HH:mm") %>', "5 23:59"),
         ('<% moment("2027-01-31").add(1, "months").format("L") %>', "02/28/2027"),
         ('<% moment().locale("de").startOf("week").format("dddd") %>', "Montag"),
         ('<% moment("2027-03-01").diff(moment(tp.file.title), "days") %>', "54"),

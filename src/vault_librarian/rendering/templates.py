@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Mapping
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time
+from functools import partial
 from pathlib import Path
 from typing import Any
-
-import jinja2
 
 from ..errors import LibrarianError, NotFoundError, SettingsError
 from ..markdown.resolver import stem
@@ -14,30 +13,22 @@ from ..markdown.text import normalise, shorten
 from ..model.headings import HEADINGS
 from ..model.secrets import without_secrets
 from ..patterns import regex
-from ..periods.locales import WEEKDAYS, Locale
-from ..periods.moment import counts_iso_weeks, format_moment
+from ..periods.moment import counts_iso_weeks
 from ..vault.draft import Draft
 from ..vault.files import TEMPLATES, Vault
-from .sandbox import run_template
+from .obsidian import TAG as OBSIDIAN_TAG
+from .obsidian import expand_tags
 from .sources import period_templates
 from .templater.tags import TAG as TEMPLATER_TAG
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the templates inside the package, and a checkout has them at its top.
 _PACKAGED = (_PACKAGE / TEMPLATES, _PACKAGE.parents[1] / TEMPLATES)
-# A tag of Obsidian or its plugins, such as `{{title}}` or `{{date+1d:YYYY-MM-DD}}`.
-_TAG = regex(
-    rf"\{{\{{\s*(?P<name>title|date|time|yesterday|tomorrow|{'|'.join(WEEKDAYS)})\s*+"
-    r"(?:(?P<count>[+-]\d{1,3})(?P<unit>[yqmwdhs]))?\s*+(?::(?P<format>.{1,200}?))?\}\}",
-    re.IGNORECASE,
-)
-_NOT_JINJA = regex(f"(?s:{TEMPLATER_TAG.pattern})|{_TAG.pattern}", re.IGNORECASE)
+_NOT_JINJA = regex(f"(?s:{TEMPLATER_TAG.pattern})|{OBSIDIAN_TAG.pattern}", re.IGNORECASE)
 _LINKS = ("previous_link", "next_link", "week_link", "carried_over")
 _TAGS_NAMED = 8
 # A vault may have a template of this name for purposes of its own, which would drop the content.
 _NEEDS = {"summary.md": "sections"}
-_UNITS = {"y": "years", "w": "weeks", "d": "days", "h": "hours", "m": "minutes", "s": "seconds"}
-_MONTHS_IN = {"M": 1, "q": 3, "Q": 3}
 
 
 def render(vault: Vault, name: str, values: Mapping[str, Any]) -> str:
@@ -107,11 +98,10 @@ def _render_period(
     if not left_out:
         return text, ""
     tags = [f"`{shorten(without_secrets(tag), 80)}`" for tag in left_out[:_TAGS_NAMED]]
-    tags += [f"and {len(left_out) - _TAGS_NAMED} more"] * (len(left_out) > _TAGS_NAMED)
-    return (
-        text,
-        f"Left out of the template {own[0]}, as only Templater can run it: {', '.join(tags)}.",
-    )
+    if len(left_out) > _TAGS_NAMED:
+        tags.append(f"and {len(left_out) - _TAGS_NAMED} more")
+    remark = f"Left out of the template {own[0]}, as only Templater can run it"
+    return text, f"{remark}: {', '.join(tags)}."
 
 
 def _render(
@@ -127,10 +117,7 @@ def _render(
     path, source = own
     title = values.get("title") or values.get("name") or name.removesuffix(".md")
     locale = vault.periods.weeks if name == "weekly.md" else vault.periods.locale
-
-    def expanded(text: str) -> str:
-        return _TAG.sub(lambda tag: _expand(vault, locale, day, title, tag), text)
-
+    expanded = partial(expand_tags, vault=vault, locale=locale, day=day, title=title)
     jinja_tag = rf"\{{%|\{{##|\{{\{{-?\s*(?:now|{'|'.join(values)})\b"
     if not re.search(jinja_tag, _NOT_JINJA.sub("", source)):
         return expanded(source)
@@ -152,33 +139,15 @@ def _read_template(vault: Vault, path: str) -> str | None:
     return source.removesuffix("\n") + "\n" if source.strip() else None
 
 
-def _expand(vault: Vault, locale: Locale, day: date, title: str, tag: re.Match[str]) -> str:
-    """The text that one of Obsidian's tags stands for."""
-    name, periods = tag["name"].lower(), vault.periods
-    if name == "title":
-        return title
-    if name in WEEKDAYS:
-        first = periods.weeks.week_start(day)
-        day = first + timedelta((WEEKDAYS.index(name) - first.weekday()) % 7)
-    day += timedelta({"yesterday": -1, "tomorrow": 1}.get(name, 0))
-    moment = datetime.combine(day, periods.now().timetz())
-    if unit := tag["unit"]:
-        import pendulum
-
-        step = "months" if unit in _MONTHS_IN else _UNITS[unit.lower()]
-        count = int(tag["count"]) * _MONTHS_IN.get(unit, 1)
-        moment = pendulum.instance(moment).add(**{step: count})
-    usual = "HH:mm" if name == "time" else "YYYY-MM-DD"
-    if name in ("yesterday", "tomorrow"):
-        usual = vault.settings.daily_format
-    return format_moment(moment, (tag["format"] or usual).strip(), locale)
-
-
 def _render_jinja(vault: Vault, name: str, source: str, values: Mapping[str, Any]) -> str:
+    from jinja2 import TemplateSyntaxError  # which a template for Obsidian alone never loads
+
+    from .sandbox import run_template
+
     known = {"now": vault.periods.now(), "locale": vault.periods.locale}
     try:
         return run_template(source, known | dict(values))
     except Exception as error:  # a template is the user's program, and can raise anything
-        line = f", line {error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else ""
+        line = f", line {error.lineno}" if isinstance(error, TemplateSyntaxError) else ""
         cause = str(error).rstrip(".") or type(error).__name__
-        raise SettingsError(f"The template {name}{line} failed: {cause}. Mend it.") from error
+        raise SettingsError(f"The template {name}{line} failed: {cause}. Fix it.") from error

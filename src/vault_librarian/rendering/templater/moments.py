@@ -11,7 +11,7 @@ from typing import Any
 from ...patterns import regex
 from ...periods.locales import ISO, Locale
 from ...periods.moment import format_moment
-from .reading import read_date
+from .reading import parse_leniently
 from .values import Instance, UnknownError, to_int, to_number, to_text
 
 _MAX_FORMAT = 500  # characters
@@ -66,7 +66,7 @@ class Clock:
         is_strict = any(one is True for one in (pattern, *more))
         for one in pattern[:20] if isinstance(pattern, list) else [pattern]:
             one = _format(one) if isinstance(one, str) else None
-            when = read_date(value, one, locale, self.now.date())
+            when = parse_leniently(value, one, locale, self.now.date())
             if when and not (is_strict and one and format_moment(when, one, locale) != value):
                 return Moment(when.replace(tzinfo=self.now.tzinfo), locale, self)
         return Moment(self.start if value == self.title and not is_strict else None, locale, self)
@@ -141,7 +141,7 @@ class Moment(Instance):
         return self
 
     def start_of(self, name: Any) -> "Moment":
-        when, unit = self.when.replace(microsecond=0), _unit(name).replace("date", "day")
+        when, unit = self.when.replace(microsecond=0), _span(name)
         since_midnight = when.hour * 3600 + when.minute * 60 + when.second
         when -= timedelta(seconds=since_midnight % _SECONDS_IN.get(unit, 86_400))
         if unit in _MONTHS_IN:
@@ -153,7 +153,7 @@ class Moment(Instance):
         return self
 
     def end_of(self, name: Any) -> "Moment":
-        return self.start_of(name).add(1.0, name).add(-0.001, "second")
+        return self.start_of(name).add(1.0, _span(name)).add(-0.001, "second")
 
     def diff(self, since: Any, name: Any = None, is_exact: Any = False) -> float:
         """The time from another moment to this one, in whole units unless `is_exact`."""
@@ -189,6 +189,11 @@ def _format(pattern: Any) -> str:
 
 def _unit(name: Any) -> str:
     return _SHORT.get(name) or to_text(name).lower().removesuffix("s")
+
+
+def _span(name: Any) -> str:
+    """A unit as a length of time, for which `date` means a day."""
+    return _unit(name).replace("date", "day")
 
 
 def _months(when: datetime) -> int:

@@ -24,7 +24,7 @@ _ISO_FORMATS = {
 }
 
 
-def read_date(text: str, pattern: str | None, locale: Locale, today: date) -> datetime | None:
+def parse_leniently(text: str, pattern: str | None, locale: Locale, today: date) -> datetime | None:
     """The time that a text names, or None."""
     if not pattern:
         pattern = next((one for iso, one in _ISO_FORMATS.items() if re.fullmatch(iso, text)), None)
