@@ -204,6 +204,30 @@ def chat(id):
     return {"id": id, "create_time": 1.7e9, "mapping": mapping, "current_node": "d"}
 
 
+def test_a_conversation_keeps_the_repository_that_it_began_in(transcript):
+    began, left = {"cwd": "/gone/shop", "gitBranch": "main"}, {"cwd": "/tmp", "gitBranch": ""}
+    write(transcript, user("One", **began), user("Two", **left))
+    assert claude_code.read(transcript).repo == "/gone/shop"
+    write(transcript, user("One", **left), user("Two", **began))
+    assert claude_code.read(transcript).repo is None
+
+
+def test_the_last_batch_lists_the_projects_of_all(vault, transcript, tmp_path, monkeypatch):
+    monkeypatch.setattr(importing, "BATCH", 1)
+    for name in ("barn", "shop"):
+        (tmp_path / name / ".git").mkdir(parents=True)
+        write(transcript.with_stem(name), user("Hello", cwd=str(tmp_path / name)))
+    vault.librarian.import_from("claude-code")
+    assert re.findall(r"context\\\|(\w+)", vault.read("INDEX.md")) == ["barn", "shop"]
+
+
+def test_capture_set_to_false_is_not_taken_for_no_exclusions(vault, transcript, scratch_home):
+    write(transcript, user("Hello"))
+    (config := scratch_home / "librarian/config").mkdir(parents=True)
+    (config / "config.toml").write_text("capture = false")
+    assert "[capture] in" in vault.run("import", "claude-code", fails=True)
+
+
 def test_a_chatgpt_zip_is_streamed_in_batches(vault, tmp_path, monkeypatch):
     monkeypatch.setattr(exports, "_CHUNK", 7)
     monkeypatch.setattr(importing, "BATCH", 2)

@@ -68,7 +68,7 @@ def add(saver: Saver, topic: Topic) -> int | None:
     if vault.hides(path) or ((saved := draft.read(path)) is None and had[key]):
         return None
     hashes = {key_of(key + part): part for part in topic.parts if part not in (saved or "")}
-    if new := {hash: part for hash, part in hashes.items() if not had[hash]}:
+    if new := {hashed: part for hashed, part in hashes.items() if not had[hashed]}:
         text = "".join(f"\n{part}\n" for part in new.values())
         if saved is None:
             owner = f"project: {write_value(project.name)}\n" if project else ""
@@ -97,8 +97,7 @@ def _decoded(parent: Path, rest: str) -> Path | None:
     for name in os.listdir(parent) if parent.is_dir() and os.access(parent, os.R_OK) else ():
         if (coded := re.sub("[^A-Za-z0-9]", "-", name)) == rest:
             return parent / name
-        if rest.startswith(f"{coded}-") and (
-            found := _decoded(parent / name, rest[len(coded) + 1 :])
-        ):
+        below = rest.removeprefix(f"{coded}-")
+        if below != rest and (found := _decoded(parent / name, below)):
             return found
     return None

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from ..model.entry import Voice
 from ..patterns import regex
 from .records import Record, as_list, as_name, as_record, as_string, records, text_of, time_of
 from .turns import Conversation, Turn
 
-_TITLES = {"summary": "summary", "ai-title": "aiTitle", "custom-title": "customTitle"}  # best last
+_TITLES = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}  # best first
 _REFUSAL = regex(r"The user doesn't want to proceed with this tool use\..*the user said:\n")
 _PLAN_FOOTER = regex(r"(?s)\nIf you need specific details from before (?:exiting|compac).*")
 _SUMMARY_FRAME = regex(
@@ -26,8 +27,10 @@ def read(path: Path) -> Conversation | None:
     is_sub_agent = False
     for record in records(path, conversation.too_large, _may_hold_words):
         kind, uuid = as_string(record.get("type")), as_string(record.get("uuid"))
-        is_sub_agent |= bool(record.get("isSidechain"))
-        if record.get("isSidechain") or (uuid and uuid in seen):
+        if record.get("isSidechain"):
+            is_sub_agent = True
+            continue
+        if uuid and uuid in seen:
             continue
         seen.add(uuid)
         message, time = as_record(record.get("message")), time_of(record.get("timestamp"))
@@ -40,20 +43,31 @@ def read(path: Path) -> Conversation | None:
                 reply.clear()
         elif (typed := list(_typed(record, queue))) or kind == "user":
             _end_reply(conversation, reply)
+            speaker: Voice = "summary" if record.get("isCompactSummary") else "person"
             for text in typed:
                 if not (kind == "attachment" and _was_just_said(conversation, text)):
-                    is_summary = record.get("isCompactSummary")
-                    conversation.add(said("summary" if is_summary else "person", text))
+                    conversation.add(said(speaker, text))
         if kind == "user":
-            conversation.id = as_name(record.get("sessionId")) or conversation.id
-            conversation.cwd = conversation.cwd or as_name(record.get("cwd"))
-            conversation.repo = as_string(conversation.cwd) if record.get("gitBranch") else None
+            _note_origin(conversation, record)
     _end_reply(conversation, reply)
-    # A `summary` may be the title of another conversation, which its leaf then belongs to.
-    titles = [one for one in titles if as_string(one.get("leafUuid")) in seen]
-    for record in sorted(titles, key=lambda one: list(_TITLES).index(one["type"])):
-        conversation.title = as_string(record.get(_TITLES[record["type"]])) or conversation.title
+    conversation.title = _title(titles, seen)
     return None if is_sub_agent and not conversation.turns else conversation
+
+
+def _note_origin(conversation: Conversation, record: Record) -> None:
+    """Take the id, and the folder in which it began. A branch there shows it is a repository."""
+    cwd = as_name(record.get("cwd"))
+    conversation.id = as_name(record.get("sessionId")) or conversation.id
+    conversation.cwd = conversation.cwd or cwd
+    if record.get("gitBranch") and cwd == conversation.cwd:
+        conversation.repo = cwd
+
+
+def _title(titles: list[Record], seen: set[str]) -> str | None:
+    """The latest title of the best kind. One whose leaf is not here is another conversation's."""
+    own = [one for one in reversed(titles) if as_string(one.get("leafUuid")) in seen]
+    texts = (one.get(key) for kind, key in _TITLES.items() for one in own if one["type"] == kind)
+    return next(filter(None, map(as_string, texts)), None)
 
 
 def _may_hold_words(line: bytes) -> bool:
@@ -73,9 +87,11 @@ def _typed(record: Record, queue: deque[str]) -> Iterator[str]:
             queue.clear()
         case {"type": "queue-operation", "operation": operation} if queue:
             text = queue.popleft()  # one that is dequeued gets a record of its own
-            yield from [text] * (operation == "remove")
+            if operation == "remove":
+                yield text
         case {"attachment": {"type": "queued_command", "commandMode": "prompt"} as queued}:
-            yield from [text_of(queued.get("prompt"))] * _is_human(queued)
+            if _is_human(queued):
+                yield text_of(queued.get("prompt"))
         case {"type": "user", "isCompactSummary": True, "message": {"content": content}}:
             yield _SUMMARY_FRAME.sub("", _PLAN_FOOTER.sub("", text_of(content)))
         case {"type": "user", "message": {"content": content}} if _is_human(record):

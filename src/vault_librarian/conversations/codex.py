@@ -2,8 +2,17 @@
 
 from pathlib import Path
 
-from .records import as_name, as_record, records, text_of, time_of
+from ..model.entry import Voice
+from .records import as_name, as_record, as_string, records, text_of, time_of
 from .turns import Conversation, Turn
+
+# Each event that is a message, with who says it and the key of its words.
+_MESSAGES: dict[str, tuple[Voice, str]] = {
+    "user_message": ("person", "message"),
+    "UserMessage": ("person", "content"),
+    "agent_message": ("assistant", "message"),
+    "AgentMessage": ("assistant", "content"),
+}
 
 
 def read(path: Path) -> Conversation | None:
@@ -21,16 +30,12 @@ def read(path: Path) -> Conversation | None:
             conversation.cwd = as_name(payload.get("cwd"))
             if git := as_record(payload.get("git")):
                 conversation.repo = as_name(git.get("repository_url")) or conversation.cwd
-        match payload.get("item") if payload.get("type") == "item_completed" else payload:
-            case {"type": "user_message", "message": s} | {"type": "UserMessage", "content": s}:
-                conversation.add(Turn("person", text_of(s), time))
-            case {"phase": "commentary"}:
-                pass
-            case {"type": "agent_message", "message": s} | {
-                "type": "AgentMessage",
-                "content": s,
-            }:
-                conversation.add(Turn("assistant", text_of(s), time))
+        is_wrapped = payload.get("type") == "item_completed"
+        event = as_record(payload.get("item")) if is_wrapped else payload
+        kind = as_string(event.get("type"))
+        if kind in _MESSAGES and event.get("phase") != "commentary":
+            speaker, key = _MESSAGES[kind]
+            conversation.add(Turn(speaker, text_of(event.get(key)), time))
     conversation.id = conversation.id or path.stem
     return conversation
 

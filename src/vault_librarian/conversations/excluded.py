@@ -15,11 +15,12 @@ from ..memory.repositories import Folder, identities_of, matches, normalised
 def exclusions() -> list[str]:
     """The excluded folders and remotes. Anything doubtful is an error, so that nothing is kept."""
     config = user.read_config()
-    match config.pop("capture", None) or {"exclude": []}:
-        case _ if re.search("(?i)'(?:exclude|capture)':", repr(config)):  # misspelt, or misplaced
-            pass
-        case {"exclude": list(places), **rest} if not rest and all(map(_is_place, places)):
-            return list(map(normalised, places))
+    table = config.pop("capture", {})
+    is_misplaced = re.search("(?i)'(?:exclude|capture)':", repr(config))  # a key, at any depth
+    match {"exclude": []} if table == {} else table:
+        case {"exclude": list(places), **rest} if not (rest or is_misplaced):
+            if all(map(_is_place, places)):
+                return list(map(normalised, places))
     raise SettingsError(
         f"[capture] in {user.config_file()} takes one key, with whole paths or git remotes: "
         'exclude = ["~/work/client", "github.com/owner/name"]'

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from ..errors import InputError, LibrarianError, NotFoundError
 from ..index.queries import Index
@@ -26,48 +27,55 @@ from .saving import Saver, check_folder, made_clean
 from .sources import Importable
 from .turns import Conversation
 
+_Found = Conversation | Topic
+
 BATCH = 500  # conversations in one write, which holds the vault's lock
 _BATCH_CHARACTERS = 30_000_000
 _MOST_NAMED = 30
 TRANSCRIPT_READERS = {"claude-code": claude_code.read, "codex": codex.read, "gemini": gemini.read}
-_CLAUDE = "CLAUDE_CONFIG_DIR", ".claude"
-# The variable that moves a client's folder, that folder in the home, and its files within it.
-_PLACES = {
-    "claude-code": (*_CLAUDE, "projects/*/*.jsonl"),
-    "auto-memory": (*_CLAUDE, "projects/*/memory/*.md"),
-    "codex": ("CODEX_HOME", ".codex", "*sessions/**/rollout-*.jsonl*"),
-    "gemini": ("GEMINI_CLI_HOME", "", ".gemini/tmp/*/chats/session-*.json*"),
-}
-_ENDINGS = {
-    "claude-code": (".jsonl",),
-    "auto-memory": (".md",),
-    "codex": (".jsonl", ".jsonl.zst"),
-    "gemini": (".jsonl", ".json"),
-}
 # What a file that is damaged, or of another kind, makes its reader raise.
 _FAULTS = (OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 
+class _Client(NamedTuple):
+    """Where a client keeps its files."""
+
+    variable: str  # moves its folder
+    folder: str  # in the home
+    pattern: str  # of the files within that
+    endings: tuple[str, ...]
+
+
+_CLIENTS = {
+    "claude-code": _Client("CLAUDE_CONFIG_DIR", ".claude", "projects/*/*", (".jsonl",)),
+    "auto-memory": _Client("CLAUDE_CONFIG_DIR", ".claude", "projects/*/memory/*", (".md",)),
+    "codex": _Client("CODEX_HOME", ".codex", "*sessions/**/rollout-*", (".jsonl", ".jsonl.zst")),
+    "gemini": _Client("GEMINI_CLI_HOME", "", ".gemini/tmp/*/chats/session-*", (".jsonl", ".json")),
+}
+
+
 def files_of(source: Importable, path: Path | None = None) -> list[Path]:
     """A source's files: in a path, or else where its client keeps them. No sub-agent's."""
-    if path and not path.is_dir():
-        if not path.is_file():
-            raise NotFoundError(f"There is no file or folder {path}.")
+    client = _CLIENTS.get(source)
+    if path and path.is_file():
         return [path]
+    if path and not path.is_dir():
+        raise NotFoundError(f"There is no file or folder {path}.")
     if path:
         found = list(path.rglob("*"))
-    elif source in _PLACES:
-        variable, usual, pattern = _PLACES[source]
-        found = list(Path(os.environ.get(variable) or Path.home() / usual).glob(pattern))
+    elif client:
+        folder = Path(os.environ.get(client.variable) or Path.home() / client.folder)
+        found = list(folder.expanduser().glob(client.pattern))
     else:
         raise InputError(f"Name the export, a zip or its JSON: `librarian import {source} PATH`.")
-    if source == "auto-memory":
+    if source == "claude-code":
+        found = [one for one in found if not one.name.startswith("agent-")]
+    elif source == "auto-memory":
         found = [one for one in found if one.parent.name == "memory"] or found
-    elif source not in _PLACES:
+    elif not client:
         found = [one for one in found if exports.FILE_NAME.fullmatch(one.name)] or found
-    endings = _ENDINGS.get(source, (".json", ".zip"))
-    own = (one for one in found if not one.name.startswith("agent-") or source != "claude-code")
-    return sorted(one for one in own if one.name.endswith(endings) and one.is_file())
+    endings = client.endings if client else (".json", ".zip")
+    return sorted(one for one in found if one.name.lower().endswith(endings) and one.is_file())
 
 
 @dataclass
@@ -76,7 +84,7 @@ class Import:
 
     session: Session
     source: Importable
-    since: str | None
+    since: str | None  # an ISO day
     dry_run: bool
     cwd: Path | None
     counts: Counter[str] = field(default_factory=Counter)
@@ -91,17 +99,18 @@ class Import:
             place = f"in {path}" if path else "where its client keeps them. Give a PATH"
             raise NotFoundError(f"Found no files of {self.source} {place}.")
         found = (one for file in self.session.progress(files, "Reading") for one in self._in(file))
-        for batch in _batches(found):
-            receipt = self._save(batch)
+        for batch, is_last in _batches(found):
+            receipt = self._save(batch, is_last)
             ids += [receipt.id] if receipt.id else []
             paths += receipt.paths
         if self.problems and not self.counts.total():
             raise InputError("\n".join(["Nothing was imported.", *self._problem_lines()]))
         lines = [*self._count_lines(), *self._problem_lines()]
-        lines += [f"Undo ids of the earlier batches: {', '.join(ids[:-1])}"] * (len(ids) > 1)
+        if len(ids) > 1:
+            lines.append(f"Undo ids of the earlier batches: {', '.join(ids[:-1])}")
         return Receipt("\n".join(lines), ids[-1] if ids else None, tuple(paths))
 
-    def _in(self, file: Path) -> Iterator[Conversation | Topic]:
+    def _in(self, file: Path) -> Iterator[_Found]:
         """What is to be saved of a file. If it holds nothing, that is recorded with the cause."""
         has_any = False
         try:
@@ -126,7 +135,7 @@ class Import:
     def _periods(self) -> Periods:
         return self.session.vault().periods
 
-    def _read(self, file: Path) -> Iterator[Conversation | Topic | None]:
+    def _read(self, file: Path) -> Iterator[_Found | None]:
         if self.source == "auto-memory":
             yield auto_memory.read(file, self.cwd)
         elif self.source in TRANSCRIPT_READERS:
@@ -138,11 +147,13 @@ class Import:
         else:
             yield from map(made_clean, exports.read(file, self.source))
 
-    def _save(self, batch: list[Conversation | Topic]) -> Receipt:
+    def _save(self, batch: list[_Found], is_last: bool) -> Receipt:
         counts, problems, hashes = Counter[str](), list[str](), list[str]()
 
         def plan(draft: Draft, _: Callable[[], Index] | None = None) -> str:
             saver = Saver(draft)
+            # The last batch updates them for all. Each update would index its notes an extra time.
+            draft.has_current_regions = not is_last
             counts.clear()  # a plan may run again
             problems.clear()
             for one in self.session.progress(batch, "Importing"):
@@ -178,7 +189,8 @@ class Import:
             ("old", f"Ended before {self.since}"),
             ("out", "Kept out, as forgotten, deleted, private, read-only or excluded"),
         ):
-            yield from [f"{state}: {plural(counts[key], whole)}."] * bool(counts[key])
+            if counts[key]:
+                yield f"{state}: {plural(counts[key], whole)}."
 
     def _problem_lines(self) -> Iterator[str]:
         yield from (f"Skipped {without_secrets(one)}" for one in self.problems[:_MOST_NAMED])
@@ -186,19 +198,20 @@ class Import:
             yield f"Skipped {more:,} more. Import one folder at a time to see them."
 
 
-def _batches(found: Iterator[Conversation | Topic]) -> Iterator[list[Conversation | Topic]]:
-    batch, size = [], 0
+def _batches(found: Iterator[_Found]) -> Iterator[tuple[list[_Found], bool]]:
+    """As much at a time as one write takes, and whether that is the last of it."""
+    batch, size = list[_Found](), 0
     for one in found:
+        if len(batch) == BATCH or size > _BATCH_CHARACTERS:
+            yield batch, False
+            batch, size = [], 0
         batch.append(one)
         size += sum(map(len, one.parts)) if isinstance(one, Topic) else one.characters
-        if len(batch) == BATCH or size > _BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
     if batch:
-        yield batch
+        yield batch, True
 
 
-def _last_time(one: Conversation | Topic, file: Path) -> float | None:
+def _last_time(one: _Found, file: Path) -> float | None:
     """When something was last added to, or None if the person has no part in it."""
     if isinstance(one, Topic):
         return one.modified if one.parts else None

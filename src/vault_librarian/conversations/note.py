@@ -21,7 +21,7 @@ from ..markdown.escaping import as_quote
 from ..markdown.links import format_link, unlink
 from ..markdown.properties import write_value
 from ..markdown.resolver import relative_path, stem
-from ..markdown.text import Splice, normalise, shorten, splice
+from ..markdown.text import Splice, normalise, shared_start, shorten, splice
 from ..memory.projects import Project
 from ..model.entry import CALLOUTS, TURN
 from ..model.secrets import MASK, without_secrets
@@ -90,22 +90,22 @@ def with_turns(
 ) -> tuple[str, list[str]]:
     """The note with the turns that it never had, and their hashes.
 
-    A transcript's go in their order, less those `once_saved`. Without that they are a hook's, and
-    go last.
+    A transcript's turns go in their order, less those `once_saved`. If that is None they are a
+    hook's, and go last.
     """
     text = normalise(saved)
     marks = [_Mark(one["words"], one["event"] or "", one.end()) for one in _MARK.finditer(text)]
     added: dict[int, list[str]] = defaultdict(list)
     size = 0
-    new: list[tuple[Turn, int | None]] = list(
-        _unseen(conversation, marks)
-        if once_saved is None
-        else _missing(conversation, marks, once_saved)
-    )
+    is_live = once_saved is None
+    if once_saved is None:
+        new = [(turn, len(text)) for turn in _unseen(conversation, marks)]
+    else:
+        new = list(_missing(conversation, marks, once_saved))
     for turn, after in new:
-        following = None if after is None else TURN.search(text, after)
+        following = TURN.search(text, after)
         at = following.start() if following else len(text)
-        block = _rendered(vault, conversation, turn, is_live=once_saved is None)
+        block = _rendered(vault, conversation, turn, is_live)
         added[at].append(f"{block}\n\n" if following else f"\n{block}\n")
         if (size := size + len(block)) > MAX_NOTE_BYTES:  # which the draft will refuse
             break
@@ -115,7 +115,7 @@ def with_turns(
     return splice(saved, splices), [_hash(conversation, turn) for turn, _ in new]
 
 
-def _unseen(conversation: Conversation, marks: list[_Mark]) -> Iterator[tuple[Turn, None]]:
+def _unseen(conversation: Conversation, marks: list[_Mark]) -> Iterator[Turn]:
     """A hook's turns, less an event that came twice, and a turn that was imported just now."""
     seen = {(mark.words, mark.event) for mark in marks}
     last = marks[-1][:2] if marks else None
@@ -127,12 +127,12 @@ def _unseen(conversation: Conversation, marks: list[_Mark]) -> Iterator[tuple[Tu
         elif not (turn.id and (words, event) in seen) and last != (words, event):
             seen.add(last := (words, event))
             imported.clear()
-            yield turn, None
+            yield turn
 
 
 def _missing(
     conversation: Conversation, marks: list[_Mark], once_saved: Counter[str]
-) -> Iterator[tuple[Turn, int | None]]:
+) -> Iterator[tuple[Turn, int]]:
     """A transcript's turns that have no mark, each with the offset that it has to follow."""
     had, wanted = [one.words for one in marks], [_hash(conversation, t) for t in conversation.turns]
     lacking = Counter(wanted) - (Counter(had) | Counter({one: once_saved[one] for one in wanted}))
@@ -150,10 +150,10 @@ def _missing(
 
 
 def _differences(old: list[str], new: list[str]) -> Iterator[list[int]]:
-    """The ranges of each that differ. Turns that repeat are slow to match, so a start is not."""
+    """The ranges of each that differ. A shared start is skipped: repeats are slow to match."""
     from difflib import SequenceMatcher
 
-    same = sum(takewhile(bool, map(str.__eq__, old, new)))
+    same = shared_start(old, new)
     for verb, *ranges in SequenceMatcher(None, old[same:], new[same:], False).get_opcodes():
         if verb != "equal":
             yield [same + one for one in ranges]
@@ -163,10 +163,9 @@ def _rendered(vault: Vault, conversation: Conversation, turn: Turn, is_live: boo
     name = "You" if turn.speaker == "person" else ASSISTANTS[conversation.source]
     time = (turn.time or datetime.now()).astimezone(vault.periods.zone)
     body = without_secrets(as_quote(shortened(turn.speaker, turn.text)))
-    mark = " ".join([_hash(conversation, turn), *[_event(turn)] * is_live])
-    return (
-        f"> {CALLOUTS[turn.speaker]} {name} · {time:%Y-%m-%d %H:%M}\n{body}\n<!-- turn {mark} -->"
-    )
+    title = f"{CALLOUTS[turn.speaker]} {name} · {time:%Y-%m-%d %H:%M}"
+    event = f" {_event(turn)}" if is_live else ""
+    return f"> {title}\n{body}\n<!-- turn {_hash(conversation, turn)}{event} -->"
 
 
 def _hash(conversation: Conversation, turn: Turn) -> str:

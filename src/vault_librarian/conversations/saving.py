@@ -5,8 +5,9 @@ conversations with `Saver`, in an ordinary write.
 """
 
 import os
-from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
 
@@ -26,7 +27,7 @@ from . import note
 from .cleaning import cleaned
 from .excluded import is_excluded
 from .finding import Finder, log_saved
-from .turns import Conversation
+from .turns import Conversation, Turn
 
 _Cwd = str | repositories.RemoteFolder | None
 
@@ -44,7 +45,8 @@ def capture(root: Path, conversation: Conversation) -> Receipt:
     conversation = made_clean(conversation)
 
     def plan(draft: Draft) -> str:
-        count = (saver := Saver(draft, is_live=True)).add(conversation)
+        saver = Saver(draft, is_live=True)
+        count = saver.add(conversation)
         hashes[:] = saver.hashes
         return f"Saved {plural(count or 0, 'turn')}."
 
@@ -84,31 +86,30 @@ class Saver:
 
         None means that it is kept out: it was forgotten or deleted, or is private or read-only.
         """
-        vault, key, finder = self.draft.vault, conversation.key, self.finder
-        if finder.is_forgotten(key) or self.is_hidden(conversation.cwd, conversation.repo):
+        vault, key = self.draft.vault, conversation.key
+        if self.finder.is_forgotten(key) or self.is_hidden(conversation.cwd, conversation.repo):
             return None
-        path = self._made.get(key) or finder.path_of(key)
-        if (protection(vault, path) or vault.hides(path)) if path else finder.saved[key]:
+        path = self._made.get(key) or self.finder.path_of(key)
+        was_deleted = not path and self.finder.saved[key]
+        if was_deleted or (path and (protection(vault, path) or vault.hides(path))):
             return None
         turns = [x for x in conversation.turns if not (x.cwd and self.is_hidden(x.cwd, None))]
         if not turns:
             return 0
-        first = next((one.time for one in turns if one.time), vault.periods.now())
-        time = first
-        turns = [one._replace(time=(time := one.time or time)) for one in turns]
-        conversation = replace(conversation, turns=turns)
+        began = next((one.time for one in turns if one.time), vault.periods.now())
+        conversation = replace(conversation, turns=list(_timed(turns, began)))
+        once_saved = None if self.is_live else self.finder.saved
         if path:
             saved = self.draft.read(path) or ""
-            text, added = note.with_turns(vault, saved, conversation, self._once_saved)
+            text, added = note.with_turns(vault, saved, conversation, once_saved)
             self.draft.edit(path, lambda _: text)
         else:
-            day = vault.periods.day_at(first.timestamp())
+            day = vault.periods.day_at(began.timestamp())
             project = self.project_of(conversation.cwd, conversation.repo)
-            text = note.opening(vault, conversation, day, project)
-            text, added = note.with_turns(vault, text, conversation, self._once_saved)
+            opening = note.opening(vault, conversation, day, project)
+            text, added = note.with_turns(vault, opening, conversation, once_saved)
             name = note.name_for(day, note.title_of(conversation), key)
-            path = f"{note.folder_for(vault, day)}/{name}"
-            self._made[key] = self.draft.create(path, text)
+            self._made[key] = self.draft.create(f"{note.folder_for(vault, day)}/{name}", text)
             self.hashes.append(key)
         self.hashes += added
         return len(added)
@@ -152,9 +153,12 @@ class Saver:
     def _hidden(self) -> list[Project]:
         return hidden_projects(self.draft.vault)
 
-    @property
-    def _once_saved(self) -> Counter[str] | None:
-        return None if self.is_live else self.finder.saved
+
+def _timed(turns: list[Turn], time: datetime) -> Iterator[Turn]:
+    """The turns, each with its own time or else that of the one before."""
+    for turn in turns:
+        time = turn.time or time
+        yield turn._replace(time=time)
 
 
 def _folder(cwd: _Cwd) -> repositories.Folder | None:
@@ -162,4 +166,5 @@ def _folder(cwd: _Cwd) -> repositories.Folder | None:
 
 
 def _name_of(repo: str | None) -> str:
+    """The project key that a repository's folder or remote gives, on any system."""
     return project_key(PureWindowsPath(_WORKTREE.sub("", repo or "")).name)
