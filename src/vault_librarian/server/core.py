@@ -12,6 +12,7 @@ from .. import __version__
 from ..errors import LibrarianError
 from . import prompts, resources, tools
 from .access import Access, ServedVault
+from .pipes import standard_streams
 from .workspace import Workspace
 
 INSTRUCTIONS = (
@@ -69,10 +70,10 @@ def run_stdio(server: Server[Any], workspace: Workspace) -> None:
     """Run a server until standard input closes, and keep its workspace current."""
 
     async def run() -> None:
-        async with stdio_server() as (incoming, outgoing):
+        async with standard_streams() as streams, stdio_server(*streams) as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
-    server.middleware.append(workspace)
+    server.middleware[:] = [workspace]  # in place of the SDK's tracing, which nothing collects
     anyio.run(run)
 
 

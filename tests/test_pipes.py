@@ -1,0 +1,50 @@
+"""The server's standard streams, of each kind that a client may give it."""
+
+import json
+import socket
+import subprocess
+import sys
+
+import pytest
+from conftest import COMMAND
+
+HELLO = {
+    "protocolVersion": "2025-06-18",
+    "capabilities": {},
+    "clientInfo": {"name": "test", "version": "1"},
+}
+
+
+def line(id, method, **params):
+    return json.dumps({"jsonrpc": "2.0", "id": id, "method": method, "params": params}) + "\n"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a socket cannot be a standard stream")
+def test_a_client_may_send_much_before_it_reads_anything(vault):
+    """Node gives a child sockets. Both directions fill up here, and neither side may stall."""
+    vault.write("knowledge/Long.md", "Ünïcode tides. " * 2000)
+    ours, theirs = socket.socketpair()
+    ours.settimeout(60)
+    command = [*COMMAND, "serve", "--vault", vault.root]
+    with ours, theirs, subprocess.Popen(command, stdin=theirs, stdout=theirs) as server:
+        call = {"name": "read_note", "arguments": {"note": "Long" + " " * 100_000}}
+        calls = "".join(line(id, "tools/call", **call) for id in range(1, 31))
+        try:
+            ours.sendall(line(0, "initialize", **HELLO).encode() + b"\xff\n" + calls.encode())
+            replies = {}
+            with ours.makefile(encoding="utf-8") as stream:
+                while len(replies.keys() - {None}) < 31:
+                    reply = json.loads(stream.readline())
+                    replies[reply["id"]] = reply
+        finally:
+            ours.shutdown(socket.SHUT_WR)
+    assert server.returncode == 0
+    assert all("Ünïcode tides." in replies[id]["result"]["content"][0]["text"] for id in (1, 30))
+
+
+def test_requests_may_come_from_a_file(vault, tmp_path):
+    (requests := tmp_path / "requests").write_text(line(0, "initialize", **HELLO))
+    with requests.open() as file:
+        command = [*COMMAND, "serve", "--vault", vault.root]
+        output = subprocess.check_output(command, stdin=file, timeout=60)
+    assert json.loads(output)["result"]["serverInfo"]["name"] == "vault-librarian"
