@@ -24,10 +24,12 @@ import recall_sets
 
 from vault_librarian import Librarian
 from vault_librarian.context.tokens import count_tokens
-from vault_librarian.search.catalogue import best, catalogue_of
+from vault_librarian.search.arrays import best
+from vault_librarian.search.catalogue import catalogue_of
 from vault_librarian.search.meaning import meaning_of
+from vault_librarian.search.prior import flag_traits, size_traits
 from vault_librarian.search.query import Query
-from vault_librarian.search.ranking import Wording, traits
+from vault_librarian.search.ranking import Wording
 from vault_librarian.search.weights import NAMED, PRIOR, STRONG, weights_for
 
 CANDIDATES = 300
@@ -60,7 +62,7 @@ class Case(NamedTuple):
 def cases_of(questions, index):
     """Each question's case, after its model: the vault's, and None for keywords alone."""
     catalogue, (meaning, _), cases = catalogue_of(index), meaning_of(index), []
-    fixed = dict(traits(catalogue))
+    fixed = size_traits(catalogue) | flag_traits(catalogue.records["flags"])
     text_of = cache(lambda row: recall_sets.squeezed(next(catalogue.passages([row])).text))
     cost_of = cache(lambda row: count_tokens(text_of(row)) + HEADINGS)
     for question, used in product(questions, (None, meaning)):
@@ -71,23 +73,24 @@ def cases_of(questions, index):
                 continue
             allowed, evidence = ~np.isin(catalogue.note, catalogue.note[holders]), []
         wording = Wording(index, Query.parse(question.text), used, allowed)
-        if used and "closeness" not in wording.signals:
+        signals = wording.signals(slice(None)) | fixed
+        if used and "closeness" not in signals:
             continue
-        signals, weights = wording.signals | fixed, wording.weights.match | NAMED | PRIOR
+        weights = wording.weights.match | NAMED | PRIOR
         table = np.array([signals.get(name, ~allowed) for name in weights], np.float32).T
         rows = best(table @ list(weights.values()), CANDIDATES, allowed).tolist()
         places = (
             next((at for at, row in enumerate(rows) if wanted in text_of(row)), None)
             for wanted in map(recall_sets.squeezed, evidence)
         )
-        top = wording.of_evidence(best(wording.strength, 10, allowed))
+        top = wording.of_evidence(best(signals["strength"], 10, allowed))
         case = Case(
             question.group,
             table[rows],
             np.array(list(map(cost_of, rows)), np.float32),
             [at for at in places if at is not None],
             np.array([top[name] for name in wording.weights.evidence], np.float32).T,
-            bool(wording.evidence()),
+            bool(wording.evidence),
         )
         cases.append((used and used.model, case))
     return cases

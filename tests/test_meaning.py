@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 import weakref
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -40,7 +39,7 @@ def installed(request, model):
     need_models()
     kept = request.config.cache.mkdir("model") / model.key
     with FileLock(kept.with_suffix(".lock")):
-        if not replace(model, model=str(kept)).is_here:
+        if not model._replace(model=str(kept)).is_here:
             model.fetch()
             shutil.copytree(model.folder, kept, dirs_exist_ok=True)
             return kept

@@ -251,3 +251,25 @@ def test_the_person_outranks_the_assistant_and_their_turn_stays_whole(vault, per
     assert "I keep bees" in texts(vault, "bees")[0]
     assert said in vault.context(query="bees", days=0, budget=1500)
     assert said in str(vault.librarian.search("bees", budget=1500))
+
+
+def test_a_preview_has_no_markup_of_ours(vault):
+    turn = "> [!question] You · 2027-01-04 11:00\n> Batches of 50\n> are too small.\n"
+    vault.write("conversations/Uploads.md", turn)
+    vault.librarian.remember("Upload in batches of 500", kind="decision")
+    decision, said = sorted(texts(vault, "batches"), key=lambda text: "User" in text)
+    assert said == "- User, 11:00: Batches of 50 are too small."
+    assert "batches of 500" in decision
+    assert "^d-" not in decision
+
+
+def test_no_results_gives_its_advice_once(notes):
+    assert str(notes.librarian.search("xylophone")).count("Try ") == 1
+    assert str(notes.librarian.search('"a xylophone"')).count("Try ") == 1
+
+
+def test_a_logseq_task_shows_as_its_newest_copy(vault):
+    vault.write("logseq/config.edn", "{:preferred-workflow :todo}\n")
+    vault.write("journals/2027_01_04.md", "- TODO Calibrate the gauge\n")
+    vault.write("journals/2027_01_05.md", "- DONE Calibrate the gauge\n")
+    assert texts(vault, "calibrate") == ["- DONE Calibrate the gauge"]

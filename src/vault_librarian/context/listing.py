@@ -5,13 +5,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
+from functools import cache
 from typing import Literal
 
 from ..errors import InputError
 from ..index.filters import Filters
 from ..index.queries import Index
-from ..memory.boilerplate import is_boilerplate
-from ..memory.priority import backlog, by_worth
 from ..memory.tasks import for_project, ledger
 from ..model.entry import ABOUT, ANY_TIME, Entry, Task, in_scope
 from ..model.kinds import Kind
@@ -46,6 +45,8 @@ def listing(index: Index, filters: Filters, sort: Sort | None) -> Iterable[Entry
         return _tasks(index, filters, sort, today)
     entries = _entries(index, filters)
     if sort == "relevance":
+        from ..memory.priority import by_worth
+
         return by_worth(index, entries, today)
     entries.sort(key=lambda one: (sort or one.holds, not one.is_undated))
     return entries if sort == "oldest" else entries[::-1]
@@ -54,18 +55,17 @@ def listing(index: Index, filters: Filters, sort: Sort | None) -> Iterable[Entry
 def work_in_period(index: Index, query: Query, filters: Filters) -> list[Entry] | None:
     """A period's entries and finished tasks in order, if the query asks for those and no more."""
     rest = {term for term in query.terms if not term.lstrip("w")[:1].isdigit()}
-    rest -= set(terms_of(_OF_ANY_PERIOD).split())
+    rest -= _terms(_OF_ANY_PERIOD)
     rest -= {term for term in rest if not term.isascii() and set(term) <= set(_CHINESE)}
-    kind = next((k for k, own in _OF_A_KIND.items() if rest & set(terms_of(own).split())), None)
-    if (
-        rest - set(terms_of(_OF_A_KIND[kind]).split() if kind else ())
-        or query.phrases
-        or (query.literal and query.terms)
-    ):
+    kind = next((kind for kind, words in _OF_A_KIND.items() if rest & _terms(words)), None)
+    rest -= _terms(_OF_A_KIND[kind] if kind else "")
+    if rest or query.phrases or (query.literal and query.terms):
         return None
     by_filters = filters.since and (filters.since, filters.until or ANY_TIME)
     if not (span := span_of(index.vault.periods, query.text) or by_filters):
         return None
+    from ..memory.boilerplate import is_boilerplate
+
     since, until = max(span[0], filters.since or ""), min(span[1], filters.until or ANY_TIME)
     filters = replace(filters, kind=filters.kind or kind, since=since, until=until)
     days = {file.path for file in index.files_dated("daily", since, until)}
@@ -92,14 +92,21 @@ def span_of(periods: Periods, text: str) -> tuple[str, str] | None:
 
 def bound(periods: Periods, day: str | date | None, side: Literal[0, 1]) -> str | None:
     """A date for `since` or `until`: the day itself, or that side of a period such as last week."""
+    if not day:
+        return None
     with suppress(InputError):
-        return str(periods.parse_day(day)) if day else None
+        return str(periods.parse_day(day))
     if re.fullmatch(r"[12]\d{3}", str(day)):
         return (f"{day}-01-01", f"{day}-12-31")[side]
     for lead in ("", "in ", "on ", "past "):  # as in March, Monday and 7 days
         if span := span_of(periods, f"{lead}{day}"):
             return span[side]
-    return str(periods.parse_day(day or ""))
+    return str(periods.parse_day(day))
+
+
+@cache
+def _terms(words: str) -> frozenset[str]:
+    return frozenset(terms_of(words).split())
 
 
 def _entries(index: Index, filters: Filters) -> list[Entry]:
@@ -123,6 +130,8 @@ def _tasks(index: Index, filters: Filters, sort: Sort | None, today: date) -> li
         if in_scope(task.projects, filters.project)
     ]
     if sort == "relevance":
+        from ..memory.priority import backlog
+
         tasks = [task for group in backlog(index, tasks, today) for task in group]
     elif sort != "oldest":
         tasks.reverse()

@@ -1,9 +1,9 @@
 """`search` and `list`: previews that say where each came from, whole passages, or whole notes."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby, islice
+from typing import NamedTuple
 
 from ..errors import InputError
 from ..index.filters import Filters
@@ -11,27 +11,25 @@ from ..index.queries import Index
 from ..markdown.escaping import set_apart
 from ..markdown.text import plural, shorten
 from ..memory.tasks import ledger, unloaded_notice
+from ..model.calls import argument, tool
 from ..model.caps import Cap
-from ..model.entry import ABOUT, TRAIL, Entry, Excerpt, in_scope, unindented
-from ..model.words import unaccented
+from ..model.entry import ABOUT, TRAIL, Entry, Excerpt, in_scope
 from ..search.query import Query
 from ..vault.settings import AGENTS
 from .listing import Sort, listing, work_in_period
-from .pack import Packing, Part, check_budget, cost_within, excerpts_of, without_bookkeeping
+from .previews import preview
 
 MAX_LIMIT = 10_000
 _LIMIT = 10
 _MAX_OFFSET = 1_000_000
 _PERIOD_BUDGET = 4000
-_PREVIEW = 280
 _WINDOW = 70  # hits that are varied together, whatever the limit, so that pages agree
 _FROM_ONE_NOTE = 3  # further hits in a note wait until other notes have had their turn
 _SORTED = 200  # the best matches, which a sort by date puts in order
 _WITHOUT_A_CLIENT = Cap(2_000_000)
 
 
-@dataclass(frozen=True)
-class Page:
+class Page(NamedTuple):
     """Which of the results to return, and in what form."""
 
     sort: Sort | None
@@ -58,12 +56,14 @@ class Hit:
     def __str__(self) -> str:
         if self.is_whole:
             return f"\n# {self.path} ({self.date})\n{set_apart(self.text)}"
-        place = TRAIL.join(filter(None, [self.path, shorten(self.heading, 100)]))
+        place = f"{self.path}{TRAIL}{shorten(self.heading, 100)}" if self.heading else self.path
         return f"## {place} ({self.date})\n{set_apart(self.text)}".rstrip()
 
 
 @dataclass(frozen=True)
 class Results:
+    """A page of results."""
+
     project: str | None
     results: list[Hit]
     has_more: bool
@@ -73,15 +73,16 @@ class Results:
 
     def __str__(self) -> str:
         opening = f"{plural(len(self.results), 'result')} in {self.project or 'all projects'}."
-        if not self.results:
-            wider = ', or project="all"' if self.project else ""
+        if not self.results and argument("also") not in (self.notice or ""):  # which says as much
+            wider = f", or {argument('project', 'all')}" if self.project else ""
             opening += f" Try other words or fewer filters{wider}."
-        more = f"There are more, from offset={self.next_offset}." * self.has_more
+        more = f"There are more, from {argument('offset', self.next_offset)}." * self.has_more
         body = [self.passages] if self.passages else map(str, self.results)
         return "\n".join(filter(None, [opening, self.notice, *body, more]))
 
 
 def search(index: Index, text: str, also: list[str], filters: Filters, page: Page) -> Results:
+    """A page of what answers a query, or with no query, of what passes the filters."""
     if page.limit is not None and not 1 <= page.limit <= MAX_LIMIT:
         raise InputError(f"limit must be from 1 to {MAX_LIMIT:,}.")
     if not 0 <= page.offset <= _MAX_OFFSET:
@@ -89,6 +90,8 @@ def search(index: Index, text: str, also: list[str], filters: Filters, page: Pag
     if filters.kind and filters.status in ("open", "standing"):  # which say the same of any kind
         filters = replace(filters, status="open" if filters.kind == "task" else "standing")
     if page.budget is not None:
+        from .pack import check_budget
+
         check_budget(page.budget)
     query, notice = Query.parse(text, also), None
     if not query.text:
@@ -96,33 +99,45 @@ def search(index: Index, text: str, also: list[str], filters: Filters, page: Pag
     elif (work := work_in_period(index, query, filters)) is not None:
         notice = None if work else "Nothing was written in that period."
         found = map(Excerpt.whole, work[::-1] if page.sort == "newest" else work)
-        page = page if page.limit else replace(page, budget=page.budget or _PERIOD_BUDGET)
+        page = page if page.limit else page._replace(budget=page.budget or _PERIOD_BUDGET)
     else:
         found, notice = _ranked(index, query, filters, page)
     notice = " ".join(filter(None, [notice, unloaded_notice(index)])) or None
-    empty = Results(filters.project, [], False, notice)
+    frame = Results(filters.project, [], True, notice, MAX_LIMIT)  # as long as it can come out
+    found = islice(_once_a_note(found) if page.whole_notes else found, page.offset, None)
     if page.budget and not page.whole_notes:
-        return _packed(islice(found, page.offset, None), page, page.budget, empty)
+        hits, has_more, passages = _packed(found, page, page.budget, frame)
+    else:
+        (hits, has_more), passages = _one_by_one(index, found, query, page, frame), None
+    after = page.offset + max(len(hits), 1) if has_more else None
+    return Results(filters.project, hits, has_more, notice, after, passages)
 
-    hits: Iterator[Hit] = (_hit(excerpt, query) for excerpt in found)
-    cap = page.cap or _WITHOUT_A_CLIENT
-    room = page.budget or cap.limit
-    cost = cost_within(room, cap) if page.budget else cap.size
-    room -= cost(str(replace(empty, has_more=True, next_offset=MAX_LIMIT)))
-    if page.whole_notes:
-        hits = _once_a_note(hits)
-    results = list[Hit]()
-    for hit in islice(hits, page.offset, None):
-        if page.whole_notes and len(results) != (page.limit or _LIMIT):
-            whole = replace(hit, text=_in_scope(index, hit.path, filters.project), is_whole=True)
-            short = replace(hit, text=f"{hit.text}\n[Too long to fit here: use read_note.]")
-            hit = whole if cost(f"{whole}\n") <= room else short
-        room -= cost(f"{hit}\n")
-        if len(results) == (page.limit or _LIMIT) or room < 0:
-            after = page.offset + max(len(results), 1)
-            return replace(empty, results=results, has_more=True, next_offset=after)
-        results.append(hit)
-    return replace(empty, results=results)
+
+def _one_by_one(
+    index: Index, found: Iterable[Excerpt], query: Query, page: Page, frame: Results
+) -> tuple[list[Hit], bool]:
+    """The previews or whole notes that fit, and whether there are more."""
+    cap, hits = page.cap or _WITHOUT_A_CLIENT, list[Hit]()
+    cost: Callable[[str], int] = cap.size
+    if page.budget:
+        from .pack import cost_within
+
+        cost = cost_within(page.budget, cap)
+    room = (page.budget or cap.limit) - cost(str(frame))
+    for passage in found:
+        if len(hits) == (page.limit or _LIMIT):
+            return hits, True
+        entry, text = passage.entry, preview(passage, query)
+        if page.whole_notes:
+            hit = _hit(entry, _in_scope(index, entry.path, frame.project), is_whole=True)
+            if cost(f"{hit}\n") > room:
+                hit = _hit(entry, f"{text}\n[Too long to fit here: use {tool('read_note')}.]")
+        else:
+            hit = _hit(entry, text)
+        if (room := room - cost(f"{hit}\n")) < 0:
+            return hits, True
+        hits.append(hit)
+    return hits, False
 
 
 def _ranked(
@@ -157,13 +172,19 @@ def _says_something(index: Index, query: Query, entry: Entry, has_room: bool) ->
     return not file.day and not set(query.terms).isdisjoint(index.passages.terms(file.id))
 
 
-def _packed(found: Iterable[Excerpt], page: Page, budget: int, empty: Results) -> Results:
-    """As many whole passages as fit. None is skipped, so that the next page can go on."""
+def _packed(
+    found: Iterable[Excerpt], page: Page, budget: int, frame: Results
+) -> tuple[list[Hit], bool, str]:
+    """The whole passages that fit, whether there are more, and their text.
+
+    None is skipped, so that the next page can go on.
+    """
+    from .pack import Packing, Part, cost_within, excerpts_of, without_bookkeeping
+
     cost = cost_within(budget, page.cap)
-    frame = cost(str(replace(empty, has_more=True, next_offset=MAX_LIMIT)))
-    packing, hits, has_more = Packing(cost, budget - frame), list[Hit](), False
+    packing, hits, has_more = Packing(cost, budget - cost(str(frame))), list[Hit](), False
     for passage in found:
-        entry = without_bookkeeping(passage.entry, empty.project)
+        entry = without_bookkeeping(passage.entry, frame.project)
         passage = passage._replace(entry=entry)
         parts = excerpts_of(entry, cost, budget) if passage.is_whole else [passage]
         if not (entry.is_undated or entry.date in entry.path):
@@ -173,18 +194,18 @@ def _packed(found: Iterable[Excerpt], page: Page, budget: int, empty: Results) -
         if not (held := [one for one in parts if packing.holds(one)]):
             has_more = True
             break
-        facts = entry.heading, entry.date, entry.kind, entry.status
-        hits.append(Hit(entry.path, entry.line, *facts, "".join(one.shown for one in held)))
-    after = page.offset + max(len(hits), 1) if has_more else None
-    return Results(empty.project, hits, has_more, empty.notice, after, packing.render().strip())
+        hits.append(_hit(entry, "".join(one.shown for one in held)))
+    return hits, has_more, packing.render().strip()
 
 
 def _varied(passages: Iterator[Excerpt]) -> Iterator[Excerpt]:
     """The passages, with a note's further ones put off. Decisions keep their order."""
-    shown, waiting = Counter[str](), []
+    shown: dict[str, int] = {}
+    waiting = []
     for number, passage in enumerate(passages, 1):
-        shown[passage.entry.path] += 1
-        if shown[passage.entry.path] <= _FROM_ONE_NOTE or passage.entry.kind == "decision":
+        entry = passage.entry
+        shown[entry.path] = shown.get(entry.path, 0) + 1
+        if shown[entry.path] <= _FROM_ONE_NOTE or entry.kind == "decision":
             yield passage
         else:
             waiting.append(passage)
@@ -194,32 +215,17 @@ def _varied(passages: Iterator[Excerpt]) -> Iterator[Excerpt]:
     yield from waiting
 
 
-def _hit(excerpt: Excerpt, query: Query) -> Hit:
-    entry, text = excerpt.entry, " ".join(unindented(excerpt.shown).split())
-    if len(text) > _PREVIEW:
-        start = 0 if entry.kind == "decision" else _best_start(text, query)
-        text = "…" * bool(start) + shorten(text[start:], _PREVIEW)
-    return Hit(entry.path, entry.line, entry.heading, entry.date, entry.kind, entry.status, text)
+def _hit(entry: Entry, text: str, is_whole: bool = False) -> Hit:
+    facts = entry.heading, entry.date, entry.kind, entry.status
+    return Hit(entry.path, entry.line, *facts, text, is_whole)
 
 
-def _best_start(text: str, query: Query) -> int:
-    """Where a preview has to start to show the most of what was asked for."""
-    plain = unaccented(text)
-    wanted = {*query.phrases, *filter(None, [query.literal])} or set(query.terms)
-    places = [at for word in wanted if (at := plain.find(word.removesuffix("i") or word)) >= 0]
-    reach = _PREVIEW - 60
-    starts = [0, *(max(at - 40, 0) for at in sorted(places))]
-    start = max(starts, key=lambda start: sum(start <= at < start + reach for at in places))
-    space = text.find(" ", start, start + 20)
-    return space + 1 if start and space > 0 else start
-
-
-def _once_a_note(hits: Iterable[Hit]) -> Iterator[Hit]:
+def _once_a_note(passages: Iterable[Excerpt]) -> Iterator[Excerpt]:
     seen = set()
-    for hit in hits:
-        if hit.path not in seen:
-            seen.add(hit.path)
-            yield hit
+    for passage in passages:
+        if passage.entry.path not in seen:
+            seen.add(passage.entry.path)
+            yield passage
 
 
 def _in_scope(index: Index, path: str, project: str | None) -> str:

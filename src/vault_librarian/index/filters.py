@@ -25,6 +25,8 @@ _AT_ENTRY = (
 
 @dataclass(frozen=True)
 class Filters:
+    """What a caller asked for. None keeps everything."""
+
     project: str | None = None  # applied by the caller: what has no project is in scope too
     kind: Kind | None = None
     tag: str | None = None

@@ -13,11 +13,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..context.previews import words_in
 from ..errors import StorageError
 from ..index.passages import Flag
 from ..index.queries import Index
-from ..model.entry import TURN, Excerpt
-from ..search.catalogue import Mask, Rows, Scores, best, catalogue_of
+from ..markdown.resolver import stem
+from ..search.arrays import Mask, Rows, Scores, best
+from ..search.catalogue import catalogue_of
 from ..search.meaning import Meaning, current_meaning, model_for
 from ..search.vectors import Vector
 from .stretches import Keywords, Stretches
@@ -122,16 +124,8 @@ class Matcher:
         for row, one in zip(match.rows, self.catalogue.passages(match.rows.tolist()), strict=True):
             if len(words := words_in(one)) <= room or not taken:
                 taken[row], room = words, room - len(words)
-        name = "" if one.entry.said else one.entry.path.rpartition("/")[2].removesuffix(".md")
+        name = "" if one.entry.said else stem(one.entry.path)
         return " ".join([name, *(taken[row] for row in sorted(taken))])[:size]
-
-
-def words_in(excerpt: Excerpt) -> str:
-    """An excerpt's text, less the callout around it if it is of a turn."""
-    if not (head := TURN.match(excerpt.entry.text)):
-        return excerpt.shown
-    lines = excerpt._replace(start=max(excerpt.start, head.end() + 1)).text.split("\n")
-    return "\n".join(line.removeprefix(">").removeprefix(" ") for line in lines)
 
 
 def _meaning_for(index: Index, text: str) -> Meaning | None:

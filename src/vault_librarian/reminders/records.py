@@ -5,15 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from ..context.pack import without_bookkeeping
+from ..context.previews import words_in
 from ..index.filters import Filters
 from ..index.passages import Flag
 from ..index.queries import Index
 from ..markdown.properties import Properties
 from ..model.parsing.turns import Part, Speaker
-from ..search.catalogue import Catalogue, Mask, Rows, catalogue_of
+from ..search.arrays import Mask, Rows, is_among
+from ..search.catalogue import Catalogue, catalogue_of
 from ..search.retrieval import allowed_by, fit_to_show
 from ..vault.settings import AGENTS, INDEX
-from .matching import Match, Matcher, words_in
+from .matching import Match, Matcher
 from .prompts import has_subject
 
 _CLOSE = 0.75  # of the best match's evidence, which another needs too
@@ -96,5 +98,5 @@ def _record(matcher: Matcher, match: Match, project: str | None) -> Record:
     far = [one for one in parts(typed[_NEAR:]) if has_subject(words_in(one.excerpt))]
     # "Yes, do that" needs the words before it, and the reply says what came of it.
     around = np.append(top, np.add.outer(typed[:_NEAR], [-1, 1]))
-    around = around[np.isin(around, own) & ~np.isin(around, typed)]
+    around = around[is_among(around, own) & ~is_among(around, typed)]
     return Record([*parts(typed[:_NEAR]), *parts(around[:1]), *far], parts(around[1:]))

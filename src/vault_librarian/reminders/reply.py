@@ -5,12 +5,12 @@ from itertools import groupby
 from pathlib import Path
 
 from ..context.pack import GAP, Cost
+from ..context.previews import words_in
 from ..markdown.text import shorten
 from ..model.entry import Excerpt
 from ..model.parsing.turns import Part
 from ..patterns import regex
 from .given import hashes_of
-from .matching import words_in
 from .records import Record
 
 OPENING = (
@@ -91,7 +91,7 @@ def _laid_out(parts: list[Part], root: Path) -> str:
         text += heading
         for _, run in groupby(groups[heading], lambda one: (one.excerpt.entry.line, one.speaker)):
             same = list(run)
-            text += _block(same[0], _joined([one.excerpt for one in same]))
+            text += _block(same[0], _with_gaps([one.excerpt for one in same]))
     return text
 
 
@@ -109,7 +109,7 @@ def _block(part: Part, text: str) -> str:
     return _LABELS[part.speaker] + "".join(f"> {line}".rstrip() + "\n" for line in lines)
 
 
-def _joined(excerpts: list[Excerpt]) -> str:
+def _with_gaps(excerpts: list[Excerpt]) -> str:
     """The excerpts of one entry, with a mark wherever some of its words are missing."""
     text, at, entry = "", 0, excerpts[0].entry
     for one in [*excerpts, Excerpt(entry, len(entry.text), len(entry.text))]:

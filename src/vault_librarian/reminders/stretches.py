@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..search.catalogue import Catalogue, Mask, Rows, Scores
+from ..search.arrays import Mask, Rows, Scores
+from ..search.catalogue import Catalogue
 from ..search.keywords import idf, query_terms
 from ..search.query import Query
 from .prompts import common_terms
@@ -30,7 +31,7 @@ class Stretches:
 
     def __init__(self, catalogue: Catalogue, allowed: Mask) -> None:
         self._catalogue, self._allowed = catalogue, allowed
-        counts, note, records = catalogue.ends - catalogue.starts, catalogue.note, catalogue.records
+        counts, note, records = catalogue.counts, catalogue.note, catalogue.records
         by_note = -(-counts // _PASSAGES)
         place = (np.arange(catalogue.count) - catalogue.starts[note]) * by_note[note]
         self.of_row: Rows = (np.cumsum(by_note) - by_note)[note] + place // counts[note]
@@ -60,7 +61,8 @@ class Stretches:
         for term, share, whole, parts in islice(query_terms(catalogue, query), most):
             rows = np.append(whole, parts) if len(parts) else whole
             rows = rows[self._allowed[rows]]
-            stretches, hits = np.unique(self.of_row[rows], return_counts=True)
+            hits = np.bincount(self.of_row[rows])
+            hits = hits[stretches := hits.nonzero()[0]]
             weight = share * idf(max(len(hits), 1), self._count) / idf(1, self._count)
             weight *= _COMMON if (term.isdigit() and len(term) < 3) or term in common_terms() else 1
             weight *= min(max(query.terms.count(term), 1), 3) ** 0.5  # a word that recurs

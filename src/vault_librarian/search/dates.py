@@ -1,15 +1,13 @@
 """Finds the days that a query names. Other languages' words for them are put into English first."""
 
-import calendar
 import re
-import runpy
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from functools import cache
-from importlib.util import find_spec
+from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import InputError
 from ..model.languages import ENGLISH, Language, script_of
@@ -32,6 +30,8 @@ _COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 
 _UNIT_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
 _AMOUNT = rf"(\d{{1,2}}|{'|'.join(_COUNTS)}) (day|week|month|year)s?"
 _MAY_NAME_A_DATE = regex(rf"\d|day|week|month|year|\b(?:{'|'.join(_MONTHS)})")
+_WORD = regex(rf"\d+|十[一二]|[{UNSPACED}]|[^\W\d{UNSPACED}]+")
+_ASCII_WORD = regex(r"\d+|[a-z_]+")  # the same, and far quicker to compile
 _CJK_DATE = regex(r"(?:([12]\d{3}) [年년] )?\b(1[0-2]|0?[1-9]) [月월] (?:(\d\d?) [日일号] )?")
 _CHINESE_NUMBERS = {"两": "2"} | {
     word: str(number) for number, word in enumerate([*"一二三四五六七八九十", "十一", "十二"], 1)
@@ -43,12 +43,24 @@ _RELATIVE = {"0 day ago": "today", "1 day ago": "yesterday", "2 day ago": "2 day
 }
 
 
+class _Phrase(NamedTuple):
+    """One way in which a language names a date."""
+
+    names: list[str]  # as stems. A text that has none of them cannot match
+    pattern: str
+    english: str  # a template
+
+
 def spans_in(
     text: str, languages: Iterable[Language], periods: Periods, years: Sequence[int]
 ) -> list[Span]:
     """The spans of days that a text names. A date with no year counts in all `years`."""
     text = text.lower()
-    others = {one for one in (*languages, script_of(text)) if one.code and one is not ENGLISH}
+    if text.isascii():
+        languages = [one for one in languages if not one.letters]
+    else:
+        languages = [*languages, script_of(text)]
+    others = {one for one in languages if one.code and one is not ENGLISH}
     text = "; ".join([text, *(date for one in others for date in _in_english(text, one))])
     if not _MAY_NAME_A_DATE.search(text):
         return []
@@ -60,43 +72,50 @@ def spans_in(
 def _in_english(text: str, language: Language) -> Iterator[str]:
     """Each date that a text has in this language, as `_by_month` and `_relative` read them."""
     words = _stems(text.replace("这个", "本").replace("这周", "本周"), language)
-    for year, month, day in _CJK_DATE.findall(words):
+    for year, month, day in () if text.isascii() else _CJK_DATE.findall(words):
         yield f"in {MONTHS.split()[int(month) - 1]} {day} {year}"
-    for pattern, english in _phrases(language):
-        for found in pattern.finditer(words):
-            yield " ".join(found.expand(english).split())
+    for names, pattern, english in _phrases(language):
+        if any(f" {name} " in words for name in names):  # the patterns are slow to compile
+            for found in re.finditer(f"(?<= ){pattern}(?= )", words):
+                yield " ".join(found.expand(english).split())
 
 
 @cache
-def _phrases(language: Language) -> list[tuple[re.Pattern[str], str]]:
-    """Patterns for a language's dates, each with a template for its English."""
+def _phrases(language: Language) -> list[_Phrase]:
+    """The ways in which a language names a date."""
     data = _locale_data(language.code)
 
-    def any_of(names: Iterable[str]) -> str:
-        stems = {_stems(name, language).strip() for name in names} - {""}
-        return f"(?:{'|'.join(map(re.escape, sorted(stems, reverse=True))) or '(?!)'})"
+    def stems(names: Iterable[str]) -> list[str]:
+        return sorted({_stems(name, language).strip() for name in names} - {""}, reverse=True)
 
-    def in_full(names: list[str]) -> str:
+    def in_full(key: str) -> list[str]:
         """Abbreviations are often words too, as Spanish "mar" is."""
-        longest = max(map(len, names), default=0)
-        return any_of(one for one in names if len(one) >= min(longest - 1, 5) and one.isalpha())
+        least = min(max(map(len, names := data.get(key, [])), default=0) - 1, 5)
+        return stems(one for one in names if len(one) >= least and one.isalpha())
 
-    phrases = {
-        any_of(data.get("relative-type", {}).get(key, [])): english
-        for key, english in _RELATIVE.items()
-    }
-    small = any_of(language.function_words.split())
+    phrases = []
+    for key, english in _RELATIVE.items():
+        names = stems(data.get("relative-type", {}).get(key, []))
+        phrases.append(_Phrase(names, _any_of(names), english))
+    small = _any_of(stems(language.function_words.split()))
     before = f"{small} " if language.code == "ru" else ""  # its Wednesday also means "amid"
-    phrases |= {before + in_full(data.get(day, [])): f"on {day}" for day in WEEKDAYS}
+    for day in WEEKDAYS:
+        phrases.append(_Phrase(names := in_full(day), before + _any_of(names), f"on {day}"))
     for month in MONTHS.split():  # after a day or a preposition, or before a year
-        name = in_full(data.get(month, []))
+        name = _any_of(names := in_full(month))
         lead = rf"(?:(\d\d?) (?:{small} )?|{small} |(?={name} [12]\d{{3}}))"
-        phrases[rf"{lead}{name}(?: (?:{small} )?([12]\d{{3}}))?"] = rf"in \1 {month} \2"
-    ago = any_of(data.get("ago", []))
+        pattern = rf"{lead}{name}(?: (?:{small} )?([12]\d{{3}}))?"
+        phrases.append(_Phrase(names, pattern, rf"in \1 {month} \2"))
+    ago = _any_of(stems(data.get("ago", [])))
     for unit in _UNIT_DAYS:
-        length = rf"(\d\d?) (?:[个개かヶ] )?{any_of(data.get(unit, []))}"
-        phrases |= dict.fromkeys([f"{ago} {length}", f"{length} {ago}"], rf"\1 {unit}s ago")
-    return [(re.compile(f"(?<= ){pattern}(?= )"), english) for pattern, english in phrases.items()]
+        length = rf"(\d\d?) (?:[个개かヶ] )?{_any_of(names := stems(data.get(unit, [])))}"
+        for pattern in f"{ago} {length}", f"{length} {ago}":
+            phrases.append(_Phrase(names, pattern, rf"\1 {unit}s ago"))
+    return phrases
+
+
+def _any_of(names: list[str]) -> str:
+    return f"(?:{'|'.join(map(re.escape, names)) or '(?!)'})"
 
 
 @cache
@@ -104,15 +123,24 @@ def _locale_data(code: str) -> dict[str, Any]:
     """dateparser's words for a language. Importing the package would double a command's time."""
     package = find_spec("dateparser")
     file = Path((package and package.origin) or "").parent / f"data/date_translation_data/{code}.py"
-    return dict(runpy.run_path(str(file))["info"]) if file.is_file() else {}
+    if not (file.is_file() and (spec := spec_from_file_location(code, file)) and spec.loader):
+        return {}
+    spec.loader.exec_module(module := module_from_spec(spec))
+    return dict(module.info)
+
+
+@cache
+def _numbers(code: str) -> dict[str, str]:
+    """The digits for each word that a language has for a number."""
+    listed = _locale_data(code).get("simplifications", [])
+    numbers = {word: number for one in listed for word, number in one.items() if number.isdigit()}
+    return numbers | _CHINESE_NUMBERS
 
 
 def _stems(text: str, language: Language) -> str:
     """Each word's stem between spaces, with numbers in digits, so that endings do not count."""
-    listed = _locale_data(language.code).get("simplifications", [])
-    numbers = {word: number for one in listed for word, number in one.items() if number.isdigit()}
-    numbers |= _CHINESE_NUMBERS
-    words = re.findall(rf"\d+|十[一二]|[{UNSPACED}]|[^\W\d{UNSPACED}]+", text.lower())
+    numbers = _numbers(language.code)
+    words = (_ASCII_WORD if text.isascii() else _WORD).findall(text.lower())
     return f" {' '.join(numbers.get(word) or stem_of(word, language) for word in words)} "
 
 
@@ -169,4 +197,4 @@ def _length(count: str, unit: str) -> timedelta:
 
 
 def _month(year: int, month: int) -> Span:
-    return date(year, month, 1), date(year, month, calendar.monthrange(year, month)[1])
+    return date(year, month, 1), date(year + month // 12, month % 12 + 1, 1) - timedelta(1)

@@ -4,14 +4,15 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import reduce
+from functools import cache, reduce
+from typing import NamedTuple
 
 import numpy as np
 
+from ..index.database import memoized
 from ..index.languages import languages_of
 from ..index.queries import Index
-from ..model.languages import ENGLISH, UNKNOWN, language_of
+from ..model.languages import ENGLISH, UNKNOWN, Language
 from ..model.words import (
     ALPHABETS,
     UNSPACED,
@@ -22,10 +23,10 @@ from ..model.words import (
     stem_term,
     syllable_pairs,
 )
-from .catalogue import Catalogue, Mask, Rows, Scores
+from .arrays import NO_ROWS, Mask, Rows, Scores, is_among, mask_of
+from .catalogue import Catalogue, catalogue_of
 from .query import Query
 
-_NONE: Rows = np.arange(0)
 _PART = 0.6  # what a word counts for where it is only part of a compound
 _FUNCTION_WORD = 0.1
 _SHARES = (  # without spaces a word has several terms, which share its weight
@@ -48,8 +49,7 @@ _UNSPACED_WORDS = (
 )
 
 
-@dataclass(frozen=True)
-class Keywords:
+class Keywords(NamedTuple):
     """Each term counts once, by its rarity: a term that one passage has counts about 1."""
 
     matches: Mask  # the passages that share a word with the query
@@ -63,15 +63,15 @@ class Keywords:
 def keywords(catalogue: Catalogue, query: Query) -> Keywords:
     """The keyword scores for one wording."""
     matches = np.zeros(catalogue.count, bool)
-    own, nearby = np.zeros((2, catalogue.count), np.float32)
+    own, nearby = np.zeros(catalogue.count, np.float32), None
     notes = np.zeros(len(catalogue.files), np.float32)
-    saturation = 0.6 + 0.6 * catalogue.sizes / max(float(catalogue.sizes.mean()), 1)
+    saturation = 0.6 + 0.6 * catalogue.relative_sizes
     rarest, total, rarity, partial = idf(1, catalogue.count), 0.0, {}, {}
     for term, share, rows, parts in query_terms(catalogue, query):
         amounts: Scores | np.float32 = np.float32(1)
         if len(parts):
-            amounts = np.repeat(np.array([1, _PART], np.float32), [len(rows), len(parts)])
-            rows = np.append(rows, parts)
+            amounts = np.array([1, _PART], np.float32).repeat([len(rows), len(parts)])
+            rows = np.concatenate([rows, parts])
         weight = share * idf(max(len(rows), 1), catalogue.count) / rarest
         total += weight
         if not len(rows):
@@ -82,30 +82,31 @@ def keywords(catalogue: Catalogue, query: Query) -> Keywords:
             partial[term] = rows
         rarity[term] = weight
         own[rows] += weight * amounts
-        nearby += catalogue.spread(rows, weight * amounts)
+        spread = catalogue.spread(rows, weight * amounts)
+        nearby = spread if nearby is None else np.add(nearby, spread, out=nearby)
         hits = np.bincount(catalogue.note[rows], minlength=len(notes)).astype(np.float32)
         notes += share * idf(int(np.count_nonzero(hits)), len(notes)) * hits / (hits + saturation)
     for terms in () if query.text.isascii() else _unspaced_words(query.text, catalogue.index):
         if all(term in partial for term in terms):
-            matches[reduce(np.intersect1d, map(partial.__getitem__, terms))] = True
-    return Keywords(matches, own, nearby, notes, total, rarity)
+            matches[reduce(_in_both, map(partial.__getitem__, terms))] = True
+    return Keywords(matches, own, own if nearby is None else nearby, notes, total, rarity)
 
 
 def query_terms(catalogue: Catalogue, query: Query) -> Iterator[tuple[str, float, Rows, Rows]]:
     """Each term, the share of a word that it is, and the rows that have it whole, and in part."""
     spelled = {term: word for word, term in spelled_terms(query.text)}
-    language = stated = language_of(query.text)
+    language = stated = query.language
     if language is UNKNOWN:
         language = next((one for one in catalogue.languages if one is not UNKNOWN), ENGLISH)
-    function_words = set(language.function_words.split())
+    function_words = _function_words(language)
     if function_words.issuperset(spelled.values()):
-        function_words.clear()
-    stemmed = [one for one in catalogue.languages if has_own_stems(one)]
+        function_words = frozenset()
+    stemmed = _stemmed(catalogue.index)
     terms = query.terms
     if language.code == "vi":
         terms = terms + syllable_pairs(query.text)[: len(terms)]
     for term in dict.fromkeys(terms):
-        word, forms, parts = spelled.get(term, term), [term], _NONE
+        word, forms, parts = spelled.get(term, term), [term], NO_ROWS
         share = _FUNCTION_WORD if word in function_words else 1.0
         if not term.isascii():
             share *= next((part for runs, part in _SHARES if re.fullmatch(runs, term)), 1)
@@ -114,7 +115,25 @@ def query_terms(catalogue: Catalogue, query: Query) -> Iterator[tuple[str, float
             if stated is not ENGLISH:
                 parts = _in_compounds(catalogue, word, term)
         rows = catalogue.holding(*forms)
-        yield term, share, rows, np.setdiff1d(parts, rows) if len(parts) else parts
+        if len(parts):
+            (is_part := mask_of(parts, catalogue.count))[rows] = False
+            parts = is_part.nonzero()[0]
+        yield term, share, rows, parts
+
+
+@memoized
+def _stemmed(index: Index) -> list[Language]:
+    """The notes' languages in which a word has a stem of its own."""
+    return [one for one in catalogue_of(index).languages if has_own_stems(one)]
+
+
+@cache
+def _function_words(language: Language) -> frozenset[str]:
+    return frozenset(language.function_words.split())
+
+
+def _in_both(rows: Rows, others: Rows) -> Rows:
+    return rows[is_among(rows, others)]
 
 
 def _in_compounds(catalogue: Catalogue, word: str, term: str) -> Rows:
@@ -124,7 +143,8 @@ def _in_compounds(catalogue: Catalogue, word: str, term: str) -> Rows:
     ends = [end for stem in stems if len(stem) >= (4 if joining else 5) for end in part_terms(stem)]
     # A compound is a kind of its last part: a Mietvertrag is a Vertrag.
     heads = [stem_term(word[at:], one) for one in joining for at in range(4, len(word) - 4)]
-    return np.append(catalogue.holding(*ends, ending="*"), catalogue.holding(*heads))
+    rows = catalogue.holding(*ends, ending="*")
+    return np.concatenate([rows, catalogue.holding(*heads)]) if heads else rows
 
 
 def _unspaced_words(text: str, index: Index) -> Iterator[list[str]]:
@@ -145,4 +165,5 @@ def _is_japanese(index: Index) -> bool:
 
 
 def idf(matches: int, total: int) -> float:
+    """A term's inverse document frequency, as BM25 has it."""
     return math.log(1 + (total - matches + 0.5) / (matches + 0.5))

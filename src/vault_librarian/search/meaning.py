@@ -8,7 +8,8 @@ from ..errors import StorageError
 from ..index.database import memoized
 from ..index.languages import languages_line, languages_of
 from ..index.queries import Index
-from .catalogue import Mask, Rows, Scores, best, catalogue_of
+from .arrays import Mask, Rows, Scores, best, is_among
+from .catalogue import catalogue_of
 from .encoder import Encoder, is_loaded, load_encoder
 from .model import ENGLISH, MULTILINGUAL, Model
 from .vectors import Vector, Vectors
@@ -74,7 +75,7 @@ class Meaning:
         """The similarity of each row to `vector`, or 0 for a row that has no vector."""
         cosines: Scores = self.vectors.values(self.places[rows]) @ vector
         if len(self.missing):
-            cosines[np.isin(rows, self.missing)] = 0
+            cosines[is_among(rows, self.missing)] = 0
         return cosines
 
     def typical_cosine(self, vector: Vector) -> float:

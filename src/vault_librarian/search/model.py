@@ -3,11 +3,10 @@
 import os
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from .. import user
 from ..errors import SettingsError, StorageError
@@ -21,8 +20,7 @@ _SETTINGS = (*_KEYED, "pooling", "unrelated")
 _PACKAGES = ("onnxruntime", "onnx", "sentencepiece", "tokenizers")  # the `meaning` extra
 
 
-@dataclass(frozen=True)
-class Model:
+class Model(NamedTuple):
     """A sentence encoder. The `[embeddings]` table of config.toml sets all but the last fields."""
 
     model: str = "Xenova/all-MiniLM-L6-v2"  # on the Hugging Face hub, or a folder
@@ -38,12 +36,9 @@ class Model:
     @classmethod
     def configured(cls, suited: "Callable[[], Model] | None" = None) -> "Model | None":
         """The user's choice, or else the `suited` model. None if meaning is off or cannot run."""
-        if missing_package():
-            return None
         if os.environ.get("LIBRARIAN_EMBEDDINGS", "").lower() in ("off", "0", "false", "no"):
             return None
-        table = user.read_config().get("embeddings", {})
-        if table is False:
+        if missing_package() or (table := user.read_config().get("embeddings", {})) is False:
             return None
         if table == {}:
             return suited() if suited else ENGLISH
@@ -54,7 +49,7 @@ class Model:
             )
         name = table.get("model", "english")
         if ours := _BY_NAME.get(name):
-            return replace(ours, **table | {"model": ours.model})
+            return ours._replace(**table | {"model": ours.model})
         folder = Path(name).expanduser()
         file = next((one for one in _USUAL_FILES if (folder / one).is_file()), _USUAL_FILES[1])
         return cls(**{"revision": "main", "file": file, "megabytes": None} | table)

@@ -1,8 +1,7 @@
 """Reads a query: its terms, the phrases that must appear as typed, and its rewordings."""
 
-import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from ..errors import InputError
 from ..model.languages import ENGLISH, Language, language_of
@@ -14,13 +13,17 @@ from .dates import Span, spans_in
 MAX_REWORDINGS = 5
 _MAX_CHARACTERS = 10_000
 _MAX_TERMS = 500
+_QUOTED = regex(r'(?<![a-zA-Z\d])["“]([^"“”]+)["”]')
+_SYMBOL = regex(r"[!-/:->@\[-`{-~]")
 _LINE_BREAK = regex(r"(?:\\|<br ?/?>)?\n[ \t>]*|<br ?/?>")  # with a quote's marks
-_NEEDLESS_SPACE = f" (?<=[{UNSPACED}，。、] )(?=[{UNSPACED}])"  # slow to compile, so on demand
+_NEEDLESS_SPACE = regex(f" (?<=[{UNSPACED}，。、] )(?=[{UNSPACED}])")
 
 
-@dataclass(frozen=True)
-class Query:
+class Query(NamedTuple):
+    """One wording of what is asked, with any others."""
+
     text: str
+    language: Language
     terms: list[str]  # in order, with repeats
     phrases: list[str]  # those in quotes, in `plain` form
     literal: str | None  # the whole query, if it is to be matched with its symbols, as in C++
@@ -35,22 +38,22 @@ class Query:
         if any(len(one) > _MAX_CHARACTERS for one in (text, *also)):
             raise InputError(f"A query can be at most {_MAX_CHARACTERS:,} characters. Shorten it.")
         first, *others = [*filter(None, dict.fromkeys(map(_tidy, (text, *also))))] or [""]
-        return replace(cls._of(first), also=tuple(map(cls._of, others)))
+        return cls._of(first, tuple(map(cls._of, others)))
 
     def dates(
         self, periods: Periods, years: Sequence[int], languages: Iterable[Language] = ()
     ) -> list[Span]:
         """The spans of days that it names, in English, its own language or one of these."""
-        own = language_of(self.text)
-        return spans_in(self.text, () if own is ENGLISH else {own, *languages}, periods, years)
+        languages = () if self.language is ENGLISH else (self.language, *languages)
+        return spans_in(self.text, languages, periods, years)
 
     @classmethod
-    def _of(cls, text: str) -> "Query":
+    def _of(cls, text: str, also: tuple["Query", ...] = ()) -> "Query":
         terms = terms_of(text).split()[:_MAX_TERMS]
-        quoted = re.findall(r'(?<![a-zA-Z\d])["“]([^"“”]+)["”]', text)
-        phrases = [plain(phrase) for phrase in quoted if phrase.strip()]
-        is_literal = not terms or (" " not in text and re.search(r"[!-/:->@\[-`{-~]", text))
-        return cls(text, terms, phrases, plain(text) if is_literal and not phrases else None)
+        phrases = [plain(phrase) for phrase in _QUOTED.findall(text) if phrase.strip()]
+        is_literal = not terms or (" " not in text and _SYMBOL.search(text))
+        literal = plain(text) if is_literal and not phrases else None
+        return cls(text, language_of(text), terms, phrases, literal, also)
 
 
 def plain(text: str) -> str:
@@ -59,7 +62,7 @@ def plain(text: str) -> str:
     if ">" in text or "\\" in text:
         text = _LINE_BREAK.sub(" ", text)
     text = " ".join(text.split())
-    return text if text.isascii() else re.sub(_NEEDLESS_SPACE, "", text)
+    return text if text.isascii() else _NEEDLESS_SPACE.sub("", text)
 
 
 def _tidy(text: str) -> str:

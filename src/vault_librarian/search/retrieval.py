@@ -12,18 +12,21 @@ from ..index.filters import Filters
 from ..index.languages import languages_line
 from ..index.passages import Flag
 from ..index.queries import Index
-from ..memory.decisions import successor
 from ..memory.tasks import ledger
+from ..model.calls import argument
 from ..model.entry import ABOUT, ANY_TIME, Entry, Excerpt, in_scope, project_key
 from ..model.words import UNSPACED, terms_of
-from .catalogue import Catalogue, Mask, best, catalogue_of
+from ..patterns import regex
+from .arrays import Mask, mask_of
+from .catalogue import Catalogue, catalogue_of
 from .query import Query, plain
-from .ranking import rank
+from .ranking import Ranking
 from .weights import STRONG
 
 _LONGEST_TURN = 10  # passages
+_CHECKBOX = regex(r"\[.\]")
 _TURN = Flag.PERSON | Flag.STARTS_TURN
-_REWORD = "with `also`: two rewordings, in the words and language that the notes would use."
+_REWORDINGS = "two rewordings, in the words and language that the notes would use."
 
 
 def retrieve(
@@ -40,7 +43,7 @@ class Retrieval:
     def __init__(self, index: Index, query: Query, filters: Filters) -> None:
         self._index, self._query, self._filters = index, query, filters
         self._catalogue, self._allowed = catalogue_of(index), allowed_by(index, filters)
-        self._ranking = rank(index, query, self._allowed)
+        self._ranking = Ranking(index, query, self._allowed)
         self._places = self._find_places()
 
     @cached_property
@@ -59,9 +62,10 @@ class Retrieval:
             advice = "The matches are weak: the notes may not say." if self.evidence else None
         elif self.evidence < STRONG and not self._query.phrases:
             verdict = "The matches are weak." if self.evidence else "Nothing is close."
-            advice = f"{verdict} Try again {_REWORD} {languages_line(self._index) or ''}".strip()
+            advice = f"{verdict} Try again with {argument('also')}: {_REWORDINGS}"
+            advice = " ".join(filter(None, [advice, languages_line(self._index)]))
         if advice and self._filters.project:
-            advice += ' project="all" searches the other projects too.'
+            advice += f" {argument('project', 'all')} searches the other projects too."
         return " ".join(filter(None, [self._ranking.notice, advice])) or None
 
     def excerpts(self, count: int, *, with_neighbours: bool) -> Iterator[Excerpt]:
@@ -78,12 +82,7 @@ class Retrieval:
             yield from rows if with_neighbours else rows[:1]
         # A context has room for what is near a quoted phrase, or close to it. A search does not.
         if with_neighbours or not (query.phrases or (is_exact and not query.also)):
-            yield from self._ranked(ranking.related if with_neighbours else ranking.matches, count)
-
-    def _ranked(self, among: Mask, count: int) -> list[int]:
-        among = among if self._allowed is None else among & self._allowed
-        keys = self._catalogue.records["key"]  # so that the index's history plays no part
-        return list(best(self._ranking.scores, count, among, keys).tolist())
+            yield from (ranking.related if with_neighbours else ranking.matches)(count).tolist()
 
     def _exact(self) -> Iterator[range]:
         """The places, each of which is looked for only once, and only if it is wanted."""
@@ -105,7 +104,7 @@ class Retrieval:
             text = plain(f"{entry.path} {entry.heading} {''.join(parts)}")
             return all(pattern.search(text) for pattern in patterns)
 
-        for row in self._ranked(_may_hold(catalogue, phrases, reach), catalogue.count):
+        for row in self._ranking.ordered(_may_hold(catalogue, phrases, reach)).tolist():
             passages: list[Excerpt] = []
             for last in range(row, min(row + reach + 1, catalogue.ends[catalogue.note[row]])):
                 if self._allowed is not None and not self._allowed[last]:
@@ -161,9 +160,8 @@ def _may_hold(catalogue: Catalogue, phrases: list[str], reach: int) -> Mask:
         return catalogue.of_entries(catalogue.index.passages.entries_holding(word))
     has_all = np.ones(catalogue.count, bool)
     for term in terms:
-        is_near = np.zeros(catalogue.count, bool)
-        is_near[np.maximum(catalogue.holding(term) - np.arange(reach + 1)[:, None], 0)] = True
-        has_all &= is_near
+        near = np.maximum(catalogue.holding(term) - np.arange(reach + 1)[:, None], 0)
+        has_all &= mask_of(near, catalogue.count)
     return has_all
 
 
@@ -179,13 +177,21 @@ def _successors_first(
 ) -> Iterator[Excerpt]:
     """The passages, each reversed decision after what replaced it, whatever that one's words."""
     for passage in found:
-        latest: Entry | None = passage.entry
-        for _ in range(20):  # links typed by hand can go round in a circle
-            if latest and latest.status == "superseded":
-                latest = successor(index, latest)
-        if latest and latest is not passage.entry and in_scope(latest.projects, filters.project):
+        latest = passage.entry.status == "superseded" and _latest(index, passage.entry)
+        if latest and in_scope(latest.projects, filters.project):
             yield from [Excerpt.whole(latest)] * (latest.date <= (filters.until or ANY_TIME))
         yield passage
+
+
+def _latest(index: Index, entry: Entry) -> Entry | None:
+    """What stands in place of a superseded entry, after any further reversals."""
+    from ..memory.decisions import successor
+
+    latest: Entry | None = entry
+    for _ in range(20):  # links typed by hand can go round in a circle
+        if latest and latest.status == "superseded":
+            latest = successor(index, latest)
+    return latest
 
 
 def _as_they_stand(
@@ -199,12 +205,17 @@ def _as_they_stand(
 
             for shown in current(index, [entry]):
                 yield passage if shown == entry else Excerpt.whole(shown)
-        elif ("[" in entry.text or " " in entry.projects) and entry.line != ABOUT:
+        elif entry.line != ABOUT and (" " in entry.projects or _may_hold_task(index, entry)):
             for shown in ledger(index).up_to_date([entry], project):
                 if (passage := passage._replace(entry=shown)).text.strip():
                     yield passage
         else:
             yield passage
+
+
+def _may_hold_task(index: Index, entry: Entry) -> bool:
+    """Whether it is worth reading the ledger for. Logseq's tasks have no checkbox."""
+    return bool(index.vault.settings.tasks.logseq_keyword or _CHECKBOX.search(entry.text))
 
 
 def _distinct(passages: Iterable[Excerpt]) -> Iterator[Excerpt]:

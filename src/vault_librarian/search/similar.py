@@ -6,7 +6,8 @@ import numpy as np
 
 from ..index.passages import Flag
 from ..index.queries import Index
-from .catalogue import Catalogue, Scores, best, catalogue_of
+from .arrays import Scores, best, mask_of
+from .catalogue import Catalogue, catalogue_of
 from .meaning import meaning_of
 
 _WORDS = 40
@@ -46,10 +47,10 @@ def _by_words(catalogue: Catalogue, file: int) -> Scores:
     )
     scores, total = np.zeros(len(catalogue.files), np.float32), 1e-9
     for term, count in counts.most_common(_WORDS):
-        notes = np.unique(catalogue.note[catalogue.holding(term)])
+        notes = mask_of(catalogue.note[catalogue.holding(term)], len(scores)).nonzero()[0]
         weight = np.log(1 + count) * np.log((1 + len(scores)) / max(len(notes), 1))
         scores[notes] += weight
         total += weight
     # A long note shares words with everything.
-    length = np.maximum(catalogue.sizes / max(4 * float(catalogue.sizes.mean()), 1), 1)
+    length = np.maximum(catalogue.relative_sizes / 4, 1)
     return np.asarray(scores / total / np.sqrt(length), np.float32)
