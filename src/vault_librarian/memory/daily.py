@@ -8,6 +8,7 @@ from itertools import islice, takewhile
 
 from ..errors import NotFoundError, RefusedError
 from ..index.queries import Index
+from ..model.calls import tool
 from ..model.entry import Entry, in_scope
 from ..model.headings import HEADINGS, heading_for
 from ..model.regions import CARRIED, MARKER
@@ -80,7 +81,9 @@ def daily_note(draft: Draft, index: Callable[[], Index], day: date) -> str:
             return path
     except NotFoundError:
         whose = "Today" if day == draft.vault.periods.today() else day
-        raise RefusedError(f"{whose}'s note is private. Use write_note on another note.") from None
+        raise RefusedError(
+            f"{whose}'s note is private. Use {tool('write_note')} on another note."
+        ) from None
     for file in index().files_dated("daily", str(day), str(day)):
         is_same = file.path.lower().endswith(os.path.basename(path).lower())
         if is_same or draft.vault.periods.is_day_alone(file.path):
