@@ -109,16 +109,17 @@ def _own_latest(librarian: Librarian, writes: set[str] | None) -> str:
 def _validated(name: str, arguments: dict[str, Any]) -> dict[str, Any]:
     """The arguments, converted to their parameters' types. A null counts as not given."""
     model, given = _model(name), {key: one for key, one in arguments.items() if one is not None}
-    for one in (one for one in describe(name).parameters if one.name in given):
+    for one in [one for one in describe(name).parameters if one.name in given]:
         if given[one.name] == "" and (one.choices or one.type is not str):
             del given[one.name]
         else:
             given[one.name] = one.parsed(given[one.name])
     try:
-        return model.model_validate(given).model_dump(exclude_unset=True)
+        values = vars(model.model_validate(given))
     except ValidationError as error:
         faults = "; ".join(f"{one['loc'][0]}: {one['msg']}" for one in error.errors())
         raise InputError(f"{faults}. {name} takes: {', '.join(model.model_fields)}.") from None
+    return {key: values[key] for key in given}
 
 
 @cache
