@@ -7,6 +7,7 @@ import pytest
 from conftest import run
 from test_hosted import machine, notes, relay  # noqa: F401
 
+from vault_librarian import user
 from vault_librarian.clients.known import CLIENTS
 from vault_librarian.clients.registration import NAME, installed
 from vault_librarian.index.refresh import quietly
@@ -87,11 +88,52 @@ def test_doctor_says_that_a_server_drops_turns(laptop, vault):
         assert "fault Claude Code: Captured turns are dropped." in str(examine(None, quietly))
 
 
-def test_doctors_advice_does_not_start_sending_prompts(laptop):
+def test_repairing_the_hooks_does_not_start_sending_prompts(laptop):
     setup(laptop, "--no-capture", "--no-recall")
     (laptop.home / ".claude/settings.json").unlink()
+    assert "--recall turns it on" in setup(laptop)
+    assert jobs(laptop) == ()
+
+
+def test_restrictions_hold_until_they_are_lifted(vault, tmp_path):
+    def kept(*words):
+        run("setup", "codex", *words)
+        return installed("codex").is_read_only, installed("codex").jobs
+
+    run("init", tmp_path / "default")
+    assert kept("--read-only", "--no-recall") == kept() == (True, ())
+    assert kept("--read-write", "--recall", "--dry-run") == kept() == (True, ())
+    assert kept("--vault", vault.root) == (True, ())
+    assert kept("--read-write") == kept() == (False, ())
+    assert kept("--recall", "--read-only") == kept() == (True, ("recall",))
+    run("setup", "codex", "--remove")
+    assert kept() == (False, ("recall",))
+
+
+def test_an_earlier_versions_client_stays_read_only_and_gains_recall(vault):
+    vault.run("setup", "codex", "--read-only", "--no-recall")
+    (user.folder("state") / "clients.json").unlink()
+    assert "--read-write gives" in vault.run("setup", "codex")
+    assert (installed("codex").is_read_only, installed("codex").jobs) == (True, ("recall",))
+
+
+@pytest.mark.parametrize("words", [[], ["--read-only"]])
+def test_only_the_users_own_restriction_outlasts_a_read_only_token(words, laptop, vault):
+    for name, read_only, options in [("guest", True, words), ("owner", False, [])]:
+        token = tokens.add(name, str(vault.root), read_only=read_only).token
+        setup(laptop, "--url", laptop.host.url, *options, input=token)
     with laptop.here():
-        assert "--no-recall`" in str(examine(None, quietly))
+        assert installed("claude-code").is_read_only == bool(words)
+
+
+def test_a_client_keeps_its_own_vault_while_that_is_one(vault, tmp_path):
+    run("init", default := tmp_path / "default")
+    vault.run("setup", "codex", "--capture")
+    assert "It keeps its own vault" in run("setup", "codex")
+    assert installed("codex").vault == vault.root
+    (vault.root / "AGENTS.md").unlink()
+    run("setup", "codex")
+    assert (installed("codex").vault, installed("codex").jobs) == (default, ("recall",))
 
 
 def test_an_earlier_versions_settings_are_no_fault(vault):

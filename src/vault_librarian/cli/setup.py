@@ -42,18 +42,24 @@ def init(path: str | None, share: "Share | None", git: bool) -> None:
 @click.command(cls=Command, epilog=f"CLIENT is one of: {', '.join(CLIENTS)}.")
 @click.argument("client", type=click.Choice(list(CLIENTS), case_sensitive=False), metavar="CLIENT")
 @click.option("--url", metavar="URL", help="A hosted vault. Its token is asked for, or piped in.")
-@click.option("--read-only", is_flag=True, help="Offer it no tools that write.")
+@click.option(
+    "--read-only/--read-write",
+    default=None,
+    help="Offer it no tools that write. Default: as before, or read-write.",
+)
 @click.option(
     "--capture/--no-capture",
     default=None,
     help="Save its conversations as notes. Default: as before, or ask, or with no terminal off.",
 )
-@click.option("--no-recall", is_flag=True, help="Do not add past records to a prompt.")
+@click.option(
+    "--recall/--no-recall",
+    default=None,
+    help="Add past records to a prompt. Default: as before, or on.",
+)
 @click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
 @click.option("--remove", is_flag=True, help="Take out what setup put in.")
-def setup(
-    client: str, url: str | None, no_recall: bool, remove: bool, dry_run: bool, **choices: Any
-) -> None:
+def setup(client: str, url: str | None, remove: bool, dry_run: bool, **choices: Any) -> None:
     """Connect an assistant, for all your projects: the server, the hooks and the skill."""
     from ..clients.registration import installed
     from ..clients.remote import Host
@@ -63,7 +69,7 @@ def setup(
         is_watched = sys.stdin.isatty() and sys.stderr.isatty()
         return is_watched and not dry_run and click.confirm(question, err=True)
 
-    choices |= {"recall": not no_recall, "dry_run": dry_run, "ask": ask}
+    choices |= {"dry_run": dry_run, "ask": ask}
     if remove:
         show(disconnect(client, dry_run=dry_run))
     elif url is None and not named_vault() and (launch := installed(client)) and launch.is_hosted:

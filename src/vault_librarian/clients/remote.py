@@ -28,8 +28,7 @@ _NO_SUCH_METHOD = -32601
 _URL = regex(r"(?a)https?://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/[\w.~%/-]*)?")
 _CHECK_SERVER = "Check that `librarian serve --http` is running there."
 _ADVICE = {
-    401: "The token is wrong or revoked. Run `librarian setup {client} --url {url}` with another, "
-    "and with the same options as before.",
+    401: "The token is wrong or revoked. Run `librarian setup {client} --url {url}` with another.",
     404: "Check the URL, and that the proxy passes it on.",
     413: "The proxy has to allow requests of 4 MiB.",
     421: "Start the server with --allow-host and this name.",

@@ -20,7 +20,7 @@ from ...clients.registration import (
 )
 from ...clients.remote import Host
 from ...clients.settings_file import SettingsFile
-from ...clients.setup import needed_steps
+from ...clients.steps import needed_steps
 from ...clients.transcripts import newest
 from ...conversations.excluded import exclusions
 from ...conversations.saving import check_folder
@@ -79,11 +79,11 @@ def _recall(vault: Location) -> Iterator[Verdict]:
 
 def _capture(vault: Location) -> Iterator[Verdict]:
     excluded = exclusions()
-    catch_up(vault, _SAVING_SECONDS)  # so that a fault which has been mended is not reported
+    catch_up(vault, _SAVING_SECONDS)  # so that a fault which has been fixed is not reported
     last, count = outcomes(vault), len(waiting(vault))
     if count and "saving" in last:
         found = f"{plural(count, 'turn')} could not be saved. {last['saving'][1]}"
-        yield "fault", found, "They are kept until that is mended."
+        yield "fault", found, "They are kept until that is fixed."
     elif count:
         yield "note", f"{plural(count, 'turn')} will be saved once the vault is free.", ""
     if not _is_on("capture", vault):
@@ -179,7 +179,7 @@ def _transcripts(name: str) -> Iterator[Verdict]:
         else:
             yield "note", found, "That is as it should be if nothing was typed there."
     elif files:
-        yield "ok", f"Each of the newest {len(files)} yields turns.", ""
+        yield "ok", f"Turns can be read from the newest {plural(len(files), 'file')}.", ""
 
 
 def _is_set(setting: Setting) -> bool:
@@ -187,14 +187,10 @@ def _is_set(setting: Setting) -> bool:
 
 
 def _setup_step(name: str, launch: Launch | None = None) -> str:
-    """The command that sets a client up again as it was."""
+    """The command that sets a client up, for the vault that it has now if there is a launch."""
     words = ["librarian", "setup", name]
     if launch:
         words += ["--url" if launch.is_hosted else "--vault", str(launch.vault)]
-        words += ["--read-only"] * launch.is_read_only
-        # With no job at all, a local one may be from before there was recall.
-        had_choice = bool(launch.jobs or (launch.is_hosted and CLIENTS[name]().turn_hooks))
-        words += ["--no-recall"] * (had_choice and "recall" not in launch.jobs)
     return f"Run `{shell_line(words)}`."
 
 
