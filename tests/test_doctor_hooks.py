@@ -33,9 +33,9 @@ def test_running_the_hooks_leaves_no_trace(vault):
     ("module", "code", "expected"),
     [
         (
-            "click",
-            "raise ImportError('No click.')",
-            "start hook exits with 1. ImportError: No click.",
+            "sitecustomize",
+            "import os; os.write(2, b'No way in.'); os._exit(3)",
+            "start hook exits with 3. No way in.",
         ),
         (
             "sitecustomize",

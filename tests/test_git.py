@@ -88,3 +88,9 @@ def test_a_vault_that_a_repository_tracks_gets_no_repository_of_its_own(vault):
     run("init", vault.root, "--git")
     vault.librarian.remember("Words")
     assert last_commit(vault)[3:] == ["A", "vault/daily/2027-01-06.md"]
+
+
+def test_init_says_that_it_did_not_commit_the_notes_that_were_there(vault):
+    vault.write("Diary.md", "Mine.\n")
+    assert "not in git yet" in run("init", vault.root, "--git")
+    assert "not in git yet" not in run("init", vault.root, "--git")

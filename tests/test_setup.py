@@ -176,7 +176,7 @@ def test_their_hooks_keep_their_places_and_their_additions_stay(vault, scratch_h
 )
 def test_a_broken_file_stops_it_before_any_change(text, vault, scratch_home):
     file = put(scratch_home / ".claude/settings.json", text)
-    with pytest.raises(LibrarianError, match=r"settings\.json.*Mend it"):
+    with pytest.raises(LibrarianError, match=r"settings\.json.*Fix it"):
         set_up("claude-code", vault)
     assert files_in(scratch_home) == {file: text.encode()}
 

@@ -5,8 +5,6 @@ In doubt the answer is no: instructions sent twice cost tokens, but unsent ones 
 
 from pathlib import Path
 
-from .settings_file import SettingsFile
-
 _CLAUDE_FILES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
 _CODEX_BYTES = 32 * 1024  # it drops the rest
 
@@ -49,6 +47,8 @@ def by_codex(agents: Path, cwd: Path) -> bool:
 
 def by_gemini(agents: Path, cwd: Path, folder: Path) -> bool:
     """Whether Gemini CLI loads it. It reads GEMINI.md, unless its settings name other files."""
+    from .settings_file import SettingsFile  # which every other hook can do without
+
     names = SettingsFile.read(folder / "settings.json").at("context", "fileName") or "GEMINI.md"
     return _is_among(agents, _up_to_repository(cwd), [names] if isinstance(names, str) else names)
 

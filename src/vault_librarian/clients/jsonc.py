@@ -38,7 +38,10 @@ class _Child:
 
 
 def loads(text: str) -> Any:
-    return _document(text).value
+    try:
+        return json.loads(text)  # many times quicker, and Claude Code's file can have megabytes
+    except ValueError:
+        return _document(text).value
 
 
 def is_blank(text: str) -> bool:

@@ -30,10 +30,10 @@ class SettingsFile:
     def values(self) -> dict[str, Any]:
         try:
             values = tomllib.loads(self._body) if self._is_toml else jsonc.loads(self._body)
-        except ValueError as error:
-            raise SettingsError(f"{self.path} cannot be read: {error}. Mend it.") from error
+        except (ValueError, RecursionError) as error:
+            raise SettingsError(f"{self.path} cannot be read: {error}. Fix it.") from error
         if not isinstance(values, dict):
-            raise SettingsError(f"{self.path} does not hold an object. Mend it.")
+            raise SettingsError(f"{self.path} does not hold an object. Fix it.")
         return values
 
     def at(self, *keys: str) -> Any:
@@ -62,7 +62,7 @@ class SettingsFile:
         return changed
 
     def malformed(self, *keys: str) -> SettingsError:
-        return SettingsError(f"In {self.path}, {'.'.join(keys)} has the wrong form. Mend it.")
+        return SettingsError(f"In {self.path}, {'.'.join(keys)} has the wrong form. Fix it.")
 
     @property
     def _is_toml(self) -> bool:

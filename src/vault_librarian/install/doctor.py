@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from functools import partial
 
 from .. import user
-from ..errors import LibrarianError
+from ..errors import LibrarianError, SettingsError
 from ..index.refresh import Progress
 from ..librarian import Librarian
 from .checks import clients, layout, machine
@@ -34,8 +34,7 @@ def examine(vault: str | None, progress: Progress) -> Report:
         librarian = Librarian(vault, progress=progress)
     except (LibrarianError, OSError) as error:
         root = None
-        is_unset = str(error).startswith("No vault is set")
-        if is_unset and (urls := clients.hosted_vaults()):
+        if _is_unset(vault) and (urls := clients.hosted_vaults()):
             findings.append(Finding("Vault", "ok", f"Hosted at {', '.join(urls)}."))
         else:
             findings.append(Finding("Vault", "fault", str(error)))
@@ -47,6 +46,15 @@ def examine(vault: str | None, progress: Progress) -> Report:
                 findings += run(subject, partial(check, librarian))
     findings += clients.connections(root)
     return Report(all(one.state != "fault" for one in findings), findings)
+
+
+def _is_unset(vault: str | None) -> bool:
+    """Whether no vault is named, and there is no default one."""
+    try:
+        user.find_vault(vault)
+    except SettingsError:
+        return True
+    return False
 
 
 def _configuration() -> Iterator[Verdict]:

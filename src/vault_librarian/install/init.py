@@ -51,7 +51,8 @@ def initialise(root: Path, share: Share | None, with_git: bool) -> list[str]:
             done = _add_missing(vault, vault.read(AGENTS) if is_vault else None, share, with_git)
         return [*done, "It is now the default vault."] if user.adopt_as_default(root) else done
     except (OSError, disk.OvertakenError) as error:
-        raise StorageError(f"Cannot set up {root}: {error or 'it changed meanwhile'}.") from error
+        cause = error if isinstance(error, OSError) else "it changed meanwhile. Run this again"
+        raise StorageError(f"Cannot set up {root}: {cause}.") from error
 
 
 def account_of(librarian: "Librarian") -> str:
@@ -94,11 +95,14 @@ def _add_missing(
         disk.replace((root / AGENTS).resolve(), agents.encode(), updated.encode())
         done.append(f"Added settings to {AGENTS}: {', '.join(wanted)}.")
     if with_git:
+        has_loose_notes = bool(notes) and not git.is_tracked(root)
         git.start_repository(root)
         if changed := add_missing_lines(vault):
             done.append(f"Added lines to {' and '.join(changed)}, so that clones merge cleanly.")
         git.commit_paths(root, [*files, AGENTS, *changed], "librarian init")
         done.append("Each write will be a git commit.")
+        if has_loose_notes:  # some may be personal, and a commit is for good
+            done.append("Your notes are not in git yet. In the vault, `git add --all` adds them.")
     if share == "all" and "visible_folders" in own:
         done.append(f"To share every folder, remove visible_folders from {AGENTS}.")
     return done

@@ -88,7 +88,7 @@ def status(root: Path) -> Status:
     name = record["scheduler"] if record.keys() == {"scheduler", "python", "time"} else None
     problem = _why_not_starting(root, record, run) if name else None
     if not problem and run and not run.is_ok:
-        problem = f"The last rotation failed: {run.message}\nMend that, and run `librarian rotate`."
+        problem = f"The last rotation failed: {run.message}\nFix that, and run `librarian rotate`."
     return Status(name, run, problem)
 
 

@@ -126,7 +126,7 @@ class Scheduler(ABC):
     def _failure(self, done: subprocess.CompletedProcess[bytes]) -> StorageError:
         encoding = "oem" if sys.platform == "win32" else "utf-8"
         complaint = (done.stderr or done.stdout).decode(encoding, "replace").strip().rstrip(".")
-        return StorageError(f"{self.program} failed: {complaint}. Mend that, or use --scheduler.")
+        return StorageError(f"{self.program} failed: {complaint}. Fix that, or use --scheduler.")
 
 
 class Systemd(Scheduler):

@@ -1,9 +1,9 @@
 """Checks of the vault: its settings, its repository and its index."""
 
-import shlex
 from collections.abc import Iterator
 
 from ... import user
+from ...clients.launch import shell_line
 from ...index.queries import Index
 from ...librarian import Librarian
 from ...markdown.note import Note
@@ -34,8 +34,8 @@ def _git(librarian: Librarian) -> Iterator[Verdict]:
     if not is_tracked(vault.root):
         return
     if missing_lines(vault) or not vault.settings.git_commit:
-        fix = f"Run `{shlex.join(['librarian', 'init', str(vault.root), '--git'])}`."
-        yield "note", "Two clones will conflict: .gitattributes is not set up for merging.", fix
+        fix = f"Run `{shell_line(['librarian', 'init', str(vault.root), '--git'])}`."
+        yield "note", "Two clones will conflict: the vault is not set up for merging.", fix
     else:
         yield "ok", "Clones merge their entries and lists by themselves.", ""
 
