@@ -291,6 +291,31 @@ def test_nothing_said_in_an_excluded_project_is_sent(machine, relay, vault):
     assert not re.search("ledger|Said before", "".join(relay.seen) + notes(vault))
 
 
+@pytest.mark.anyio
+@pytest.mark.parametrize("place", ["'~/laptop-code'", "'example.org/acme/billing'", "3"])
+async def test_an_excluded_project_is_not_named_to_the_server(place, machine, relay, vault):
+    laptop = machine()
+    with laptop.here():
+        exclude(f"exclude = [{place}]")
+    async with laptop.client() as client:
+        await client.call_tool("remember", {"text": "Invoices have no gaps", "kind": "decision"})
+    assert "Invoices have no gaps" in laptop.start()
+    assert not re.search("acme|billing|laptop-code", f"{relay.seen} {vault.snapshot()}")
+    vault.librarian.save_project("boat")
+    assert "no gaps" not in vault.context(project="boat")
+    assert "no gaps" in machine("desktop").start()  # which does not exclude it
+
+
+@pytest.mark.parametrize("repo", [REMOTE, "Acme/Billing", "~/laptop-code"])
+def test_an_excluded_project_keeps_the_memory_that_it_has(repo, machine, relay, vault):
+    vault.write("projects/pay/context.md", f"---\nrepo: {repo}\n---\nPaid monthly.\n")
+    laptop = machine()
+    with laptop.here():
+        exclude("exclude = ['~/laptop-code']")
+    assert "Paid monthly." in laptop.start()
+    assert not re.search("acme|billing|laptop-code", "".join(relay.seen))
+
+
 @pytest.mark.parametrize("how", ["excluded", "private"])
 def test_the_server_keeps_its_own_projects_out(how, machine, vault):
     if how == "excluded":

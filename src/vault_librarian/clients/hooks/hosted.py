@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ... import user
-from ...errors import RefusedError
+from ...errors import RefusedError, SettingsError
 from ...memory.repositories import RemoteFolder
 from ...model.caps import Cap
 from ..remote import FOLDER_KEY, Host, UnreachableError, encoded
@@ -108,8 +108,14 @@ class HostedVault:
 
 
 def naming(folder: RemoteFolder) -> dict[str, Any]:
-    """The parameters that tell the server which folder a request is from."""
-    return {"_meta": {FOLDER_KEY: folder._asdict()}}
+    """The parameters that say which folder a request is from. An excluded one goes as hashes."""
+    from ...conversations.excluded import is_excluded
+
+    try:
+        is_hidden = is_excluded(folder)
+    except SettingsError:  # the list has a mistake, so any folder may be meant
+        is_hidden = True
+    return {"_meta": {FOLDER_KEY: (folder.hashed() if is_hidden else folder)._asdict()}}
 
 
 def _batches(turns: "list[Turn]") -> Iterator[list[dict[str, Any]]]:
