@@ -198,13 +198,13 @@ def _install(
 def _account_of(jobs: Jobs, folder: str) -> str:
     """What the hooks do on each turn, and how to change that."""
     recall = "on." if "recall" in jobs else "off: --recall turns it on."
-    capture = "not saved: --capture turns that on."
+    capture = "Conversations are not saved: --capture turns that on."
     if "capture" in jobs:
         capture = (
-            f"saved in {folder}.\n"
+            f"Conversations are saved in {folder}.\n"
             f"To keep a project out, list it under [capture] exclude in {user.config_file()}."
         )
-    return f"Recall on a prompt is {recall} Conversations are {capture}"
+    return f"Recall on a prompt is {recall} {capture}"
 
 
 def _carry_out(name: str, launch: Launch | None, steps: list[Step], dry_run: bool) -> list[str]:
