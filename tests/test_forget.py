@@ -140,3 +140,34 @@ def test_a_purge_does_not_claim_text_that_is_still_in_a_note(vault):
     with pytest.raises(NotFoundError, match="It is in"):
         vault.librarian.forget("gerenuk", purge=True)
     assert len(vault.librarian.history().writes) == 1
+
+
+@pytest.mark.parametrize(
+    ("line", "what"),
+    [
+        ("Купить новый велосипед весной", "новый велосипед"),
+        ("明天去北京开会，然后回家", "去北京开会"),
+        ("Résumé for the naïve café", "naïve café"),
+        ("कल बाज़ार जाना है", "बाज़ार जाना"),
+        ("It is not to be", "not to be"),
+        ("See [[Gauges|the tide gauges]] for C++", "the tide gauges"),
+        ("Token " + "字" * 130 + "abcdefghij" * 3 + "字" * 130, "abcdefghij" * 3),
+    ],
+)
+def test_words_of_any_script_name_an_entry(vault, line, what):
+    vault.write("notes/Log.md", f"- Kept\n- {line}\n")
+    vault.librarian.forget(what)
+    assert vault.read("notes/Log.md") == "- Kept\n"
+
+
+def test_a_purge_wipes_an_index_that_another_process_has_open(vault, scratch_home):
+    for n in range(60):
+        vault.write(f"notes/{n}.md", f"- Reading {n} of the gauge\n" * 40)
+    vault.write(DAY, "- Hire Zebulonq\n- Keep bees\n")
+    assert vault.librarian.search("zebulonq").results
+    vault.write(DAY, "- Hire Zebulonq\n- Keep wasps\n")
+    assert vault.librarian.search("wasps").results
+    vault.run("forget", "Zebulonq", "--purge")
+    assert files_with("ebulonq", vault.root, scratch_home) == []
+    assert not vault.librarian.search("zebulonq").results
+    assert vault.librarian.search("wasps").results

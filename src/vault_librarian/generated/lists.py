@@ -59,7 +59,7 @@ def project_table(index: Index, note: str) -> View:
 
 def knowledge_map(index: Index, note: str) -> View:
     folder = index.vault.settings.knowledge_folder
-    paths = [file.path for file in index.files("note", folder=folder)]
+    paths = [file.path for file in index.notes_in(folder)]
     more = [f"- The rest: `librarian list --folder {folder}`"] * (len(paths) > MAX_MAPPED)
 
     def lines(link: Linker) -> list[str]:

@@ -118,18 +118,17 @@ class Names:
             AND value.type = 'text'"""
         return self._db.execute(sql).fetchall()
 
-    @memoized
-    def load_all(self) -> None:
-        """Read every name in one query, ahead of a job that would ask for most of them."""
-        named = self.memo[Names] = defaultdict[str, dict[str, str]](dict)
-        for name, path, state in self._db.execute("SELECT name, path, state FROM files"):
-            named[name][path] = state
+    def of_all_files(self, *, with_private: bool = True) -> Resolver:
+        """A resolver that has read every name in one query, for a job that needs most of them."""
+        named = defaultdict(list)
+        sql = "SELECT name, path FROM files WHERE ? OR state IN ('visible', 'unreadable')"
+        for name, path in self._db.execute(sql, (with_private,)):
+            named[name].append(path)
+        return Resolver(lambda name: named.get(name, ()))
 
     @memoized
     def _states(self, name: str) -> dict[str, str]:
         """The state of each file with a name, by path."""
-        if Names in self.memo:
-            return dict(self.memo[Names].get(name, ()))
         return dict(self._db.execute("SELECT path, state FROM files WHERE name = ?", (name,)))
 
     def _of_period(self, name: str) -> list[str]:

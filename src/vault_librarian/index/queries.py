@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from ..markdown.links import LinkKind
@@ -13,7 +13,9 @@ from ..vault.files import Role, Vault
 from .database import IN_LIST, Database, memoized
 from .filters import Filters
 from .names import Names
-from .passages import Passages
+from .passages import PLACE_BITS, Passages
+
+_PAGE = 50
 
 State = Literal["visible", "private", "unreadable", "pending"]
 
@@ -71,10 +73,21 @@ class Index:
 
     def files(self, *roles: Role, folder: str = "") -> list[File]:
         """The files with any of these roles, or else all, by path."""
-        where = f"role {IN_LIST}" if roles else "?"
-        start = "substr(path, 1, length(?2)) = ?2 COLLATE NOCASE" if folder else "?2 = ''"
-        listed = json.dumps(roles) if roles else True
-        return self._files(f"{where} AND {start}", listed, folder and f"{folder}/")
+        if folder:
+            return self.notes_in(folder)
+        return self._files(f"role {IN_LIST}", json.dumps(roles)) if roles else self._files("1")
+
+    def notes_in(self, folder: str) -> list[File]:
+        """The files with the role `note` in or below a folder, in any letter case."""
+        span = (f"{folder}/", f"{folder}0") if folder else ("", "\U0010ffff")  # 0 follows /
+        where = """id IN (SELECT id FROM files INDEXED BY files_by_folder
+            WHERE role = 'note' AND path COLLATE NOCASE >= ? AND path COLLATE NOCASE < ?)"""
+        return self._files(where, *span)
+
+    def roles(self) -> dict[str, Role]:
+        """Each file's role, by path and in no order. It costs a fraction of what `files` does."""
+        sql = "SELECT path, role FROM files WHERE +state IN ('visible', 'unreadable')"
+        return dict(self._db.execute(sql))
 
     @memoized
     def daily_paths(self) -> set[str]:
@@ -88,6 +101,12 @@ class Index:
     def files_with_problems(self) -> list[File]:
         return self._files("problem IS NOT NULL")
 
+    def files_with_secrets(self) -> list[File]:
+        return self._files("secret_line")
+
+    def files_with_regions(self) -> list[File]:
+        return self._files("has_regions")
+
     def files_with_other_names(self) -> list[File]:
         """The notes that are symbolic or hard links, and those of which a read failed."""
         return self._files("is_unwatched")
@@ -100,16 +119,26 @@ class Index:
         return sorted(files, key=lambda file: file.day or "", reverse=True)
 
     def files_matching(self, filters: Filters) -> list[tuple[str, str]]:
-        """The path and date of each note, newest first. A project's have an entry of its own."""
+        return list(self.notes_matching(filters))
+
+    def notes_matching(self, filters: Filters, sort: str = "newest") -> Iterator[tuple[str, str]]:
+        """The path and date of each note. A project's notes have an entry of its own.
+
+        They are fetched in pages that grow, since most callers want only the first few.
+        """
         where, *parameters = filters.on_files(self._db)
         if filters.project:
             where += """ AND f.id IN (SELECT file FROM entries
                 WHERE projects != '' AND instr(' ' || projects || ' ', ?))"""
             parameters.append(f" {project_key(filters.project)} ")
+        order = "f.date, f.path DESC" if sort == "oldest" else "f.date DESC, f.path"
         sql = f"""SELECT f.path, f.date FROM files f WHERE f.state = 'visible'
             AND f.date IS NOT NULL AND f.role NOT IN ('ignored', 'conflict', 'agents', 'index')
-            AND {where} ORDER BY f.date DESC, f.path"""
-        return self._db.execute(sql, parameters).fetchall()
+            AND {where} ORDER BY {order} LIMIT ? OFFSET ?"""
+        done = 0
+        while page := self._db.execute(sql, (*parameters, _PAGE + 10 * done, done)).fetchall():
+            yield from page
+            done += len(page)
 
     def days(self, role: Role, last: str = ANY_TIME) -> list[str]:
         """The days that have a daily note, or begin a weekly one, newest first."""
@@ -148,6 +177,12 @@ class Index:
         """A note's entries, in its own order."""
         return sorted(self._entries("f.path = ? AND NOT e.is_prose", path))
 
+    def entries_at(self, places: Iterable[tuple[str, int]]) -> list[Entry]:
+        """The entries that start at some paths and lines."""
+        where = """(f.path, e.line) IN (SELECT json_extract(value, '$[0]'),
+            json_extract(value, '$[1]') FROM json_each(?))"""
+        return self._entries(where, json.dumps(list(places)))
+
     def prose_in(self, path: str) -> list[Entry]:
         return sorted(self._entries("f.path = ? AND e.is_prose", path))
 
@@ -171,23 +206,32 @@ class Index:
     def entries_holding(self, text: str) -> list[Entry]:
         return self._entries("instr(e.text, ?) AND NOT e.is_prose", text)
 
-    def entries_like(self, words: str) -> list[Entry]:
-        """The entries that may hold some words, or be named by `path:line`, and not many others."""
+    def entries_like(self, words: str, *, are_whole: bool = False) -> list[Entry]:
+        """The entries that may hold some words, or be named by `path:line`, and not many others.
+
+        That takes a scan of every note, unless the words `are_whole` and so have search terms.
+        """
         clue = max(re.findall(r"[a-z]+|[^\W\x00-\u2e7f]+", words.lower()), key=len, default="")
-        where = """f.role IN ('daily', 'weekly', 'project', 'note', 'conversation', 'index')
-            AND (instr(lower(e.heading || e.text), ?) OR instr(?, f.path || ':') = 1)
-            AND NOT e.is_prose"""
-        return self._entries(where, clue, words.strip())
+        terms = _longest_terms(words) if are_whole else []
+        holders = f"SELECT rowid >> {PLACE_BITS} FROM search WHERE search MATCH json_quote(?)"
+        among = f"e.file IN ({' INTERSECT '.join([holders] * len(terms))})" if terms else "1"
+        where = f"""{among} AND NOT e.is_prose
+            AND +f.role IN ('daily', 'weekly', 'project', 'note', 'conversation', 'index')
+            AND (e.text LIKE ? OR e.heading LIKE ? OR instr(?, f.path || ':') = 1)"""
+        return self._entries(where, *terms, *[f"%{clue[:100]}%"] * 2, words.strip())
 
     def pinned(self) -> list[Entry]:
         return self._entries("e.is_pinned")
 
-    def texts(self) -> dict[str, str]:
-        """What each note says beyond what a template has too, by path."""
-        sql = """SELECT path, group_concat(text, char(10)) FROM entries JOIN files f ON f.id = file
-            WHERE NOT is_prose AND text NOT IN (SELECT text FROM entries
-                WHERE file IN (SELECT id FROM files WHERE role = 'template')) GROUP BY file"""
-        return dict(self._db.execute(sql))
+    def texts(self, paths: Iterable[str] | None = None) -> Iterator[tuple[str, str]]:
+        """Each note's path, with what it says beyond what a template has too. Read them all."""
+        among = "?" if paths is None else f"path {IN_LIST}"
+        sql = f"""SELECT path, (SELECT group_concat(text, char(10)) FROM entries
+                WHERE file = files.id AND NOT is_prose AND text NOT IN (SELECT text FROM entries
+                    WHERE file IN (SELECT id FROM files WHERE role = 'template')))
+            FROM files WHERE {among}"""
+        rows = self._db.execute(sql, (paths is None or json.dumps(list(paths)),))
+        return ((path, text) for path, text in rows if text)
 
     def count_entries(self) -> int:
         return int(self._db.column("SELECT count(*) FROM entries WHERE NOT is_prose")[0])
@@ -254,8 +298,7 @@ class Index:
     def notes_with_doubtful_regions(self) -> list[str]:
         """The notes with a region that is unchecked, or links to a name that may not be visible."""
         sql = """SELECT DISTINCT path FROM links l JOIN files ON id = file WHERE is_generated
-            AND l.name IN (SELECT DISTINCT name FROM links WHERE is_generated EXCEPT
-                SELECT name FROM files GROUP BY name HAVING min(state = 'visible'))
+            AND (SELECT min(state = 'visible') FROM files WHERE name = l.name) IS NOT 1
             UNION SELECT path FROM files WHERE is_unchecked"""
         return self._db.column(sql)
 
@@ -287,3 +330,11 @@ class Index:
             e.is_pinned, e.is_undated FROM entries e JOIN files f ON f.id = e.file WHERE {where}"""
         entries = map(Entry._make, self._db.execute(sql, parameters))
         return sorted(entries, key=lambda entry: (entry.date, entry.path, entry.line))
+
+
+def _longest_terms(words: str) -> list[str]:
+    """The longest few search terms of some words. No pair of characters: a passage may split it."""
+    from ..model.words import UNSPACED, terms_of
+
+    apart = re.sub(f"[{UNSPACED}]", r" \g<0> ", words[:1000])
+    return sorted(dict.fromkeys(terms_of(apart).split()), key=len, reverse=True)[:4]

@@ -1,7 +1,7 @@
 """Finds the file that a link means, by Obsidian's rules."""
 
 import posixpath
-from bisect import bisect
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
@@ -32,13 +32,14 @@ class _Fits(NamedTuple):
     """The files that a link fits."""
 
     ranked: tuple[str, ...]
-    places: list[tuple[str, int]]  # each folded path and its rank, sorted, if nearness can decide
+    places: Sequence[str] = ()  # their folded paths, sorted, if nearness can decide
+    ranks: Sequence[int] = ()  # of each of those
 
-    def nearby(self, source: str) -> list[int]:
+    def nearby(self, source: str) -> Sequence[int]:
         """The ranks of those whose path starts as the source's folder does. They come first."""
-        places, folder = self.places, _folded_folder(source[: source.rfind("/") + 1])
-        start = bisect(places, (folder,))
-        return [rank for _, rank in places[start : bisect(places, (f"{folder}\U0010ffff",), start)]]
+        folder = _folded_folder(source)
+        start = bisect_left(self.places, folder)
+        return self.ranks[start : bisect_left(self.places, f"{folder}\U0010ffff", start)]
 
 
 class Resolver:
@@ -60,20 +61,20 @@ class Resolver:
         return cls(lambda name: by_name.get(name, ()))
 
     def resolve(self, target: str, source: str = "") -> str | None:
+        return self.lookup(target, source)[0]
+
+    def lookup(self, target: str, source: str = "") -> tuple[str | None, tuple[str, ...]]:
+        """The file that a link opens, and all that it fits, with no regard to which is nearest."""
         fits = self._known.get(target) or self._fits(target, source)
         if fits.places and (nearby := fits.nearby(source)):
-            return fits.ranked[min(nearby)]
-        return fits.ranked[0] if fits.ranked else None
+            return fits.ranked[min(nearby)], fits.ranked
+        return fits.ranked[0] if fits.ranked else None, fits.ranked
 
     def candidates(self, target: str, source: str = "") -> list[str]:
         """Every file that the link fits, the one that Obsidian opens first."""
         fits = self._known.get(target) or self._fits(target, source)
         nearby = [fits.ranked[rank] for rank in sorted(fits.nearby(source))]
         return list(dict.fromkeys([*nearby, *fits.ranked]))
-
-    def fitting(self, target: str, source: str = "") -> tuple[str, ...]:
-        """The same files, without the cost of putting the nearest first."""
-        return (self._known.get(target) or self._fits(target, source)).ranked
 
     def link_text(self, path: str) -> str:
         """How Obsidian writes a new link to `path`: by name if that is unique, else by path."""
@@ -83,22 +84,18 @@ class Resolver:
     def _fits(self, target: str, source: str) -> _Fits:
         wanted = fold(target.partition("#")[0]).strip()
         if not wanted:
-            return _Fits((source,) if source else (), [])
-        files = self._by_folded_path(name_of(wanted))
-        last = "/" + wanted.rpartition("/")[2]
-        if "." not in last or not any(f"/{path}".endswith(last) for path in files):
+            return _Fits((source,) if source else ())
+        name = wanted.rpartition("/")[2]
+        files = self._by_folded_path(name.strip().removesuffix(".md"))
+        if "." not in name or not any(path.rpartition("/")[2] == name for path in files):
             wanted += ".md"
-        if is_relative := wanted.startswith(("./", "../")):
+        if is_relative := bool(files) and wanted.startswith(("./", "../")):
             wanted = posixpath.normpath(f"/{_folded_folder(source)}/{wanted}").lstrip("/")
 
-        exact = files.get(wanted.lstrip("/"), [])
-        if exact or wanted.startswith("/"):
-            fits = _Fits(tuple(sorted(exact, key=lambda x: (not x.startswith(target), x))), [])
-        else:
-            found = [(len(x), x, one) for one in files if one.endswith(wanted) for x in files[one]]
-            found.sort()
-            places = sorted((folded, rank) for rank, (_, _, folded) in enumerate(found))
-            fits = _Fits(tuple([path for _, path, _ in found]), places if places[1:] else [])
+        exact = files.get(wanted.lstrip("/"), ())
+        if exact[1:]:  # they differ only in letter case
+            exact = sorted(exact, key=lambda path: (not path.startswith(target), path))
+        fits = _Fits(tuple(exact)) if exact or wanted.startswith("/") else _ending(files, wanted)
         if not is_relative:
             self._known[target] = fits
         return fits
@@ -111,6 +108,16 @@ class Resolver:
         return self._folded[name]
 
 
+def _ending(files: dict[str, list[str]], wanted: str) -> _Fits:
+    """The files whose folded paths end in some way, the shortest first."""
+    found = [(len(path), path, one) for one in files if one.endswith(wanted) for path in files[one]]
+    if len(found) < 2:
+        return _Fits((found[0][1],) if found else ())
+    _, ranked, folded = zip(*sorted(found), strict=True)
+    ranks = sorted(range(len(folded)), key=folded.__getitem__)
+    return _Fits(ranked, sorted(folded), ranks)
+
+
 @lru_cache(maxsize=256)
 def _folded_folder(path: str) -> str:
-    return fold(posixpath.dirname(path))
+    return fold(path.rpartition("/")[0])

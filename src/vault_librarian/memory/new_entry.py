@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..markdown.escaping import as_item
 from ..markdown.note import BULLET, Note
 from ..markdown.text import normalise
+from ..model.calls import tool
 from ..model.conventions import USUAL, Conventions
 from ..model.entry import Entry
 from ..model.headings import as_kind, heading_for, kind_of_heading
@@ -61,7 +62,7 @@ class NewEntry:
         whole = textwrap.dedent(normalise(self.text).replace("\0", "")).strip()
         if not whole or len(whole) + len(self.why or "") > MAX_ENTRY:
             raise InputError(
-                f"An entry needs 1 to {MAX_ENTRY:,} characters. For more, use write_note."
+                f"An entry needs 1 to {MAX_ENTRY:,} characters. For more, use {tool('write_note')}."
             )
         for n, text in enumerate(_items(whole, self.kind)):
             bullet = _TYPED_BULLET.match(text)

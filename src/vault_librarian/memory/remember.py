@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from datetime import timedelta
+from datetime import date, timedelta
 from functools import lru_cache, partial
 
 from ..errors import ConflictError, InputError, RefusedError
+from ..index.database import memoized
 from ..index.languages import main_code
 from ..index.queries import Index
 from ..index.refresh import previewing
@@ -17,7 +18,7 @@ from ..markdown.escaping import as_item
 from ..markdown.note import BLOCK_ID, Note, Section, parse
 from ..markdown.text import fold, shorten
 from ..model.calls import Call, call
-from ..model.entry import Entry, in_scope, tagged_projects
+from ..model.entry import Entry, Task, in_scope, tagged_projects
 from ..model.headings import OwnHeadings, heading_for, kind_of_heading
 from ..model.kinds import LASTING, PINNED, PROJECT_TAG, Kind, headline, strip_lead
 from ..model.merging import kind_sections, ready_to_merge
@@ -30,8 +31,9 @@ from ..patterns import regex
 from ..periods.dates import leading_date
 from ..vault.draft import Draft
 from ..vault.privacy import is_within
+from .annotating import annotate, block_id_of, with_marks
 from .daily import daily_note
-from .decisions import annotate, block_id_of, standing, with_marks
+from .decisions import standing
 from .finishing import close
 from .matching import matching, pick
 from .new_entry import NewEntry
@@ -178,11 +180,16 @@ def _of_kind(index: Index, kind: Kind, words: str = "") -> list[Entry]:
         journal = {file.path for file in index.files("daily", "project")}
         notes = (one for one in index.entries_like(words) if one.kind == kind)
         return [one for one in notes if one.path in journal or is_within(one.path, knowledge)]
-    entries = index.entries_of_kind(kind)
     if kind == "task":
-        current = {(task.path, task.line): task.status for task in ledger(index).current}
-        return [one._replace(status=current[one.key]) for one in entries if one.key in current]
-    return entries
+        return _as_entries(index, ledger(index).current)
+    return index.entries_of_kind(kind)
+
+
+def _as_entries(index: Index, tasks: Iterable[Task]) -> list[Entry]:
+    """Those of some tasks that are entries of their own, with the status that the ledger gives."""
+    statuses = {(task.path, task.line): task.status for task in tasks}
+    entries = (one for one in index.entries_at(statuses) if one.kind == "task")
+    return [one._replace(status=statuses[one.key]) for one in entries]
 
 
 def _replaced(new: NewEntry, words: str, others: list[Entry], ended: list[Entry]) -> Entry:
@@ -231,7 +238,8 @@ def _twin(
     """The entry that says the same already, for all of the item's projects."""
     start = _TIME if new.kind == "handoff" else 0
     words, keys = _words(new, item)[start:], tagged_projects(item).split()
-    for peer in _peers(draft, index, path, new, item):
+    is_in = partial(_has_all, sorted(set(re.findall(r"\w+", words)), key=len, reverse=True))
+    for peer in _peers(draft, index, path, new, item, is_in):
         is_covered = not peer.projects or (keys and set(keys) <= set(peer.projects.split()))
         is_same = peer.holds and _words(new, peer.text)[start:] == words
         if is_same and is_covered and len({due_on(peer.text), due_on(item)} - {None}) < 2:
@@ -239,30 +247,45 @@ def _twin(
     return None
 
 
+def _has_all(words: list[str], folded: str) -> bool:
+    return all(word in folded for word in words)
+
+
 def _peers(
-    draft: Draft, index: Callable[[], Index], path: str, new: NewEntry, item: str
+    draft: Draft,
+    index: Callable[[], Index],
+    path: str,
+    new: NewEntry,
+    item: str,
+    is_in: Callable[[str], bool],
 ) -> Iterator[Entry]:
-    """The entries of the day's note, as drafted, and then those of any age that do not lapse."""
-    saved, clue = (
-        draft.read(path) or "",
-        max(re.findall(r"[^\W\d]+", _words(new, item)), key=len, default=""),
-    )
+    """The entries that an item may repeat: of its day as drafted, then older ones that stand.
+
+    Only a text that it `is_in`, word for word, is parsed or compared.
+    """
+    saved = draft.read(path) or ""
     kind = entry.kind if (entry := new.read_back(item)) else new.kind
-    if clue in fold(saved):  # which spares most calls the parsing
-        entries = read_entries(
-            parse(without_secrets(saved)), path, str(new.day), "note", new.conventions
-        )
-        own = [
-            one._replace(projects=tagged_projects(one.text)) for one in entries if one.kind == kind
-        ]
+    if is_in(fold(saved)):
+        note = parse(without_secrets(saved))
+        entries = read_entries(note, path, str(new.day), "note", new.conventions)
+        own = [x._replace(projects=tagged_projects(x.text)) for x in entries if x.kind == kind]
         if kind in (*LASTING, "task"):
             yield from own
         else:  # these speak of their own project, and only the latest handoff leads a context
             own = [one for one in own if one.projects == tagged_projects(item)]
             yield from own[-1:] if kind == "handoff" else own
     if kind in (*LASTING, "task"):
-        peers = standing(index(), kind=kind)
-        if kind == "task":  # one that is stale is written again, which makes it current
-            since = str(new.day - timedelta(STALE_DAYS))
-            peers = [one for one in _of_kind(index(), kind) if one.date >= since]
-        yield from (one for one in peers if one.path != path and clue in fold(one.text))
+        older = _standing_texts(index(), kind, new.day)
+        yield from (one for one, folded in older if is_in(folded) and one.path != path)
+
+
+@memoized
+def _standing_texts(index: Index, kind: Kind, day: date) -> list[tuple[Entry, str]]:
+    """What stands of a kind, each with its folded text. A stale task may be written again."""
+    if kind == "task":
+        since = str(day - timedelta(STALE_DAYS))
+        tasks = (one for one in ledger(index).current if one.status == "open")
+        entries = [one for one in _as_entries(index, tasks) if one.date >= since]
+    else:
+        entries = standing(index, kind=kind)
+    return [(one, fold(one.text)) for one in entries]

@@ -16,6 +16,7 @@ from ..markdown.note import TAG, Note
 from ..markdown.properties import as_strings, read_properties
 from ..markdown.resolver import name_of, stem
 from ..markdown.text import normalise
+from ..model.calls import argument, tool
 from ..model.secrets import without_secrets
 from ..vault.draft import Draft
 from ..vault.files import Vault, has_text, is_note, revision_of
@@ -36,7 +37,8 @@ class Page:
     def __str__(self) -> str:
         lines = [f"{self.path} (revision {self.revision})", "", self.text.rstrip("\n")]
         if self.next_offset:
-            lines += ["", f"[There is more. Call read_note again with offset={self.next_offset}.]"]
+            again = f"{tool('read_note')} again with {argument('offset', self.next_offset)}"
+            lines += ["", f"[There is more. Call {again}.]"]
         return "\n".join(lines)
 
 
@@ -110,11 +112,10 @@ def edit(
     if (text is None and (find is not None or section or not properties)) or (
         text is not None and not has_place
     ):
-        raise InputError(
-            "Give `text` with one of `find`, `section` or `revision`; or `properties`."
-        )
+        names = map(argument, ("text", "find", "section", "revision", "properties"))
+        raise InputError("Give {} with one of {}, {} or {}; or {}.".format(*names))
     if find is not None and section:
-        raise InputError("Give `find` or `section`, not both.")
+        raise InputError(f"Give {argument('find')} or {argument('section')}, not both.")
     view = read_note(index, path)
     if revision and revision.strip().removesuffix(_PARTIAL) != revision_of(view):
         raise ConflictError(f"{path} has changed since that revision. Read it again, then edit.")
@@ -125,7 +126,8 @@ def edit(
         elif text is not None and section:
             old = edits.replace_section(old, section, text)
         elif text is not None and (revision or "").strip().endswith(_PARTIAL):
-            raise ConflictError(f"Only part of {path} was read. Edit with `find` or `section`.")
+            either = f"{argument('find')} or {argument('section')}"
+            raise ConflictError(f"Only part of {path} was read. Edit with {either}.")
         elif text is not None:
             old = edits.replace_all(old, text)
         return edits.set_properties(old, properties or {})

@@ -21,7 +21,7 @@ from ..memory.decisions import successor
 from ..memory.matching import PLACE, NoMatchError, matching, pick
 from ..memory.projects import ALL
 from ..memory.remember import wording
-from ..model.calls import Call, call
+from ..model.calls import Call, call, tool
 from ..model.entry import Entry, in_scope, project_key
 from ..model.kinds import LASTING, headline
 from ..model.marks import source_of
@@ -32,7 +32,7 @@ from ..vault.draft import Draft
 from ..vault.files import is_note
 from ..vault.places import protection
 from .forget_turns import drop_title, titled
-from .links import incoming
+from .links import still_linking
 from .traces import bare, holds_any, openings
 
 _CHILD = regex(rf"([ \t]+){BULLET}[ \t](?!Why:)")
@@ -52,9 +52,7 @@ def forget(draft: Draft, index: Index, what: str, project: str | None, gone: For
     """Draft the removal of the note with a name, or else of the entry that holds some words."""
     if not what.strip():
         raise InputError("Name an entry by a piece of its text, or a note.")
-    entries = [part for one in index.entries_like(what) for part in (one, *_children(one))]
-    if not PLACE.fullmatch(what.strip()):  # whole words of its own, since more is at stake here
-        entries = [one for one in entries if holds_any(one.text, {bare(what)})]
+    entries = _holding(index, what, are_whole=True)
     gone.note, gone.texts = _named_note(index, what, entries), []
     if path := gone.note:
         owners = (one.projects for one in index.entries_in(path) if one.said)
@@ -62,13 +60,13 @@ def forget(draft: Draft, index: Index, what: str, project: str | None, gone: For
         gone.texts = list(map(_words, index.entries_in(path)))
         if key := key_in(draft.read(path) or ""):
             list_as_forgotten(draft, key)
-        linking = sorted({edge.source for edge in incoming(index, {path}, generated=False)})
+        linking = still_linking(index, {path})
         draft.restore(path, "")  # its copies go as those of deleted lines do, and are not held back
         remarks = _clear_regions(draft, index, {path}, what, gone)
         draft.restore(path, None)
-        remarks += [f"These notes still link to it: {', '.join(linking[:10])}."] * bool(linking)
-        return "\n".join([f"Forgot the note {path}.", *remarks])
+        return "\n".join([f"Forgot the note {path}.", *remarks, *linking])
 
+    entries = entries or _holding(index, what, are_whole=False)  # a passage may end in mid-word
     tellings = _tellings(entries, what, project)
     for path in {one.path for one in tellings}:
         draft.edit(path, partial(draft.vault.tidied, path, draft.vault.role_of(path)[0]))
@@ -92,6 +90,14 @@ def forget(draft: Draft, index: Index, what: str, project: str | None, gone: For
     return "\n".join([f"Forgot, from {', '.join(sorted(gone.paths)[:5])}: {words}", *remarks])
 
 
+def _holding(index: Index, what: str, *, are_whole: bool) -> list[Entry]:
+    """The entries and sub-bullets that have the words whole, since much is at stake."""
+    is_place = PLACE.fullmatch(what.strip())
+    found = index.entries_like(what, are_whole=are_whole and not is_place)
+    entries, clues = [part for one in found for part in (one, *_children(one))], {bare(what)}
+    return entries if is_place else [one for one in entries if holds_any(one.text, clues)]
+
+
 def _named_note(index: Index, what: str, entries: list[Entry]) -> str | None:
     """The note with this very name or path. An alias or a day's name may well be a mere word."""
     if paths := titled(index, what):
@@ -106,7 +112,7 @@ def _named_note(index: Index, what: str, entries: list[Entry]) -> str | None:
         if not index.names.resolver.files_named(name_of(name)):
             return None
         if not is_note(path := index.names.find_note(what, exactly=True)):
-            raise InputError(f"{path} is not a Markdown note. move_note can delete it.")
+            raise InputError(f"{path} is not a Markdown note. {tool('move_note')} can delete it.")
         if twins := [one for one in entries if wording(one.text) == wording(what)]:
             lines = [f"{one.path}:{one.line} {headline(one.text)}" for one in twins]
             raise AmbiguousError(
@@ -194,7 +200,7 @@ def _clear_regions(
         return not (item[0].is_unedited or FOOTER.match(text) or holds_any(text, said))
 
     with previewing(index, draft):
-        for path in [file.path for file in index.files() if file.has_regions]:
+        for path in [file.path for file in index.files_with_regions()]:
             saved = draft.read(path) or ""
             if protection(draft.vault, path) or not any(name in fold(saved) for name in names):
                 continue

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -68,12 +68,12 @@ class Links:
         return "\n".join(lines if lines[1:] else [*lines, "No links, in or out."])
 
 
-def edges(index: Index, links: Iterable[Link]) -> list[Edge]:
+def edges(links: Iterable[Link], resolve: Callable[[str, str], str | None]) -> list[Edge]:
     """The links, resolved. A generated one whose source is not visible is no link at all."""
     return [
-        Edge(link.source, target, link.raw, link.line, link.kind)
-        for link in links
-        if (target := index.names.resolve(link.target, link.source)) or not link.is_generated
+        Edge(source, path, raw, line, kind)
+        for source, line, target, raw, kind, is_generated in links
+        if (path := resolve(target, source)) or not is_generated
     ]
 
 
@@ -88,14 +88,20 @@ def is_attachment(target: str) -> bool:
 
 
 def outgoing(index: Index, paths: Iterable[str]) -> list[Edge]:
-    return edges(index, index.links(sources=paths))
+    return edges(index.links(sources=paths), index.names.resolve)
 
 
 def incoming(index: Index, paths: set[str], *, generated: bool = True) -> list[Edge]:
     """The links to these notes from others, with or without those in generated regions."""
     named = index.links(names=map(name_of, paths))
-    found = edges(index, (link for link in named if generated or not link.is_generated))
+    found = edges((x for x in named if generated or not x.is_generated), index.names.resolve)
     return [edge for edge in found if edge.target in paths and edge.source != edge.target]
+
+
+def still_linking(index: Index, gone: set[str]) -> list[str]:
+    """A line that names the other notes that link to some deleted ones, if there are any."""
+    left = sorted({edge.source for edge in incoming(index, gone, generated=False)} - gone)
+    return [f"These notes still link to it: {', '.join(left[:10])}."] if left else []
 
 
 def links_of(index: Index, path: str, depth: int, similar: Iterable[str] = ()) -> Links:

@@ -12,7 +12,7 @@ from ..markdown.text import fold, plural
 from ..memory.projects import list_projects
 from ..vault.draft import Draft
 from ..vault.places import TRASH, in_trash
-from .links import incoming
+from .links import still_linking
 from .relinking import Relinking
 from .retagging import retag
 
@@ -50,9 +50,7 @@ def move(draft: Draft, index: Index, name: str, to: str) -> str:
             'To end a project and keep its memory, undo this and set its status to "done".'
         )
     if in_trash(target):
-        linking = {edge.source for edge in incoming(index, set(moves), generated=False)}
-        if left := sorted(linking - set(moves)):
-            lines.append(f"These notes still link to it: {', '.join(left[:10])}.")
+        lines += still_linking(index, set(moves))
     return "\n".join(lines)
 
 

@@ -1,5 +1,6 @@
 """Wipes what was forgotten from the history and the caches, so that no file of ours has it."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -8,11 +9,12 @@ from functools import partial
 from .. import user
 from ..errors import LibrarianError, NotFoundError
 from ..index.queries import Index
+from ..index.scrubbing import scrub
 from ..markdown.resolver import name_of
 from ..markdown.text import plural
 from ..session import Session
 from ..vault import git, history
-from ..vault.files import Vault, has_text
+from ..vault.files import MAX_NOTE_BYTES, Vault, has_text
 from ..vault.history import Change, Edit
 from ..vault.places import TRASH
 from ..vault.writer import Receipt, locked
@@ -41,7 +43,8 @@ def purged(session: Session, what: str, gone: Forgotten, forget: Callable[[], Re
     for file in user.turn_queue(vault.root).glob("*.json"):
         if holds_any(user.Store(file).read().get("turn", {}).get("text", ""), clues):
             file.unlink(missing_ok=True)
-    session.rebuild()
+    if not session.read(scrub):
+        session.rebuild()
     user.Store(user.folder("cache") / "hook.json").delete()
     with user.Store.of_vault(vault.root, "readings").editing() as readings:
         for *_, (sources, *_) in readings.values():  # a conversation's name has words of its own
@@ -115,12 +118,16 @@ def _what_remains(index: Index, gone: Forgotten, clues: set[str]) -> Iterator[st
 
 def _notes_holding(index: Index, clues: set[str]) -> list[str]:
     """The visible notes that have a clue anywhere, in their headings and properties too."""
-    keys, paths = {max(clue.split(), key=len) for clue in clues}, []
-    for path in (file.path for file in index.files() if has_text(file.path)):
-        with suppress(LibrarianError):
-            text = index.vault.read(path).casefold()
-            paths += [path] if any(key in text for key in keys) and holds_any(text, clues) else []
-    return paths
+    phrases, paths = [sorted(clue.split(), key=len, reverse=True) for clue in clues], []
+    for path in filter(has_text, index.roles()):
+        with suppress(OSError, LibrarianError):
+            # The bare file first, since few notes are worth the checks of `Vault.read`.
+            with open(f"{index.vault.root}/{path}", "rb", buffering=0) as file:
+                text = file.read(min(os.fstat(file.fileno()).st_size, MAX_NOTE_BYTES))
+            folded = text.decode(errors="ignore").casefold()
+            if any(all(word in folded for word in words) for words in phrases):
+                paths += [path] if holds_any(index.vault.read(path), clues) else []
+    return sorted(paths)
 
 
 def _lines(edit: Edit) -> Iterator[str]:

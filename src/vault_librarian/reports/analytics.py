@@ -9,12 +9,13 @@ import networkx
 from obsidiantools.api import Vault
 
 from ..generated.views import read_note
-from ..index.queries import Index
+from ..index.queries import File, Index
 from ..markdown.links import LINK
 from ..markdown.resolver import Resolver
 from ..markdown.text import fold
 from ..notes.links import Edge, is_attachment, typed_target
 from ..vault.files import has_text, is_note
+from .garbage import collector_paused
 from .graph import all_edges
 
 
@@ -38,20 +39,23 @@ class Analytics(Vault):  # type: ignore[misc]
         return self
 
 
+@collector_paused()
 def analytics(index: Index) -> Any:
     """The filled vault. As in `obsidiantools`, a file goes by its name unless names clash."""
-    paths = [file.path for file in index.files() if file.role != "ignored"]
+    files = index.files()
+    paths = [file.path for file in files if file.role != "ignored"]
     resolver = Resolver.over(paths)
     names = {path: resolver.link_text(path) for path in paths}
     notes = {path: names[path] for path in paths if is_note(path)}
 
-    view = Analytics(index.vault.root, {names[path]: text for path, text in _stand_ins(index)})
+    stand_ins = {names[path]: text for path, text in _stand_ins(index, files)}
+    view = Analytics(index.vault.root, stand_ins)
     view.md_file_index = {name: Path(path) for path, name in notes.items()}
     view.media_file_index = {names[path]: Path(path) for path in paths if not has_text(path)}
     view.canvas_file_index = {
         names[path]: Path(path) for path in paths if has_text(path) and not is_note(path)
     }
-    _connect(view, all_edges(index), names)
+    _connect(view, all_edges(index, {file.path for file in files}), names)
 
     tags = _by_note(notes, index.tags())
     addresses = _by_note(notes, _addresses(index))
@@ -96,9 +100,9 @@ def _connect(view: Analytics, links: list[Edge], names: dict[str, str]) -> None:
     view.isolated_media_files = [name for name in view.media_file_index if name not in attached]
 
 
-def _stand_ins(index: Index) -> Iterator[tuple[str, str]]:
+def _stand_ins(index: Index, files: list[File]) -> Iterator[tuple[str, str]]:
     """The text to use in place of each note that cannot be read, or has regions or a secret."""
-    for file in index.files():
+    for file in files:
         differs = file.has_regions or file.secret_line
         if file.role != "ignored" and (file.state == "unreadable" or differs):
             yield file.path, read_note(index, file.path) if differs else ""

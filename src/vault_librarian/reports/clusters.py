@@ -1,7 +1,8 @@
 """Finds clusters by Louvain's method: move each node to its best neighbours, merge, and repeat.
 
 NetworkX gives the same ones, but weighs every node in every round, and the rounds grow in number
-with the graph. Here a node rests until enough has moved to change its mind.
+with the graph. Here a node rests until enough has moved to change its mind. The libraries that are
+as fast are under the GPL (igraph), or bring SciPy with them (graspologic-native).
 """
 
 from collections import defaultdict

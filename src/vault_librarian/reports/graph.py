@@ -1,7 +1,7 @@
 """The whole link graph, also in other tools' formats. A note's name is only ever text in them."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Container, Iterable
 from dataclasses import dataclass
 from heapq import nsmallest
 from itertools import chain
@@ -12,6 +12,7 @@ from ..markdown.text import plural
 from ..notes.links import Edge, edges
 from ..patterns import regex
 from ..vault.files import has_text
+from .garbage import collector_paused
 
 # By default Mermaid refuses more than 500 edges or 50,000 characters.
 MAX_DRAWN_NOTES = 100
@@ -41,14 +42,21 @@ class Graph:
         return mermaid(self.notes, ((edge.source, edge.target) for edge in self.links))
 
 
+@collector_paused()
 def whole_graph(index: Index) -> Graph:
-    notes = [one.path for one in index.files() if one.role != "ignored" and has_text(one.path)]
-    return Graph(notes, all_edges(index))
+    roles = index.roles()
+    notes = sorted(path for path, role in roles.items() if role != "ignored" and has_text(path))
+    return Graph(notes, all_edges(index, roles))
 
 
-def all_edges(index: Index) -> list[Edge]:
-    index.names.load_all()
-    return edges(index, index.links())
+def all_edges(index: Index, shown: Container[str]) -> list[Edge]:
+    """Every link, resolved. `shown` has the path of each file that a reply may name."""
+    opened = index.names.of_all_files().resolve
+
+    def resolve(target: str, source: str) -> str | None:
+        return path if (path := opened(target, source)) in shown else None
+
+    return edges(index.links(), resolve)
 
 
 def graphml(notes: Iterable[str], links: Iterable[Edge]) -> str:

@@ -5,10 +5,12 @@ from ..index.queries import File, Index
 from ..markdown.escaping import set_apart
 from ..memory.projects import FILES, Project
 from ..vault.files import Role
+from .garbage import collector_paused
 
 _ORDER: tuple[Role, ...] = ("agents", "index", "project", "note", "weekly", "daily")
 
 
+@collector_paused()
 def whole_vault(index: Index) -> str:
     """Every visible note. Templates, excluded files and sync conflict copies are not memory."""
     files = sorted(index.files(*_ORDER), key=lambda file: (_ORDER.index(file.role), file.day or ""))

@@ -16,6 +16,7 @@ from ..markdown.text import plural
 from ..periods.dates import leading_date
 from ..vault.periods import Week
 from .clusters import clusters
+from .garbage import collector_paused
 from .graph import mermaid
 
 _HUBS = 10
@@ -29,6 +30,7 @@ _BAR = 20
 _Pairs = Collection[tuple[str, str]]  # a note, and one that it links to
 
 
+@collector_paused()
 def report(index: Index) -> str:
     # The index, templates and summaries link by rote, and would pass for hubs.
     files = index.files("note", "project", "daily")
@@ -54,8 +56,7 @@ def report(index: Index) -> str:
 
 def _connections(index: Index, paths: set[str]) -> Iterator[tuple[str, str]]:
     """Each of these notes with each other one that it links to."""
-    index.names.load_all()
-    resolve = index.names.resolver.resolve
+    resolve = index.names.of_all_files().resolve
     for source, links in groupby(index.links(), attrgetter("source")):
         if source in paths:
             targets = dict.fromkeys([resolve(link.target, source) for link in links])

@@ -8,6 +8,7 @@ from ..memory.decisions import standing
 from ..memory.projects import list_projects
 from ..memory.tasks import ledger
 from ..vault.files import is_note
+from .garbage import collector_paused
 from .graph import all_edges
 
 
@@ -51,10 +52,12 @@ class Stats:
         )
 
 
+@collector_paused()
 def stats_of(index: Index) -> Stats:
-    notes = [file for file in index.files() if file.role != "ignored" and is_note(file.path)]
+    files = index.files()
+    notes = [file for file in files if file.role != "ignored" and is_note(file.path)]
     days = sorted(file.day for file in notes if file.role == "daily" and file.day)
-    links = all_edges(index)
+    links = all_edges(index, {file.path for file in files})
     return Stats(
         vault=str(index.vault.root),
         notes=len(notes),

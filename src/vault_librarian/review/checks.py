@@ -11,6 +11,7 @@ from ..generated.views import read_note
 from ..index.queries import Index
 from ..markdown.text import normalise
 from ..memory.projects import Project
+from ..reports.garbage import collector_paused
 from ..session import Session
 from . import damage, duplicates, limits, links, overwritten, repeats
 from . import stale as neglect
@@ -112,6 +113,7 @@ def review(session: Session, scope: Project | None) -> Review:
     return session.read(first)
 
 
+@collector_paused()
 def ranked(index: Index, scope: Project | None) -> tuple[list[Found], list[Found]]:
     """What makes the list, and the rest, the most pressing first."""
     survey = Survey(index, scope.name if scope else None)
@@ -124,7 +126,7 @@ def ranked(index: Index, scope: Project | None) -> tuple[list[Found], list[Found
         return _OWN_PROJECT if scope and survey.projects_at(one.note, one.line) else 1
 
     copies = list(filter(is_wanted, duplicates.near_duplicates(survey)))
-    survey.leaving.update(one.note for one in copies if one.note not in survey.sole_targets)
+    survey.leaving.update({one.note for one in copies} - survey.references.sole_targets)
     wanted = filter(is_wanted, chain.from_iterable(check(survey) for check in _CHECKS))
     by_kind = defaultdict(list)
     for one in sorted([*wanted, *copies], key=boost, reverse=True):

@@ -16,7 +16,7 @@ _CROWDING = 0.5  # of the budget
 
 
 def unreadable_notes(survey: Survey) -> Iterator[Finding]:
-    for file in survey.files:
+    for file in survey.among(survey.index.files_with_problems()):
         if file.problem and file.role != "ignored":
             cause = file.problem.removeprefix(file.path).lstrip(", ")
             if file.state == "unreadable":
@@ -33,8 +33,8 @@ def unreadable_notes(survey: Survey) -> Iterator[Finding]:
 
 
 def conflict_copies(survey: Survey) -> Iterator[Finding]:
-    for copy in survey.files:
-        if copy.role != "conflict" or copy.state != "visible":
+    for copy in survey.among(survey.index.files("conflict")):
+        if copy.state != "visible":
             continue
         if original := original_of(survey, copy):
             message, fixes = merge_of(survey, copy.path, original)
@@ -48,7 +48,7 @@ def held_back_text(survey: Survey) -> Iterator[Finding]:
     """A finding for each note with text that no reply shows. Only its owner may release that."""
     index = survey.index
     doubtful = {*index.notes_with_doubtful_regions(), *index.notes_with_prose()}
-    for path in (file.path for file in survey.files if file.path in doubtful):
+    for path in sorted(doubtful & survey.roles.keys()):
         if any(held_regions(index, path, updated(index, path, index.vault.read(path)))):
             week = week_of(index, path)
             keep = (

@@ -15,7 +15,7 @@ from .scope import Survey
 
 
 def secrets(survey: Survey) -> Iterator[Finding]:
-    for file in (one for one in survey.files if one.secret_line):
+    for file in survey.among(survey.index.files_with_secrets()):
         found = [what for what, _ in find_secrets(survey.index.vault.read(file.path))]
         more = f" and {len(found) - 1} more" if found[1:] else ""
         message = (

@@ -16,9 +16,10 @@ from ..vault.places import check_name, protection
 from ..vault.privacy import in_private_place
 from ..vault.settings import AGENTS
 from .findings import Advice, Kind, Sketch
-from .link_targets import LinkTargets
+from .link_targets import likely_targets
+from .references import Reference
 from .relinking import can_link_to, link_to, relink
-from .scope import Reference, Survey
+from .scope import Survey
 
 WANTED_BY = 3  # notes
 
@@ -31,12 +32,12 @@ _ESCAPE = regex(r"\\[.()_]")  # valid Markdown, which Obsidian may well follow
 def broken_links(survey: Survey) -> Iterator[Sketch]:
     """One finding for each name that resolves to nothing, the most used first."""
     by_name, is_no_note = defaultdict(list), cache(partial(_is_no_note, survey))
-    for link in survey.references:
-        if not (link.opens or is_no_note(link.target) or _is_meant_so(survey, link)):
+    for link in survey.to_fix(survey.references.broken):
+        if not (is_no_note(link.target) or _is_meant_so(survey, link)):
             by_name[name_of(link.target)].append(link)
-    names = LinkTargets(survey)
+    meanings = likely_targets(survey, [name for name in by_name if "|" not in name])
     for name, links in sorted(by_name.items(), key=lambda item: -_sources(item[1])):
-        if "|" not in name and (meant := names.likely_target(name)) and can_link_to(survey, meant):
+        if (meant := meanings.get(name)) and can_link_to(survey, meant):
             yield from _to_relink(survey, "broken link", links, meant)
         else:
             path = _new_path(survey, links) if _sources(links) >= WANTED_BY else None
@@ -46,12 +47,10 @@ def broken_links(survey: Survey) -> Iterator[Sketch]:
 
 def ambiguous_links(survey: Survey) -> Iterator[Sketch]:
     """Links that fit several notes. Those that open one far from their own come first."""
-    groups, by_folder = defaultdict(list), cache(_by_folder)
-    for link in survey.references:
-        if link.opens and len(link.fits) > 1 and survey.leaving.isdisjoint(link.fits):
-            below = by_folder(link.fits)
-            if not _is_settled(link, link.opens, below):
-                groups[_nearest(link.source, link.opens, below), link.opens].append(link)
+    groups = defaultdict(list)
+    for link in survey.to_fix(survey.references.ambiguous):
+        if survey.leaving.isdisjoint(link.fits):
+            groups[link.nearest or "", link.opens].append(link)
     for meant, opened in sorted(groups, key=lambda key: (key[0] == key[1], -len(groups[key]))):
         yield from _to_relink(survey, "ambiguous link", groups[meant, opened], meant)
 
@@ -74,19 +73,22 @@ def _is_no_note(survey: Survey, target: str) -> bool:
 
 def _is_meant_so(survey: Survey, link: Reference) -> bool:
     """Whether a link is a template's code, or leads to a folder or out of the vault."""
-    path = fold(_path_of(link))
-    return bool(
-        _TEMPLATE_CODE.search(link.raw)
-        or _OUTSIDE.match(path)
-        or {path, fold(_path_of(link, is_relative=True))} & survey.folders
-    )
+    paths = [fold(_path_of(link))]
+    if not link.target.startswith(("/", "./", "../")):
+        paths.append(fold(_from_folder(link)))
+    is_folder = not survey.folders.isdisjoint(paths)
+    return bool(is_folder or _TEMPLATE_CODE.search(link.raw) or _OUTSIDE.match(paths[0]))
 
 
-def _path_of(link: Reference, *, is_relative: bool = False) -> str:
+def _path_of(link: Reference) -> str:
     """The path from the vault's root that a link gives."""
-    is_relative = is_relative or link.target.startswith(("./", "../"))
-    folder = posixpath.dirname(link.source) if is_relative else ""
-    return posixpath.normpath(posixpath.join(folder, link.target))
+    is_relative = link.target.startswith(("./", "../"))
+    return _from_folder(link) if is_relative else posixpath.normpath(link.target)
+
+
+def _from_folder(link: Reference) -> str:
+    """The path that a link gives, if it is read from its note's folder."""
+    return posixpath.normpath(link.source[: link.source.rfind("/") + 1] + link.target)
 
 
 def _new_path(survey: Survey, links: list[Reference]) -> str | None:
@@ -123,35 +125,6 @@ def _to_create(survey: Survey, links: list[Reference]) -> Advice:
     advice = "leads nowhere. Unless it means another note, write it, with what you know."
     fix = call("write_note", note=note, text=f"Mentioned in {named}.", create=True)
     return f"{_subject(links)} {advice}", [fix]
-
-
-def _by_folder(paths: tuple[str, ...]) -> dict[str, list[str]]:
-    """The paths, in order, at or below each place. The vault's root is the empty one."""
-    below = defaultdict(list)
-    for path in paths:
-        place = path
-        while place:
-            below[place].append(path)
-            place = place.rpartition("/")[0]
-    return {**below, "": list(paths)}
-
-
-def _is_settled(link: Reference, opens: str, below: dict[str, list[str]]) -> bool:
-    """Whether the link gives a whole path, or opens the only note in or below its folder."""
-    folder = link.source.rpartition("/")[0]
-    if folder and (near := below.get(folder)):
-        beside = [path for path in near if path.rpartition("/")[0] == folder]
-        if [opens] in (near, beside):
-            return True
-    is_path = "/" in link.target or "/" not in opens
-    return is_path and fold(opens) in (fold(link.target), fold(f"{link.target}.md"))
-
-
-def _nearest(place: str, opens: str, below: dict[str, list[str]]) -> str:
-    """The file that shares most of its path with a place. Among equals, the one that opens."""
-    while place not in below:
-        place = place.rpartition("/")[0]
-    return opens if opens in below[place] else below[place][0]
 
 
 def _to_relink(survey: Survey, kind: Kind, links: list[Reference], meant: str) -> Iterator[Sketch]:

@@ -11,7 +11,8 @@ from ..markdown.resolver import name_of, relative_path, stem
 from ..markdown.text import Splice, splice
 from ..model.calls import Call
 from .findings import edit
-from .scope import Reference, Survey
+from .references import Reference
+from .scope import Survey
 
 
 def can_link_to(survey: Survey, path: str) -> bool:

@@ -9,7 +9,8 @@ from ..advice.likeness import Peers
 from ..advice.statements import gist, key_terms, statement
 from ..generated.views import read_note
 from ..markdown.text import Splice, normalise, plural
-from ..memory.decisions import annotate, standing
+from ..memory.annotating import annotate
+from ..memory.decisions import standing
 from ..model.calls import call
 from ..model.entry import Entry, in_scope
 from ..patterns import regex
@@ -105,7 +106,7 @@ def recurring_lessons(survey: Survey) -> Iterator[Finding]:
 def _knowledge(survey: Survey) -> list[frozenset[str]]:
     """The words of each entry of the knowledge notes."""
     folder = (survey.index.vault.settings.knowledge_folder,)
-    paths = [file.path for file in survey.topics if is_within(file.path, folder)]
+    paths = [path for path in survey.topics if is_within(path, folder)]
     return [key_terms(entry.text) for path in paths for entry in survey.index.entries_in(path)]
 
 

@@ -1,33 +1,23 @@
 """The part of a vault that one review looks at."""
 
 import os
-from collections import Counter, defaultdict
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 from itertools import combinations
-from typing import NamedTuple
 
 from ..index.queries import File, Index
 from ..markdown.resolver import Resolver
 from ..markdown.text import fold
 from ..model.entry import Entry, in_scope, project_key
-from ..vault.files import is_note
+from ..vault.files import Role, is_note
 from ..vault.places import protection
 from ..vault.privacy import is_within
 from ..vault.settings import AGENTS
 from .dismissals import dismissals_path
-
-
-class Reference(NamedTuple):
-    """A link that someone typed."""
-
-    source: str
-    line: int
-    target: str  # as typed, less any heading
-    raw: str
-    opens: str | None
-    fits: tuple[str, ...]  # that file, and any others that it could mean
+from .references import Reference, References
 
 
 @dataclass(frozen=True)
@@ -43,64 +33,50 @@ class Survey:
         return self.index.vault.periods.today()
 
     @cached_property
-    def files(self) -> list[File]:
-        return [file for file in self._all_files if self.holds(file.path)]
+    def roles(self) -> dict[str, Role]:
+        """The role of each file in scope, by path."""
+        roles = self._all_roles
+        return {x: role for x, role in roles.items() if self.holds(x)} if self.project else roles
 
     @cached_property
-    def topics(self) -> list[File]:
+    def topics(self) -> dict[str, Role]:
         """The notes that are about something, as opposed to days, weeks and archived notes."""
-        vault = self.index.vault
-        archive, dismissals = f"{vault.settings.archive_folder}/", dismissals_path(vault)
-        return [
-            file
-            for file in self.files
-            if file.role in ("note", "project")
-            and file.state == "visible"
-            and not file.path.startswith(archive)
-            and file.path != dismissals
-        ]
+        vault, problems = self.index.vault, self.index.files_with_problems()
+        archive = f"{vault.settings.archive_folder}/"
+        unwanted = {dismissals_path(vault), *(x.path for x in problems if x.state != "visible")}
+        return {
+            path: role
+            for path, role in self.roles.items()
+            if role in ("note", "project") and not (path in unwanted or path.startswith(archive))
+        }
 
-    @cached_property
-    def texts(self) -> dict[str, str]:
-        return self.index.texts()
+    def among(self, files: Iterable[File]) -> list[File]:
+        """Those of some files that are in scope."""
+        return [file for file in files if self.holds(file.path)]
 
     @cached_property
     def resolver(self) -> Resolver:
         """A resolver without private names, which would show through in findings."""
-        return Resolver.over(file.path for file in self._all_files)
+        return self.index.names.of_all_files(with_private=False)
 
     @cached_property
-    def references(self) -> list[Reference]:
-        staying = [one for one in self.all_references if one.source not in self.leaving]
+    def references(self) -> References:
+        return References(self.index, self.resolver)
+
+    def to_fix(self, links: Iterable[Reference]) -> list[Reference]:
+        """Those of some links that are in scope, and in no note that is leaving."""
+        staying = [one for one in links if one.source not in self.leaving]
         return [x for x in staying if self.holds(x.source, x.line)] if self.project else staying
 
     @cached_property
     def folders(self) -> set[str]:
         """Each folder that has a visible file, folded: by its path, and by each end of that."""
-        paths = {file.path.rpartition("/")[0] for file in self._all_files} - {""}
+        paths = {path.rpartition("/")[0] for path in self._all_roles} - {""}
         return {
             "/".join(parts[start:end])
             for parts in (fold(path).split("/") for path in paths)
             for start, end in combinations(range(len(parts) + 1), 2)
         }
-
-    @cached_property
-    def all_references(self) -> list[Reference]:
-        resolve, fitting = self.resolver.resolve, self.resolver.fitting
-        return [
-            Reference(source, line, name, raw, resolve(name, source), fitting(name, source))
-            for source, line, target, raw in self.index.typed_links()
-            if (name := target.partition("#")[0].strip())
-        ]
-
-    @cached_property
-    def backlinks(self) -> Counter[str | None]:
-        return Counter(one.opens for one in self.all_references if one.opens != one.source)
-
-    @cached_property
-    def sole_targets(self) -> set[str]:
-        """The files that some link would have nowhere to lead without."""
-        return {one.fits[0] for one in self.all_references if len(one.fits) == 1}
 
     def can_edit(self, path: str) -> bool:
         return path in self._ordinary or (is_note(path) and not protection(self.index.vault, path))
@@ -123,8 +99,8 @@ class Survey:
         return " ".join(set.intersection(*shared)) if shared else ""
 
     @cached_property
-    def _all_files(self) -> list[File]:
-        return self.index.files()
+    def _all_roles(self) -> dict[str, Role]:
+        return self.index.roles()
 
     @cached_property
     def _ordinary(self) -> set[str]:
@@ -132,9 +108,10 @@ class Survey:
         vault, roles = self.index.vault, ("note", "project", "daily", "weekly")
         if os.path.islink(vault.root / AGENTS):
             return set()
-        paths = {file.path for file in self._all_files if file.role in roles}
+        paths = {path for path, role in self._all_roles.items() if role in roles}
         paths -= {file.path for file in self.index.files_with_other_names()}
-        return {path for path in paths if not is_within(path, vault.settings.read_only_folders)}
+        locked = vault.settings.read_only_folders
+        return {path for path in paths if not is_within(path, locked)} if locked else paths
 
     @cached_property
     def _entries_of_projects(self) -> dict[str, list[Entry]]:

@@ -10,10 +10,9 @@ from ..markdown.resolver import name_of
 from ..markdown.text import fold, plural
 from ..memory.projects import ALL, FILES, list_projects, overview, tags_without_project
 from ..memory.tasks import ledger
-from ..model.calls import call
+from ..model.calls import argument, call, tool
 from ..model.entry import Task
 from ..model.kinds import headline
-from ..patterns import regex
 from ..vault.privacy import is_within
 from .findings import Advice, Finding, Found, Sketch, quote, trash
 from .relinking import can_link_to, link_to
@@ -26,7 +25,6 @@ _FEW = 5
 _LINKED_AT_ONCE = 15
 _SHORTEST_NAME = 4  # bytes
 _ALONE = "No link or tag leads to it. `links` may show notes like it."
-_RECURS = regex("🔁|repeat::")
 _FRONT_PAGES = ("readme", "index", "_index", "home", "license", "claude", "gemini", "agents")
 
 
@@ -47,7 +45,7 @@ def old_tasks(survey: Survey) -> Iterator[Finding]:
     for task in sorted(book.open(survey.project), key=lambda task: book.since[task.key]):
         is_planned = task.last_planned >= str(survey.today)
         can_wait = is_planned or paused.intersection(task.projects.split())
-        if task.path in survey.leaving or _RECURS.search(task.title):
+        if task.path in survey.leaving or task.recurs:
             continue
         if survey.days_since(book.since[task.key]) > OLD_TASK_DAYS and not can_wait:
             by_note[task.path].append(task)
@@ -55,7 +53,7 @@ def old_tasks(survey: Survey) -> Iterator[Finding]:
         first, *rest = tasks
         subject = quote(headline(first.text)) + (f" and {len(rest)} more" if rest else "")
         opening = f"{subject}, open since {book.since[first.key]}."
-        message = f"{opening} Tick, or add cancelled=true."
+        message = f"{opening} Tick, or add {argument('cancelled', True)}."
         upwards = sorted(tasks, key=lambda task: -task.line)  # a tick may remove a line
         scope = ALL if any(task.projects for task in tasks) else None  # whatever the caller's is
         fixes = [call("finish_task", task=name_for(task), project=scope) for task in upwards]
@@ -83,7 +81,7 @@ def unknown_projects(survey: Survey) -> Iterator[Finding]:
         message = (
             f"#project/{key} is on {plural(len(entries), 'entry')}, but no project has that name, "
             "so no project loads them. Add it. If its folder was renamed, move that back, and "
-            "rename it with move_note."
+            f"rename it with {tool('move_note')}."
         )
         yield Finding(
             "unknown project", last.path, last.line, message, [call("save_project", name=key)], key
@@ -93,20 +91,17 @@ def unknown_projects(survey: Survey) -> Iterator[Finding]:
 def orphans(survey: Survey) -> Iterator[Found]:
     """Notes with no link in or out and no tag, the longest first."""
     index = survey.index
-    linking = {link.source for link in survey.all_references}
-    linking.update(path for path, _ in index.named_by_agents())
-    tagged = {path for path, _ in index.tags()}
+    connected = survey.references.sources | survey.references.backlinks.keys()
+    connected.update(path for path, _ in (*index.named_by_agents(), *index.tags()))
     knowledge = (index.vault.settings.knowledge_folder,)
-    found = [
-        file
-        for file in survey.topics
-        if file.role == "note"
-        and not (file.path in linking or file.path in tagged or survey.backlinks[file.path])
-        and name_of(file.path) not in _FRONT_PAGES
+    paths = [
+        path
+        for path, role in survey.topics.items()
+        if role == "note" and path not in connected and name_of(path) not in _FRONT_PAGES
     ]
-    if len(found) > _FEW:  # the owner files notes without linking them
-        found = [file for file in found if is_within(file.path, knowledge)]
-    found = [file for file in found if file.path not in survey.leaving]
+    if len(paths) > _FEW:  # the owner files notes without linking them
+        paths = [path for path in paths if is_within(path, knowledge)]
+    found = filter(None, map(index.file, sorted(set(paths) - survey.leaving)))
     mentions = _Mentions(survey)
     for place, file in enumerate(sorted(found, key=lambda file: file.size or 0, reverse=True)):
         if not survey.can_edit(file.path):
@@ -125,11 +120,12 @@ class _Mentions:
 
     def __init__(self, survey: Survey) -> None:
         self.survey = survey
-        self.text_of = cache(lambda path: fold(survey.texts.get(path, "")))
+        self.text_of = cache(lambda path: fold(dict(survey.index.texts([path])).get(path, "")))
 
     def advice(self, path: str) -> Advice:
         own, others = _in_words(path), self._others
-        naming = (one for one in others if self._says(one, own))
+        holders = {one.path for one in self.survey.index.entries_like(own, are_whole=True)}
+        naming = (one for one in others if one in holders and self._says(one, own))
         named = (one for one, name in others.items() if self._says(path, name))
         for other in chain(naming, named):
             if other != path and can_link_to(self.survey, other):
@@ -141,7 +137,7 @@ class _Mentions:
     @cached_property
     def _others(self) -> dict[str, str]:
         """Each note's name in words, by path, the longest first."""
-        staying = (one.path for one in self.survey.topics if one.path not in self.survey.leaving)
+        staying = sorted(self.survey.topics.keys() - self.survey.leaving)
         return dict(sorted(((x, _in_words(x)) for x in staying), key=lambda pair: -len(pair[1])))
 
     def _says(self, path: str, name: str) -> bool:

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from ..generated.update import held_regions, updated, with_held_text_kept, with_
 from ..generated.week import notes_of, weekly_path
 from ..index.queries import Index
 from ..markdown.text import normalise
+from ..model.calls import tool
 from ..model.caps import Cap
 from ..model.regions import FOOTER, PROSE, SUMMARY, find_region
 from ..model.secrets import without_secrets
@@ -130,8 +130,8 @@ def _refuse_resent(index: Index, path: str, week: Week, saved: str, words: str) 
         before
     ):
         raise ConflictError(
-            "That prose was written from a day that is gone. Call summarize_week without a "
-            "summary, and write it from what the week holds now."
+            f"That prose was written from a day that is gone. Call {tool('summarize_week')} "
+            "without a summary, and write it from what the week holds now."
         )
 
 
@@ -152,4 +152,4 @@ def _basis_as_read(index: Index, week: Week) -> Basis:
 
 
 def _readings(root: Path) -> user.Store:
-    return replace(user.Store.of_vault(root, "readings"), is_durable=False)
+    return user.Store.of_vault(root, "readings", is_durable=False)
