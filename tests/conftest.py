@@ -13,6 +13,7 @@ from hypothesis import HealthCheck, settings
 
 from vault_librarian import Librarian
 from vault_librarian.search.model import missing_package
+from vault_librarian.server import tokens
 
 settings.register_profile(
     "quick",
@@ -28,6 +29,7 @@ pytest_plugins = ["summarised_week"]
 
 COMMAND = [sys.executable, "-m", "vault_librarian"]
 NOW = "2027-01-06T10:00:00+00:00"  # a Wednesday, in 2027-W01
+TODAY = "daily/2027-01-06.md"
 IS_WINE = sys.platform == "win32" and "WINEPREFIX" in os.environ
 CLIENT_VARIABLES = ("CLAUDE_", "CODEX_", "COPILOT_", "GEMINI_", "OPENCODE_")
 
@@ -136,6 +138,18 @@ def vault(tmp_path):
     made = make_vault(tmp_path / "vault")
     yield made
     made.librarian.close()
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """A place for a vault that is yet to be set up."""
+    return Vault(tmp_path / "my notes", None)
+
+
+@pytest.fixture
+def token(vault):
+    """The secret of a token that may write to the vault."""
+    return tokens.add("phone", str(vault.root), read_only=False).token
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 from conftest import symlink
+from views import change
 
 from vault_librarian import ConflictError, Librarian, RefusedError
 
@@ -20,11 +21,6 @@ def shop(vault, monkeypatch):
     vault.librarian.remember("Done: billing\nNext: style the PDF", "handoff", "shop")
     monkeypatch.setenv("LIBRARIAN_NOW", "2027-01-06T10:00:00Z")
     return vault
-
-
-def change(vault, path, old, new):
-    assert old in vault.read(path)
-    vault.write(path, vault.read(path).replace(old, new))
 
 
 def test_striking_a_listed_decision_reverses_its_source(shop):

@@ -19,6 +19,7 @@ import pytest
 from hosting import Caller, fill, hosted
 from mcp import Client, MCPError, StdioServerParameters
 from test_capture import KEY, RULE, SYMPTOM, exclude, holding
+from test_server import call
 
 from vault_librarian import user
 from vault_librarian.clients.hooks import capture
@@ -154,10 +155,6 @@ def notes(vault):
     return "".join(file.read_text("utf-8") for file in vault.root.glob("conversations/*/*.md"))
 
 
-async def call(client, tool, **arguments):
-    return (await client.call_tool(tool, arguments)).content[0].text
-
-
 def test_what_is_said_on_one_machine_reaches_the_first_request_on_another(machine, vault):
     laptop, desktop = machine(), machine("desktop")
     laptop.turn(RULE, "Ясно 🙂")
@@ -205,7 +202,7 @@ async def test_the_bridge_starts_without_the_server(machine, relay, vault):
         assert (await client.list_resources()).resources == []
         assert not any('"ping"' in one for one in relay.seen)
         relay.fault = "down"
-        assert "nothing was done" in await call(client, "load_context")
+        assert "nothing was done" in await call(client, "load_context", fails=True)
         relay.fault = "slow"
         assert "Be brief." in await call(client, "load_context")
         with pytest.raises(MCPError, match="No such tool"):

@@ -3,12 +3,7 @@
 import json
 
 import pytest
-from conftest import Vault, run
-
-
-@pytest.fixture
-def folder(tmp_path):
-    return Vault(tmp_path / "my notes", None)
+from conftest import run
 
 
 def test_an_empty_folder_becomes_the_default_vault(folder):

@@ -5,7 +5,7 @@ import unicodedata
 from datetime import date, timedelta
 
 import pytest
-from conftest import Vault, run
+from conftest import run
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -224,11 +224,6 @@ def test_a_logseq_graph(vault, config, day, today):
 def test_an_agents_workspace(vault, names, today):
     write_days(vault, *names)
     assert note_of_today(vault) == today
-
-
-@pytest.fixture
-def folder(tmp_path):
-    return Vault(tmp_path / "notes", None)
 
 
 def test_init_finds_the_fullest_folder_of_days_in_any_language(folder):

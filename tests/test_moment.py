@@ -16,7 +16,6 @@ from vault_librarian.periods.moment import format_moment, parse_moment
 EN = Locale.named("en")
 NAMES = ["iso", "en", "en-gb", "en-au", "de", "fr", "ru", "pl", "ja", "zh-cn", "pt", "ar", "fa"]
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 days = st.dates(date(1970, 1, 1), date(2067, 12, 31))
 locales = st.builds(Locale.named, st.sampled_from(NAMES), st.sampled_from([None, *WEEKDAYS]))
 
@@ -178,7 +177,7 @@ def test_names_survive_decomposed_accents_and_a_missing_dot() -> None:
     assert parse_moment(decomposed, "D MMM YYYY", Locale.named("fr")) == date(2026, 2, 1)
 
 
-@seeded
+@settings(max_examples=300)
 @given(
     days,
     locales,
@@ -201,7 +200,7 @@ def test_days_round_trip(day: date, locale: Locale, pattern: str) -> None:
     assert parse_moment(format_moment(day, pattern, locale), pattern, locale) == day
 
 
-@seeded
+@settings(max_examples=300)
 @given(days, locales)
 def test_weeks_round_trip(day: date, locale: Locale) -> None:
     start = locale.week_start(day)
@@ -216,7 +215,7 @@ def test_weeks_round_trip(day: date, locale: Locale) -> None:
     assert format_moment(parsed, "YYYY-[W]ww", locale) == name
 
 
-@seeded
+@settings(max_examples=300)
 @given(st.dates(date(1000, 1, 1)), locales, st.text("YMDdwWgGEeQoLlHhmsSAaNyz[]\\-.( ", max_size=9))
 def test_no_pattern_raises(day: date, locale: Locale, pattern: str) -> None:
     parse_moment(format_moment(day, pattern, locale), pattern, locale)

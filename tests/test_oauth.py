@@ -22,11 +22,6 @@ DEAD = (400, "invalid_grant")
 
 
 @pytest.fixture
-def token(vault):
-    return tokens.add("phone", str(vault.root), read_only=False).token
-
-
-@pytest.fixture
 def assistant():
     with public() as web:
         yield Assistant(web)

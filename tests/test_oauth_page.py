@@ -11,14 +11,8 @@ from hypothesis import strategies as st
 from mcp.shared.auth import OAuthClientInformationFull
 from signing_in import CALLBACK, PUBLIC, Assistant, answer_in, error_of, public, ticket_in
 
-from vault_librarian.server import tokens
 from vault_librarian.server.oauth.limits import Limit
 from vault_librarian.server.oauth.registration import client_id_for, client_of
-
-
-@pytest.fixture
-def token(vault):
-    return tokens.add("phone", str(vault.root), read_only=False).token
 
 
 @pytest.fixture

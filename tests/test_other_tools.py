@@ -1,7 +1,8 @@
 """Notes that Logseq, the Kanban plugin, other plugins and agents keep."""
 
 import pytest
-from test_tasks import TODAY, completed, days, titles
+from conftest import TODAY
+from test_tasks import completed, days, titles
 
 JOURNAL = "journals/2026_12_29.md"
 BOARD = """---

@@ -4,8 +4,9 @@ import json
 from datetime import date, timedelta
 
 import pytest
+from conftest import TODAY
 from test_recurrence import use_plugin
-from test_tasks import TODAY, titles
+from test_tasks import titles
 
 from vault_librarian.errors import RefusedError
 from vault_librarian.periods.locales import Locale

@@ -5,6 +5,7 @@ from datetime import date
 from functools import partial
 
 import pytest
+from conftest import TODAY
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,7 +14,6 @@ from vault_librarian.markdown.escaping import as_item
 from vault_librarian.markdown.note import Note
 from vault_librarian.memory.remember import NewEntry, remember
 
-TODAY = "daily/2027-01-06.md"
 PIECES = [
     "\n",
     "\n",

@@ -8,6 +8,7 @@ import sys
 import pytest
 from conftest import COMMAND, run
 from hosting import hosted
+from test_capture import holding
 from test_workspace import project_of, remember_by_hand, roots
 
 from vault_librarian import user
@@ -33,12 +34,6 @@ def server(vault, tmp_path, monkeypatch):
             monkeypatch.setenv(name, str(tmp_path / "laptop"))
         monkeypatch.setenv("LIBRARIAN_HOME", str(tmp_path / "laptop/librarian"))
         yield f"http://127.0.0.1:{port}/mcp", *made
-
-
-def holding(text, home):
-    return [
-        file for file in home.rglob("*") if file.is_file() and text.encode() in file.read_bytes()
-    ]
 
 
 def test_every_client_is_connected_and_one_private_file_has_the_token(server, tmp_path):

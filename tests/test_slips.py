@@ -3,10 +3,9 @@
 import json
 
 import pytest
+from conftest import TODAY
 
 from vault_librarian import AmbiguousError, InputError, NotFoundError
-
-TODAY = "daily/2027-01-06.md"
 
 
 def texts(vault, **filters):

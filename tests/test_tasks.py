@@ -3,14 +3,13 @@
 import re
 
 import pytest
+from conftest import TODAY
 from hypothesis import given
 from hypothesis import strategies as st
 from test_recurrence import use_plugin
 
 from vault_librarian.errors import LibrarianError
 from vault_librarian.model.tasks.fields import in_format, plan_of, without_fields
-
-TODAY = "daily/2027-01-06.md"
 
 
 def days(vault, **texts):

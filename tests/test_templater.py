@@ -4,6 +4,7 @@ import json
 from datetime import UTC, datetime
 
 import pytest
+from conftest import TODAY
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,7 +14,6 @@ from vault_librarian.rendering.templater.moments import Clock
 from vault_librarian.rendering.templater.render import render
 from vault_librarian.rendering.templater.values import GAP
 
-TODAY = "daily/2027-01-06.md"
 DAY = """<%*
 const day = moment(tp.file.title, "YYYY-MM-DD");
 const link = (days) => `[[${day.clone().add(days, "d").format("YYYY-MM-DD")}]]`;

@@ -3,10 +3,9 @@
 import json
 
 import pytest
+from conftest import TODAY
 
 from vault_librarian.errors import RefusedError, SettingsError
-
-TODAY = "daily/2027-01-06.md"
 
 
 def today_from(vault, template):

@@ -25,7 +25,6 @@ SAMPLES_FILE = Path(__file__).parents[1] / "benchmarks" / "token_samples.jsonl"
 SAMPLES = [Sample(**json.loads(line)) for line in SAMPLES_FILE.read_bytes().splitlines()]
 each_sample = pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.name)
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 fragments = st.sampled_from(["the", "inter", "national", "A", " ", "\n", "-", "7", "é", "中"])
 texts = st.text() | st.lists(fragments).map("".join)
 
@@ -56,7 +55,7 @@ def test_unknown_characters_pay_for_every_byte(text: str) -> None:
     assert count_tokens(text) >= len(text.encode(errors="surrogatepass"))
 
 
-@seeded
+@settings(max_examples=300)
 @given(texts, texts)
 @example(" the", "n ")
 @example(" inter", "national ")
@@ -64,14 +63,14 @@ def test_pieces_add_up_to_at_least_the_whole(first: str, second: str) -> None:
     assert count_tokens(first) + count_tokens(second) >= count_tokens(first + second)
 
 
-@seeded
+@settings(max_examples=300)
 @given(texts, texts)
 def test_splitting_between_bullets_wastes_only_rounding(first: str, second: str) -> None:
     bullets = [f"- {first}\n", f"- {second}\n"]
     assert sum(map(count_tokens, bullets)) <= count_tokens("".join(bullets)) + 1
 
 
-@seeded
+@settings(max_examples=300)
 @given(texts.filter(bool))
 def test_no_text_is_free(text: str) -> None:
     assert count_tokens(text) > 0

@@ -5,14 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from conftest import make_vault
+from conftest import TODAY, make_vault
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from test_edits import notes
 
 from vault_librarian.errors import ConflictError, LibrarianError, NotFoundError
 
-TODAY = "daily/2027-01-06.md"
 WRITES = [
     ("remember", {"text": "Use SQLite", "kind": "decision", "project": "all"}),
     ("remember", {"text": "Use Postgres", "supersedes": "SQLite"}),
