@@ -2,10 +2,12 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import quote
 
 import anyio
 
@@ -26,28 +28,34 @@ class ServedVault:
 
     def __init__(self, root: Path | str | None) -> None:
         self._name = root
+        self._path: Path | None = None  # as it was named, which may be through links
         self._librarian: Librarian | None = None
         self._opening = threading.Lock()
         self.threads = anyio.CapacityLimiter(_THREADS)  # its own, so it cannot hold up another
-        self.called = threading.Event()
-        self.called.set()
+        self._called = threading.Event()
+        self.note_call()
         threading.Thread(target=self._work, daemon=True).start()
 
     def open(self) -> Librarian:
         """The vault, opened on first use so that a failure reaches the assistant as an error."""
         with self._opening:
-            self._name = user.vault_name(self._name)
-            if self._librarian and self._librarian.root != user.find_vault(self._name):
+            self._path = self._path or user.vault_name(self._name)
+            if self._librarian and self._librarian.root != self._path.resolve():
                 self._librarian.close()  # a link on the way to it leads elsewhere now
                 self._librarian = None
-            self._librarian = self._librarian or Librarian(self._name, watch=True)
+            self._librarian = self._librarian or Librarian(self._path, watch=True)
             return self._librarian
 
+    def note_call(self) -> None:
+        """Put off the slow work. Its thread sleeps on, since waking it would slow the reply."""
+        self._quiet_at = time.monotonic() + _QUIET_SECONDS
+        self._called.set()
+
     def _work(self) -> None:
-        while self.called.wait():
-            self.called.clear()
-            if self.called.wait(_QUIET_SECONDS):
-                continue
+        while self._called.wait():
+            while (seconds := self._quiet_at - time.monotonic()) > 0:
+                time.sleep(seconds)
+            self._called.clear()
             from ..search.embedding import embed_in_background
             from ..search.encoder import unload_encoders
             from ..search.ranking import warm_up
@@ -56,9 +64,14 @@ class ServedVault:
                 session = self.open().session
                 session.sweep(_SWEEP_SECONDS)
                 session.read(warm_up)
-                embed_in_background(session, self.called.is_set)
-            if not self.called.wait(_IDLE_SECONDS):
+                embed_in_background(session, self._called.is_set)
+            if not self._called.wait(_IDLE_SECONDS):
                 unload_encoders(_IDLE_SECONDS)
+
+
+def session_id(client: str, nonce: str) -> str:
+    """An `Mcp-Session-Id` that carries the client's name, since the server keeps no sessions."""
+    return f"{quote(client[:100], errors='replace')}:{nonce}"
 
 
 @dataclass(frozen=True)
@@ -85,4 +98,4 @@ class Access:
             logging.getLogger(__name__).exception("A request failed.")
             raise LibrarianError("Vault Librarian has a fault. See the server's log.") from error
         finally:
-            self.vault.called.set()
+            self.vault.note_call()

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 import uvicorn
 from mcp.server.auth.provider import AccessToken
@@ -23,7 +23,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from .. import user
 from ..errors import InputError, LibrarianError
 from . import grants, hooks, tokens
-from .access import Access, ServedVault
+from .access import Access, ServedVault, session_id
 from .connection import Connection
 from .core import Request, build_server, client_name
 from .oauth.provider import Provider
@@ -142,8 +142,7 @@ async def _make_session_id(ctx: Request, call_next: CallNext) -> Any:
     """Give an older client an id, which it always sends back. It holds the name, sent only once."""
     match ctx.method, ctx.params:
         case "initialize", {"clientInfo": {"name": str(name)}} if ctx.request:
-            name = quote(name[:100], errors="replace")
-            ctx.request.scope[_SESSION] = f"{name}:{secrets.token_hex(16)}"
+            ctx.request.scope[_SESSION] = session_id(name, secrets.token_hex(16))
     return await call_next(ctx)
 
 

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any
-from urllib.parse import quote
 
 import anyio
 from mcp import MCPError, types
@@ -18,6 +17,7 @@ from ...clients.remote import Host, UnreachableError
 from ...errors import InputError, LibrarianError
 from ...memory.repositories import RemoteFolder
 from .. import prompts, resources, tools
+from ..access import session_id
 from ..core import INSTRUCTIONS, Request, client_name, run_stdio
 from ..workspace import Workspace
 
@@ -38,7 +38,7 @@ class Bridge:
     ) -> None:
         self._host, self._is_read_only, self._workspace = host, is_read_only, Workspace(folder)
         self._listing, self._starting_until = listing, time.monotonic() + _STARTING_SECONDS
-        self._session = secrets.token_hex(16)  # by which `undo` knows this client's writes
+        self._nonce = secrets.token_hex(16)  # by which `undo` knows this client's writes
 
     def run(self) -> None:
         listed_tools = types.ListToolsResult(tools=tools.definitions(self._is_read_only))
@@ -85,7 +85,7 @@ class Bridge:
                 f"Memory is not available, and nothing was done. {error}"
             ) from None
         params = dict(request.params or {}) | naming(RemoteFolder.of(self._workspace.folder))
-        session = f"{quote((client_name(request) or '')[:100], errors='replace')}:{self._session}"
+        session = session_id(client_name(request) or "", self._nonce)
         try:
             return self._host.request(request.method, params, _CALL_SECONDS, session=session)
         except UnreachableError as error:
