@@ -91,3 +91,11 @@ def test_periodic_notes_overrides_core_and_agents_overrides_both(vault, periodic
 def test_broken_obsidian_settings_are_named(vault):
     vault.write(".obsidian/daily-notes.json", "{")
     assert ".obsidian/daily-notes.json" in vault.run("context", fails=True)
+
+
+def test_the_next_steps_name_a_vault_that_is_not_the_default(tmp_path):
+    assert "Next: `librarian context` shows" in run("init", tmp_path / "first")
+    (tmp_path / "first").rename(tmp_path / "moved")
+    reply = run("init", tmp_path / "moved")
+    assert "first, which is gone. To change that, set `vault` in" in reply
+    assert "Next: `librarian context --vault " in reply

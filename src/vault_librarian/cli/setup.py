@@ -18,7 +18,6 @@ _QUESTION = """This folder already has notes, and some may be personal. The assi
   all     every note, except in folders named private and notes with `private: true`
   memory  only new folders of its own
 Share"""
-_NEXT = "Next: `librarian context` shows what it loads, and `librarian setup CLIENT` connects it."
 
 
 @click.command(cls=Command)
@@ -27,7 +26,7 @@ _NEXT = "Next: `librarian context` shows what it loads, and `librarian setup CLI
 @click.option("--git", is_flag=True, help="Make each write a git commit.")
 def init(path: str | None, share: "Share | None", git: bool) -> None:
     """Make a folder a vault, adding only what is missing."""
-    from ..install.init import account_of, initialise, needs_choice
+    from ..install.init import account_of, initialise, needs_choice, next_steps
     from ..librarian import Librarian
 
     chosen = path or named_vault() or os.environ.get("LIBRARIAN_VAULT") or "."
@@ -36,7 +35,7 @@ def init(path: str | None, share: "Share | None", git: bool) -> None:
         share = click.prompt(_QUESTION, type=_SHARE, err=True)
     done = initialise(root, share, git) or ["Nothing was missing."]
     with Librarian(root, progress=progress) as librarian:
-        show("\n".join([*done, "", account_of(librarian), "", _NEXT]))
+        show("\n".join([*done, "", account_of(librarian), "", next_steps(root)]))
 
 
 @click.command(cls=Command, epilog=f"CLIENT is one of: {', '.join(CLIENTS)}.")

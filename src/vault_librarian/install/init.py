@@ -1,11 +1,13 @@
 """Makes a folder a vault: a new one from the templates, or one that has notes as it stands."""
 
 import json
+import os
 import posixpath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from .. import user
+from ..clients.launch import shell_line
 from ..errors import InputError, StorageError
 from ..markdown.edits import set_properties
 from ..markdown.links import format_link
@@ -69,6 +71,21 @@ def account_of(librarian: "Librarian") -> str:
     if amiss := [f"- {found} {fix}".rstrip() for _, found, fix in doubts(librarian)]:
         lines += ["", "Not read, or not as you may expect:", *amiss]
     return "\n".join(lines)
+
+
+def next_steps(root: Path) -> str:
+    """The commands to go on with. They name the vault unless it is the default one."""
+    default = user.find_vault(None)
+    named = [] if default == root else ["--vault", str(root)]
+    context, setup = (
+        shell_line(["librarian", *words, *named]) for words in (["context"], ["setup", "CLIENT"])
+    )
+    line = f"Next: `{context}` shows what it loads, and `{setup}` connects it."
+    if named and not os.environ.get("LIBRARIAN_VAULT"):
+        gone = "" if default.exists() else ", which is gone"
+        change = f"To change that, set `vault` in {user.config_file()}."
+        return f"The default vault is still {default}{gone}. {change}\n{line}"
+    return line
 
 
 def _add_missing(

@@ -32,7 +32,7 @@ from . import hooks
 from .findings import Check, Finding, Verdict, run
 
 _SAVING_SECONDS = 5
-_TELLING = 3  # transcripts, of which none yields a turn, that are no coincidence
+_ENOUGH = 3  # transcripts without a turn, to suspect the format
 
 
 def connections(root: Path | None) -> list[Finding]:
@@ -120,7 +120,8 @@ def _connection(client: Client, launch: Launch, root: Path | None) -> Iterator[V
             _setup_step(launch.client, launch),
         )
     elif isinstance(launch.vault, Path) and not (launch.vault / AGENTS).exists():
-        yield "fault", f"It opens {launch.vault}, which is no vault.", _setup_step(launch.client)
+        fix = f"{_setup_step(launch.client)} If the vault has moved, add --vault and its path."
+        yield "fault", f"It opens {launch.vault}, which is no vault.", fix
     else:
         yield from _settings(client, launch, root)
 
@@ -172,14 +173,14 @@ def _terms(launch: Launch) -> tuple[int, str]:
 def _transcripts(name: str) -> Iterator[Verdict]:
     """Clients change their formats without notice, and a reader then finds nothing, silently."""
     files = newest(name)
-    if barren := [file for file, has_turns in files.items() if not has_turns]:
-        found = f"No turns in {len(barren)} of the newest {len(files)}, such as {barren[0]}."
-        if len(barren) == len(files) >= _TELLING:
+    if empty := [file for file, has_turns in files.items() if not has_turns]:
+        found = f"No turns in {len(empty)} of the newest {len(files)}, such as {empty[0]}."
+        if len(empty) == len(files) >= _ENOUGH:
             yield "fault", found, "The format may have changed: upgrade Vault Librarian to import."
         else:
             yield "note", found, "That is as it should be if nothing was typed there."
     elif files:
-        yield "ok", f"Turns can be read from the newest {plural(len(files), 'file')}.", ""
+        yield "ok", f"{len(files)} checked, and each can be imported.", ""
 
 
 def _is_set(setting: Setting) -> bool:

@@ -24,7 +24,7 @@ from ..understood import understood
 from .findings import Check, Verdict
 
 _MOST_NAMED = 5
-_TELLING = 3  # dated notes that are no coincidence
+_ENOUGH = 3  # dated notes, to suspect that they are days
 _OTHER_NOTES = (".markdown", ".mdx", ".org", ".qmd", ".rmd")
 _SKIPS = {
     "link": ("Linked folders are not followed", "Move the notes into the vault to share them."),
@@ -75,7 +75,7 @@ def _stray_days(files: list[File]) -> str | None:
     for folder, guess in dated_folders(others):
         names = (path[:-3].removeprefix(f"{folder}/") for path in others if path.startswith(folder))
         days = [found[0] for name in names if (found := read_date(name, guess.pattern, ISO))]
-        if len(days) >= _TELLING and str(max(days, default=date.min)) > latest:
+        if len(days) >= _ENOUGH and str(max(days, default=date.min)) > latest:
             place = f"{folder}/" if folder else "the vault's root"
             return f"{len(days):,} notes in {place} are named {guess.pattern}, but are not days."
     return None
