@@ -221,6 +221,20 @@ def test_the_last_batch_lists_the_projects_of_all(vault, transcript, tmp_path, m
     assert re.findall(r"context\\\|(\w+)", vault.read("INDEX.md")) == ["barn", "shop"]
 
 
+def test_broken_json_of_gemini_is_called_that(vault, tmp_path):
+    (path := tmp_path / "session-1.json").write_text('{"messages": [')
+    assert "its JSON is broken" in vault.run("import", "gemini", path, fails=True)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere names are always Unicode")
+def test_a_locale_without_utf_8_imports_any_title(vault, transcript, monkeypatch):
+    write(transcript, user("Plan the café in 東京"))
+    for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
+        monkeypatch.setenv(name, value)
+    vault.run("import", "claude-code")
+    assert said(vault) == ["question: Plan the café in 東京"]
+
+
 def test_capture_set_to_false_is_not_taken_for_no_exclusions(vault, transcript, scratch_home):
     write(transcript, user("Hello"))
     (config := scratch_home / "librarian/config").mkdir(parents=True)

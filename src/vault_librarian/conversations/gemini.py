@@ -34,7 +34,9 @@ def _records(path: Path, too_large: list[int]) -> Iterable[Record]:
     with path.open("rb") as file:
         if records.is_too_large(whole := file.read(records.MAX_RECORD_BYTES + 1)):
             raise ValueError(f"it is over {records.RECORD_LIMIT}")
-    return [records.parsed(whole)]
+    if not (record := records.parsed(whole)) and whole:
+        raise ValueError("its JSON is broken, or is not a conversation")
+    return [record]
 
 
 def _replayed(log: Iterable[Record]) -> tuple[Record, Iterable[Turn | None]]:

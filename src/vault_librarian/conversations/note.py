@@ -11,6 +11,7 @@ ends each turn with a line of its own, which keeps two of them apart in a union 
 """
 
 import re
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import date, datetime
@@ -69,6 +70,8 @@ def folder_for(vault: Vault, day: date) -> str:
 
 
 def name_for(day: date | str, title: str, key: str) -> str:
+    if sys.getfilesystemencoding() != "utf-8":  # in which Obsidian reads every name
+        title = title.encode("ascii", "ignore").decode().strip() or UNTITLED
     return f"{day} {title} ({key}).md"
 
 

@@ -57,7 +57,7 @@ def capture(root: Path, conversation: Conversation) -> Receipt:
 
 def check_folder(vault: Vault) -> None:
     """Refuse a vault whose conversations folder is private, read-only or not among the visible."""
-    if reason := protection(vault, f"{vault.settings.conversations_folder}/…"):
+    if reason := protection(vault, f"{vault.settings.conversations_folder}/YEAR"):
         raise RefusedError(
             f"No conversation is saved: {reason}. In AGENTS.md, allow "
             f"{vault.settings.conversations_folder}/ or set another conversations_folder."
