@@ -174,7 +174,9 @@ class Librarian:
             span = bound(index.vault.periods, since, 0), bound(index.vault.periods, until, 1)
             wanted = as_choice("status", status, get_args(Wanted))
             name = self._name(project, index)
-            filters = Filters(name, as_kind(kind or ""), tag, folder, where, *span, wanted)
+            filters = Filters(
+                name, as_kind(kind) if kind else None, tag, folder, where, *span, wanted
+            )
             return results.search(index, query, also or [], filters, page)
 
         return self.session.read(job)

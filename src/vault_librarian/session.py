@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, TypeVar
 from .errors import InputError, StorageError
 from .index.database import Database, delete_index, index_path, is_damage, is_unwritable
 from .index.queries import File, Index
-from .index.refresh import Progress, known_stamps, quietly, refresh
+from .index.refresh import Progress, quietly, refresh
 from .vault.files import Vault
 
 if TYPE_CHECKING:
@@ -134,7 +134,7 @@ class Session:
                 self._db, self.is_in_memory = Database(None), True
         index = Index(self._db, vault)
         try:
-            refresh(index, self._touched(index), only, self.progress)
+            refresh(index, self._touched(vault, self._db), only, self.progress)
         except BaseException:
             self._disconnect()
             raise
@@ -143,11 +143,11 @@ class Session:
         stack.enter_context(self._db.snapshot())
         return index
 
-    def _touched(self, index: Index) -> set[str] | None:
+    def _touched(self, vault: Vault, db: Database) -> set[str] | None:
         """The paths that may differ from the index, or None if every file has to be looked at."""
         scan, self.scan = self.scan, None
-        if scan and scan.is_of(index.vault):
-            return scan.differences(known_stamps(index, None))
+        if scan:
+            return scan.touched(vault, db)
         return self._watcher.touched() if self._watcher else None
 
     def _disconnect(self) -> None:

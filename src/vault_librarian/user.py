@@ -8,7 +8,6 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import Any, Literal
@@ -97,13 +96,16 @@ def now(zone: tzinfo | None = None) -> datetime:
     return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(zone)
 
 
-@dataclass(frozen=True)
 class Store:
-    """A small JSON object in a file that only the user can read. It is replaced atomically."""
+    """A small JSON object in a file that only the user can read. It is replaced atomically.
 
-    path: Path
-    is_durable: bool = True  # whether to wait for the disk, which a cache need not
-    is_optional: bool = False  # where it cannot be written, it lasts as long as the process
+    Args:
+        is_durable: Wait for the disk, which a cache need not.
+        is_optional: Where it cannot be written, it lasts as long as the process.
+    """
+
+    def __init__(self, path: Path, is_durable: bool = True, is_optional: bool = False) -> None:
+        self.path, self.is_durable, self.is_optional = path, is_durable, is_optional
 
     @classmethod
     def of_vault(cls, root: Path | str, name: str, *, is_durable: bool = True) -> "Store":

@@ -4,14 +4,18 @@ import marshal
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..errors import LibrarianError
 from ..vault.files import Vault
-from .stamps import MAX_TOUCHED, stamps_of
+from .stamps import MAX_TOUCHED, known_stamps, stamps_of
+
+if TYPE_CHECKING:
+    from .database import Database
 
 
 class Scan:
-    """The stamps of all files, from a forked child. A thread would wait for the interpreter.
+    """A forked child that compares the files with the index. A thread would wait for the GIL.
 
     Only our own commands start one: a program that uses the library may not be safe to fork.
     """
@@ -26,7 +30,7 @@ class Scan:
         try:
             os.closerange(0, writing)  # or whoever reads our output would wait for this child too
             with open(writing, "wb") as pipe:
-                pipe.write(marshal.dumps(stamps_of(vault, None), 2))
+                pipe.write(marshal.dumps(_compare(vault)))
         finally:
             os._exit(0)
 
@@ -39,17 +43,26 @@ class Scan:
                 return None if vault.has_pending_write() else cls(vault)
         return None
 
-    def is_of(self, vault: Vault) -> bool:
-        return (self._vault.root, self._vault.settings) == (vault.root, vault.settings)
-
-    def differences(self, known: dict[str, int]) -> set[str] | None:
-        """The paths whose stamps are not those known, or None if they are many or unknown."""
-        with open(self._pipe, "rb", buffering=0) as pipe:
-            sent = pipe.readall()
+    def touched(self, vault: Vault, db: "Database") -> set[str] | None:
+        """The paths whose files differ from the index, or None if that is many or is not known."""
+        with open(self._pipe, "rb") as pipe:
+            sent = pipe.read()
         with suppress(ChildProcessError):  # our own parent may have us ignore children
             os.waitpid(self._child, 0)
         with suppress(EOFError, ValueError):
-            stamps: dict[str, int] = marshal.loads(sent)
-            paths = set() if stamps == known else {one for one, _ in stamps.items() ^ known.items()}
-            return paths if len(paths) <= MAX_TOUCHED else None
+            generation, paths = marshal.loads(sent)
+            is_same = (self._vault.root, self._vault.settings) == (vault.root, vault.settings)
+            if is_same and generation == db.meta("generation") and len(paths) <= MAX_TOUCHED:
+                return set(paths)
         return None
+
+
+def _compare(vault: Vault) -> tuple[bytes, set[str]]:
+    """The index's generation, and the paths whose stamps it lacks."""
+    from .database import Database, index_path
+
+    stamps, db = stamps_of(vault, None), Database(index_path(vault.root))
+    with db.snapshot():
+        known = known_stamps(db, None)
+        paths = set() if stamps == known else {path for path, _ in stamps.items() ^ known.items()}
+        return db.meta("generation"), paths

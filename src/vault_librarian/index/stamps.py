@@ -5,9 +5,13 @@ import sys
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from ..vault.files import Listing, Vault, has_text
 from ..vault.privacy import in_private_place, is_wholly_shared
+
+if TYPE_CHECKING:
+    from .database import Database
 
 NEVER_READ = 0  # an attachment, or a note in a private place
 UNSURE = -1  # equals no file's stamp, so the file is read again
@@ -36,6 +40,15 @@ def stamps_of(vault: Vault, places: Collection[str] | None) -> dict[str, int]:
                 except OSError:
                     stamps[path] = _UNREACHABLE
     return stamps
+
+
+def known_stamps(db: "Database", places: Collection[str] | None) -> dict[str, int]:
+    """The stamps that the index has for the files at these paths, or else for all."""
+    if places is None:
+        return dict(db.execute("SELECT path, stamp FROM files"))
+    sql = """SELECT path, stamp FROM files
+        WHERE path = ?1 OR path BETWEEN ?1 || '/' AND ?1 || '/\U0010ffff'"""
+    return {path: stamp for place in places for path, stamp in db.execute(sql, (place,))}
 
 
 def before_reading(vault: Vault, path: str) -> tuple[int, float, bool]:

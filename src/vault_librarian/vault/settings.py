@@ -109,8 +109,9 @@ def read_settings(root: Path) -> Settings:
     try:
         text = (root / AGENTS).read_bytes().decode()
     except (FileNotFoundError, NotADirectoryError):
+        moved = "" if root.exists() else f" If it has moved, set `vault` in {user.config_file()}."
         raise SettingsError(
-            f"{root} is not a vault: it has no {AGENTS}. Run `librarian init` there."
+            f"{root} is not a vault: it has no {AGENTS}. Run `librarian init` there.{moved}"
         ) from None
     except OSError as error:
         raise SettingsError(f"Cannot read {AGENTS}: {explain(error)}.") from error

@@ -69,7 +69,7 @@ def _parts(vault: HookVault, event: Event, cap: Cap | None, count: int, caller: 
 
 def _failure(error: Exception) -> str:
     """What to say instead. A hook that fails is dropped, and the model would never know."""
-    advice = "Tell the user, who can run `librarian doctor`."
+    advice = "Tell the user, who can run `librarian doctor`, unless load_context works now."
     return f"{FAILURE} {cause_of(error)} {advice}"
 
 
