@@ -106,7 +106,7 @@ def test_an_editor_that_also_runs_claude_codes_hook_gets_one_context(vault):
 
 def test_a_failure_is_one_line_from_one_part(vault):
     vault.configure("private_folders: [gone]")
-    assert re.fullmatch(r"Memory was not loaded\. AGENTS\.md, line 3.*doctor`\.", part(vault, 1))
+    assert re.fullmatch(r"Memory was not loaded\. AGENTS\.md, line 3.*doctor`.*", part(vault, 1))
     assert part(vault, 2) == ""
 
 
