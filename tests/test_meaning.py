@@ -158,12 +158,13 @@ def test_an_idle_model_is_unloaded_and_comes_back(notes, model):
     assert notes.librarian.search("vehicle repair").results[0].path == "Car.md"
 
 
-def test_a_damaged_copy_of_the_optimised_graph_is_made_again(notes, model):
+@pytest.mark.parametrize("name", ["*.onnx", "*.weights"])
+def test_a_damaged_copy_of_the_optimised_graph_is_made_again(notes, model, name):
     notes.run("index")
-    [kept] = ENGLISH.folder.parent.glob("*.onnx")
+    [kept] = ENGLISH.folder.parent.glob(name)
     kept.write_bytes(b"nonsense")
     assert "Car.md" in notes.run("search", "vehicle repair")
-    assert kept.stat().st_size > 10**7
+    assert kept.stat().st_size > 10**5
 
 
 def test_a_vault_in_another_language_is_searched_in_any(notes, multilingual):

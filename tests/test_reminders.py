@@ -254,3 +254,11 @@ def test_no_line_of_a_note_passes_for_the_replys_own(vault, pieces):
     assert set(own[1:]) == {"The note:"}
     assert own[0].endswith(" · Note.md")
     assert "</system" not in reply
+
+
+def test_a_day_that_only_said_go_ahead_is_no_record(vault):
+    talk(vault, "rule", RULE)
+    talk(vault, "rule", ["go ahead", "ok"], day=20)
+    talk(vault, "other", ["Convert the email templates to MJML.", "All nine are converted."])
+    assert "go ahead" in str(vault.librarian.search("ahead"))
+    assert re.findall(r"## (\S+) ·", ask(vault)) == ["2026-12-01"]

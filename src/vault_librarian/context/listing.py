@@ -39,7 +39,7 @@ _OF_A_KIND: dict[Kind, str] = {
 def listing(index: Index, filters: Filters, sort: Sort | None) -> Iterable[Entry]:
     """Entries by kind, status or pin, or else notes. By default the newest that hold come first."""
     if not (filters.kind or filters.status or filters.is_for_pins):
-        return _notes(index, filters, is_reversed=sort == "oldest")
+        return _notes(index, filters, sort)
     today = date.fromisoformat(filters.until) if filters.until else index.vault.periods.today()
     if filters.status in ("open", "done", "cancelled"):
         return _tasks(index, filters, sort, today)
@@ -120,15 +120,13 @@ def _entries(index: Index, filters: Filters) -> list[Entry]:
 def _tasks(index: Index, filters: Filters, sort: Sort | None, today: date) -> list[Entry]:
     """The tasks with a status, each once, as `tasks` has them. Checklists are not among them."""
     book = ledger(index, filters.until or ANY_TIME)
-    holders = index.entries_matching(replace(filters, kind=filters.kind or "task", status=None))
-    keys = {one.key for one in holders}
     tasks = book.open() if filters.status == "open" else book.current
-    tasks = [
-        task
-        for task in tasks
-        if task.status == filters.status and (task.path, task.entry_line) in keys
-        if in_scope(task.projects, filters.project)
-    ]
+    tasks = [task for task in tasks if task.status == filters.status]
+    tasks = [task for task in tasks if in_scope(task.projects, filters.project)]
+    of_holders = replace(filters, project=None, kind=filters.kind or "task", status=None)
+    if of_holders != Filters(kind="task"):
+        keys = {one.key for one in index.entries_matching(of_holders)}
+        tasks = [task for task in tasks if (task.path, task.entry_line) in keys]
     if sort == "relevance":
         from ..memory.priority import backlog
 
@@ -143,8 +141,8 @@ def _as_entry(task: Task) -> Entry:
     return entry._replace(date=task.date, projects=task.projects)
 
 
-def _notes(index: Index, filters: Filters, is_reversed: bool) -> Iterable[Entry]:
-    """Each note as its first entry in scope, newest first."""
-    for path, day in index.files_matching(filters)[:: -1 if is_reversed else 1]:
+def _notes(index: Index, filters: Filters, sort: Sort | None) -> Iterable[Entry]:
+    """Each note as its first entry in scope, by default newest first."""
+    for path, day in index.notes_matching(filters, sort or "newest"):
         entries = ledger(index).up_to_date(index.entries_in(path), filters.project)
         yield next(entries, Entry(path, ABOUT, ""))._replace(date=day, heading="")

@@ -118,9 +118,6 @@ class Index:
         files = [one for one in problems if one.state == "unreadable" or one.conflict_line]
         return sorted(files, key=lambda file: file.day or "", reverse=True)
 
-    def files_matching(self, filters: Filters) -> list[tuple[str, str]]:
-        return list(self.notes_matching(filters))
-
     def notes_matching(self, filters: Filters, sort: str = "newest") -> Iterator[tuple[str, str]]:
         """The path and date of each note. A project's notes have an entry of its own.
 

@@ -95,8 +95,18 @@ def _record(matcher: Matcher, match: Match, project: str | None) -> Record:
     distance = np.maximum(after, -2 * after) - 4 * match.scores[typed]
     distance += 4 * (flags[typed] & Flag.STARTS_TURN == 0)  # the rest of a paste, as like as not
     typed = typed[np.argsort(distance, kind="stable")][:_MOST]
-    far = [one for one in parts(typed[_NEAR:]) if has_subject(words_in(one.excerpt))]
+    far = [one for one in parts(typed[_NEAR:]) if _tells(one)]
     # "Yes, do that" needs the words before it, and the reply says what came of it.
     around = np.append(top, np.add.outer(typed[:_NEAR], [-1, 1]))
     around = around[is_among(around, own) & ~is_among(around, typed)]
-    return Record([*parts(typed[:_NEAR]), *parts(around[:1]), *far], parts(around[1:]))
+    wanted = [*parts(typed[:_NEAR]), *parts(around[:1]), *far]
+    # A day on which the conversation was only told to go on would pass for its latest word.
+    days = {one.excerpt.entry.date for one in parts(match.rows[:1])}
+    days |= {x.excerpt.entry.date for x in wanted if x.excerpt.entry.date not in days and _tells(x)}
+    both = wanted, parts(around[1:])
+    return Record(*([one for one in some if one.excerpt.entry.date in days] for some in both))
+
+
+def _tells(part: Part) -> bool:
+    """Whether it is the person's own, and names something."""
+    return part.speaker != "assistant" and has_subject(words_in(part.excerpt))

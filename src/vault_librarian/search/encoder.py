@@ -16,6 +16,7 @@ from ..model.words import terms_of
 from .bert.graph import open_graph
 from .bert.pieces import Pieces
 from .bert.safetensors import Tensors
+from .bert.tokenizer import load_tokenizer
 from .model import ENGLISH, PIECE_TABLE, PIECES, TOKENIZER, WEIGHTS, Model
 from .vectors import Vector
 
@@ -36,11 +37,17 @@ class Reading(NamedTuple):
 
 
 class Encoder:
-    def __init__(self, model: Model) -> None:
+    """A model in memory. Its `tokenizer` is loaded too, unless the caller has done that."""
+
+    def __init__(self, model: Model, tokenizer: Any = None) -> None:
         self.model, self.last_asked_for = model, 0.0
         try:
             self._session = open_graph(model)
-            self._tokenizer = (_SentencePiece if model.is_converted else _Tokenizer)(model.folder)
+            self._tokenizer = (
+                _SentencePiece(model.folder)
+                if model.is_converted
+                else _Tokenizer(tokenizer or load_tokenizer(model.folder / TOKENIZER))
+            )
         except ImportError as error:
             raise StorageError(f"The model's runtime does not load: {error}.") from error
         except Exception as error:  # these libraries have no error classes of their own
@@ -100,12 +107,8 @@ class Encoder:
 class _Tokenizer:
     """Prepares text for an ONNX model as it is published, with a tokenizer.json."""
 
-    def __init__(self, folder: Path) -> None:
-        import tokenizers
-
-        tokenizer: Any = tokenizers.Tokenizer.from_file(str(folder / TOKENIZER))
-        tokenizer.padding = None
-        self._compiled = tokenizer.compile()
+    def __init__(self, compiled: Any) -> None:
+        self._compiled = compiled
 
     def ids(self, text: str) -> list[int]:
         return list(self._compiled.encode(text).ids)
@@ -135,11 +138,11 @@ class _SentencePiece:
         return {"inputs_embeds": self._tensors.rows("embeddings.word_embeddings.weight", ids)[None]}
 
 
-def load_encoder(model: Model, folder: Path) -> Encoder:
+def load_encoder(model: Model, folder: Path, tokenizer: Any = None) -> Encoder:
     """The one encoder for a model. If another thread is loading it, this waits."""
     with _loading:
         if not is_loaded(model, folder):
-            _encoders[model, folder] = Encoder(model)
+            _encoders[model, folder] = Encoder(model, tokenizer)
         (encoder := _encoders[model, folder]).last_asked_for = time.monotonic()
         return encoder
 

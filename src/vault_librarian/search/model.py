@@ -2,7 +2,9 @@
 
 import os
 import sys
+import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -137,6 +139,22 @@ MULTILINGUAL = Model(
 )
 _BY_NAME = {"english": ENGLISH, "multilingual": MULTILINGUAL}
 _BY_NAME |= {one.model: one for one in _BY_NAME.values()}
+
+
+def start_loading(root: Path) -> None:
+    """Load a vault's model on another core, while a new process opens the index."""
+
+    def load(model: Model) -> None:
+        from .bert.tokenizer import load_tokenizer
+
+        with suppress(Exception):  # the search meets the same fault, and does without the model
+            tokenizer = None if model.is_converted else load_tokenizer(model.folder / TOKENIZER)
+            from .encoder import load_encoder
+
+            load_encoder(model, model.folder, tokenizer)
+
+    if model := Model.in_use(root):
+        threading.Thread(target=load, args=[model], daemon=True).start()
 
 
 @cache
