@@ -22,7 +22,7 @@ from ..markdown.escaping import as_quote
 from ..markdown.links import format_link, unlink
 from ..markdown.properties import write_value
 from ..markdown.resolver import relative_path, stem
-from ..markdown.text import Splice, normalise, shared_start, shorten, splice
+from ..markdown.text import Splice, normalise, shared_ends, shorten, splice
 from ..memory.projects import Project
 from ..model.entry import CALLOUTS, TURN
 from ..model.secrets import MASK, without_secrets
@@ -153,13 +153,14 @@ def _missing(
 
 
 def _differences(old: list[str], new: list[str]) -> Iterator[list[int]]:
-    """The ranges of each that differ. A shared start is skipped: repeats are slow to match."""
+    """The ranges of each that differ. Shared ends are skipped, as repeats are slow to match."""
     from difflib import SequenceMatcher
 
-    same = shared_start(old, new)
-    for verb, *ranges in SequenceMatcher(None, old[same:], new[same:], False).get_opcodes():
+    head, tail = shared_ends(old, new)
+    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
+    for verb, *ranges in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
         if verb != "equal":
-            yield [same + one for one in ranges]
+            yield [head + one for one in ranges]
 
 
 def _rendered(vault: Vault, conversation: Conversation, turn: Turn, is_live: bool) -> str:
