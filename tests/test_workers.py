@@ -6,7 +6,7 @@ import os
 import pytest
 
 from vault_librarian.errors import StorageError
-from vault_librarian.index.workers import parallel_map
+from vault_librarian.index.building.workers import parallel_map
 
 
 @pytest.mark.parametrize("count", [0, 1, 1234])

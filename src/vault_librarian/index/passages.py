@@ -5,22 +5,19 @@ numbers as one string, which crosses from SQLite many times faster than a tuple 
 """
 
 import json
-import re
 import struct
 from collections import Counter
 from collections.abc import Callable, Sequence
-from datetime import date
-from functools import cache
 from typing import Any, TypeVar
 
-from ..model.entry import ABOUT, PASSAGE_BYTES, TRAIL, Entry, Excerpt, in_scope
-from ..model.superseded import SUPERSEDED
-from .database import IN_LIST, Database, Row
+from ..model.entry import ABOUT, TRAIL, Entry, in_scope
+from ..patterns import regex
+from .database import IN_LIST, Database
 from .filters import Filters
 
 PLACE_BITS = 21  # a passage's id is its file's, followed by its place in the file
 LINE_BITS = 24  # an entry's id is its file's, followed by its line
-RECORD = struct.Struct("<qIIIIBBB")
+RECORD = struct.Struct("<8sIIIIBBB")
 RECORD_FIELDS = [
     ("key", "<i8"),
     *((n, "<u4") for n in ("line", "start", "end", "day")),
@@ -29,9 +26,7 @@ RECORD_FIELDS = [
 
 T = TypeVar("T")
 
-_FRAGMENT_BYTES = 50
-_LINK_ADDRESS = r"\]\((?:[^()\s]++|\([^()\s]*+\))*+\)"
-_LABEL = r"[-*+>\s]*+(?:\[.\] )?[*_]*+([^:：\n]{1,30})(?::[*_]*\s|：)"
+_LINK_ADDRESS = regex(r"\]\((?:[^()\s]++|\([^()\s]*+\))*+\)")
 
 
 class Flag:
@@ -43,9 +38,6 @@ class Flag:
     ASSISTANT = 32
     STARTS_TURN = 64
     FRAGMENT = 128
-
-
-_SPEAKERS = {None: 0, "person": Flag.PERSON, "assistant": Flag.ASSISTANT}
 
 
 class Passages:
@@ -103,7 +95,8 @@ class Passages:
         return str(self._db.column("SELECT name FROM wordings WHERE file = ?", file)[0])
 
     def terms(self, file: int) -> list[str]:
-        return "".join(self._db.column("SELECT terms FROM wordings WHERE file = ?", file)).split()
+        sql = "SELECT terms FROM wordings WHERE file = ?"
+        return b"".join(self._db.column(sql, file)).decode().split()
 
     def _entries(self, where: str, *parameters: Any) -> str:
         sql = f"""SELECT e.file << {LINE_BITS} | e.line AS n
@@ -120,62 +113,6 @@ class Passages:
 
 def embedded_text(name: str, heading: str, text: str) -> str:
     """What the encoder reads of a passage: its place, and its text without links' addresses."""
-    place = " / ".join(filter(None, [name, heading.rpartition(TRAIL)[2]]))
-    return f"{place}: {re.sub(_LINK_ADDRESS, ']', text) if '](' in text else text}"
-
-
-def passage_rows(file: int, name: str, entries: list[Entry], flags: int) -> dict[str, list[Row]]:
-    """A note's rows for the tables `passages` and `wordings`."""
-    # Most reads have no note to index.
-    from hashlib import blake2b
-
-    from ..model.languages import LANGUAGES, UNKNOWN, language_of, main_language
-    from ..model.parsing.turns import turns_in
-    from ..model.words import label_term, terms_of
-
-    passages, sizes = [], Counter[Any]()
-    for part, speaker, starts_turn in turns_in(entries):
-        for entry, start, end in _passages(part):
-            text = entry.text[start:end]
-            own = _SPEAKERS[speaker] | Flag.STARTS_TURN * (starts_turn and start == part.start)
-            passages.append((entry, start, end, text, own, language := language_of(text)))
-            sizes[language] += len(text.encode())
-    main = main_language(sizes)
-    # What is too short to tell is in its note's language. But English is no reason to miss a word.
-    assumed = UNKNOWN if main.code == "en" else main
-    records, terms, label_in = [], [], re.compile(_LABEL).match
-    context = cache(lambda heading: terms_of(f"{name} {heading}", main))
-    for entry, start, end, text, own, language in passages:
-        language = assumed if language is UNKNOWN else language
-        day = date.fromisoformat(entry.date).toordinal() if entry.date else 0
-        if entry.kind != "note":  # it was written down on purpose, whoever spoke last
-            own &= ~Flag.ASSISTANT
-        if not own & Flag.PERSON:  # whose questions and asides are worth as much as the rest
-            own |= Flag.ASKS * text.rstrip().endswith(("?", "？"))
-            own |= Flag.FRAGMENT * (entry.kind == "note" and len(text.encode()) < _FRAGMENT_BYTES)
-        own |= flags | Flag.SUPERSEDED * (entry.status == "superseded")
-        own |= Flag.ABOUT * (entry.line == ABOUT)
-        embedded = embedded_text(name, entry.heading, text).encode()
-        key = int.from_bytes(blake2b(embedded, digest_size=8).digest(), signed=True)
-        traits = LANGUAGES.index(language), own, LANGUAGES.index(main)
-        records.append(RECORD.pack(key, entry.line, start, end, day, *traits))
-        label = label_in(text)
-        marked = label_term(terms_of(label[1]).split()) if label else ""
-        terms.append(f"{context(entry.heading)} {terms_of(text, language)} {marked}")
-    about = entries[-1].text if entries[-1].line == ABOUT else None
-    return {
-        "passages": [
-            (None, file, sizes.total(), 0 if flags else LANGUAGES.index(main), b"".join(records))
-        ],
-        "wordings": [(file, name, about, "\n".join(terms))],
-    }
-
-
-def _passages(part: Excerpt) -> list[Excerpt]:
-    """The passages of a part of an entry. A decision stays whole, with its reason and successor."""
-    text = part.entry.text
-    if len(text.encode()) <= PASSAGE_BYTES or (
-        part.entry.kind == "decision" and (len(text) < 4 * PASSAGE_BYTES or SUPERSEDED.search(text))
-    ):
-        return [part]
-    return part.split()
+    section = heading.rpartition(TRAIL)[2]
+    place = f"{name} / {section}" if name and section else name or section
+    return f"{place}: {_LINK_ADDRESS.sub(']', text) if '](' in text else text}"

@@ -21,7 +21,7 @@ from .stamps import NEVER_READ, UNSURE, is_read, stamps_of
 
 if TYPE_CHECKING:
     from ..vault.draft import Draft
-    from .rows import Digest, Surroundings
+    from .building.rows import Digest, Surroundings
 
 Progress = Callable[[list[Any], str], Iterable[Any]]
 """Wraps a list of jobs, with a label, to show how far they have come."""
@@ -153,7 +153,7 @@ class _Update:
         """Index these notes, and return those that have turned private or visible."""
         if not files:
             return []  # and import no parser
-        from .rows import Surroundings
+        from .building.rows import Surroundings
 
         around = Surroundings(self.vault, self._project_names(), versions, linked)
         for file in files:
@@ -169,10 +169,10 @@ class _Update:
         return turned
 
     def _digests(self, around: "Surroundings", files: list[File]) -> Iterator["Digest"]:
-        from .rows import digest
+        from .building.rows import digest
 
         if len(files) >= _LARGE_BACKLOG and not self.drafted and (os.cpu_count() or 1) > 1:
-            from .workers import parallel_map
+            from .building.workers import parallel_map
 
             return parallel_map(digest, around, files)
         return (digest(around, file, self.drafted.get(file.path)) for file in files)
@@ -253,8 +253,8 @@ class _Update:
                 self.db.execute(sql, struck.key)
 
 
-def _terms(file: int, lines: str) -> Iterator[tuple[int, str]]:
-    return enumerate(lines.split("\n"), file << PLACE_BITS)
+def _terms(file: int, lines: bytes) -> Iterator[tuple[int, bytes]]:
+    return enumerate(lines.split(b"\n"), file << PLACE_BITS)
 
 
 @lru_cache(maxsize=8)

@@ -136,7 +136,7 @@ CREATE TABLE IF NOT EXISTS passages (
     records BLOB NOT NULL
 );
 CREATE INDEX IF NOT EXISTS passages_by_language ON passages (language);
-CREATE TABLE IF NOT EXISTS wordings (file INTEGER PRIMARY KEY, name TEXT, about TEXT, terms TEXT);
+CREATE TABLE IF NOT EXISTS wordings (file INTEGER PRIMARY KEY, name TEXT, about TEXT, terms BLOB);
 
 -- Only which passages hold a term: counts and positions did not improve the ranking.
 CREATE VIRTUAL TABLE IF NOT EXISTS search USING fts5(

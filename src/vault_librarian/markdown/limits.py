@@ -14,6 +14,7 @@ MAX_PROPERTIES = 250_000  # characters, with aliases expanded
 _MARK = regex(r"[\n*|<>`$\\\[#]|%%|(?:[-+]|\d[.)])[ \t]")
 _TABLE = regex(r"^(?=[^\n]*-)(?P<rule>[-:> \t]*+\|[-:| \t]*+)$(?P<rows>(?:\n.++)*+)", re.M)
 _SYMBOL = r"[^\w\x00-\x7f]"
+_TEN_SYMBOLS = regex(rf"{_SYMBOL}{{10}}")
 _SYMBOLS = regex(rf"(?<!{_SYMBOL}){_SYMBOL}{{{MAX_ACCENTS},}}+")
 
 
@@ -46,7 +47,7 @@ def _filled_cells(table: re.Match[str]) -> int:
 
 def _accents(text: str) -> int:
     """The most accents in one run. Unicode normalisation sorts them, in quadratic time."""
-    if len(text) < 20 * MAX_ACCENTS or text.isascii():
-        return 0
+    if len(text) < 20 * MAX_ACCENTS or not _TEN_SYMBOLS.search(text[:: MAX_ACCENTS // 10]):
+        return 0  # a long run would show in that sample
     runs = _SYMBOLS.findall(text)
     return max((sum(unicodedata.combining(one) > 0 for one in run) for run in runs), default=0)

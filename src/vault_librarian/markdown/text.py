@@ -32,7 +32,9 @@ class Splice(NamedTuple):
 
 
 def normalise(saved: str) -> str:
-    return saved.removeprefix(BOM).replace("\r\n", "\n").replace("\r", "\n")
+    """A saved text with no byte-order mark, and `\\n` for each line end."""
+    text = saved.removeprefix(BOM)
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def with_plain_spaces(text: str) -> str:

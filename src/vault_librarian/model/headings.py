@@ -1,5 +1,6 @@
 """The headings that give the entries under them a kind. Their words are in `headings.toml`."""
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -26,12 +27,15 @@ HEADINGS: dict[Kind, str] = {
 _USUAL = {heading: kind for kind, heading in HEADINGS.items()}
 
 _Words = tuple[str, ...]
-_Meanings = dict[_Words, set[str]]  # `@language`, `…`, and its keys in the file, as `=key` too
+# What a phrase means: `@language`, `…`, and its keys in the file, as `=key` too. The first words
+# of a phrase are listed as well, with no meaning, so that a search knows when to give up.
+_Meanings = dict[_Words, set[str]]
 
 _LONGEST_HEADING = 300  # characters, with its markup
-_LONGEST_PHRASE = 16  # words, or characters of a script that has no spaces
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = regex(rf"[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+")
+_LETTER = regex(r"[^\W\d_]")
+_SIGN = regex(r"[^\w\x00-\x7f]")
 _ASIDE = regex(r"(?<=[^\s(（])\s*+[(（][^()（）]*+[)）]|(?<=\S)\s++#\S+")
 _BREAK = regex(r"[:：|—–·•]|\s[-/]+\s")
 
@@ -58,14 +62,18 @@ def kind_of_heading(heading: str, own: OwnHeadings = ()) -> Kind | None:
         return None
     if heading in _USUAL and not own:  # which spares most commands the loading of all the words
         return _USUAL[heading]
+    if not (own or _LETTER.search(heading)):  # as does this, for a date
+        return None
     text, meanings = undecorated(heading), _meanings(own)
     for kind, name in own:
         if _folded(undecorated(name) or name) == _folded(text or heading):
             return kind
-    bare = _ASIDE.sub("", text)
+    bare = _ASIDE.sub("", text) if "(" in text or "（" in text or "#" in text else text
     parts = [words for part in _BREAK.split(bare) if (words := _words(part))]
+    if not parts or (parts[0][:1] not in meanings and parts[-1][:1] not in meanings):
+        return None
     found = _kind_of(sum(parts, ()), meanings)
-    if not found and parts:  # `Decisions: billing`, or `Sprint 4 – Decisions`
+    if not found:  # `Decisions: billing`, or `Sprint 4 – Decisions`
         found = _with_topic(parts[0], meanings) or _with_topic(parts[-1], meanings)
     if found == "decision" and any("undecided" in one for one in _read(_words(text), meanings)):
         return None
@@ -92,6 +100,8 @@ def _kind_of(words: _Words, meanings: _Meanings) -> Kind | None:
 
 def _with_topic(words: _Words, meanings: _Meanings) -> Kind | None:
     """The kind of a name that may have a topic, as in `Decisions about billing`."""
+    if not _phrase(words, 0, meanings)[1]:
+        return None
     topic = (at for at in range(len(words)) if "about" in _phrase(words, at, meanings)[1])
     name = words[: next(topic, None)]
     return _kind_of(name, meanings) if any("…" in one for one in _read(name, meanings)) else None
@@ -107,17 +117,21 @@ def _read(words: _Words, meanings: _Meanings) -> Iterator[set[str]]:
 
 def _phrase(words: _Words, start: int, meanings: _Meanings) -> tuple[int, set[str]]:
     """The end and meaning of the longest phrase at `start`."""
-    for end in range(min(len(words), start + _LONGEST_PHRASE), start, -1):
-        if meaning := meanings.get(words[start:end]):
-            return end, meaning
-    return start + 1, set()
+    longest = start + 1, set[str]()
+    for end in range(start + 1, len(words) + 1):
+        if (meaning := meanings.get(words[start:end])) is None:
+            break
+        if meaning:
+            longest = end, meaning
+    return longest
 
 
 @lru_cache(maxsize=8)
 def _meanings(own: OwnHeadings) -> _Meanings:
     """Every language's phrases in one table, since one heading may mix languages."""
     if own:
-        return _meanings(()) | {_words(undecorated(name)): {kind} for kind, name in own}
+        named: _Meanings = {_words(undecorated(name)): {kind} for kind, name in own}
+        return _with_starts(_meanings(()) | named)
     meanings: _Meanings = defaultdict(set)
     for code, language in _languages().items():
         for role, phrases in language.items():
@@ -125,7 +139,12 @@ def _meanings(own: OwnHeadings) -> _Meanings:
                 meaning = meanings[_words(phrase)]
                 meaning |= {f"@{code}", f"={role}" if phrase.startswith("=") else role}
                 meaning.update("…" * phrase.endswith("…"))
-    return dict(meanings)
+    return _with_starts(meanings)
+
+
+def _with_starts(meanings: _Meanings) -> _Meanings:
+    starts = (words[:end] for words in meanings for end in range(1, len(words)))
+    return {start: set[str]() for start in starts} | meanings
 
 
 @cache
@@ -144,5 +163,8 @@ def _folded(text: str) -> str:
     if text.isascii():
         return text.lower()
     letters = unicodedata.normalize("NFKD", text).casefold().replace("ı", "i")
-    plain = "".join(one for one in letters if unicodedata.category(one)[0] != "M")
-    return unicodedata.normalize("NFC", plain)
+    return unicodedata.normalize("NFC", _SIGN.sub(_unless_accent, letters))
+
+
+def _unless_accent(sign: re.Match[str]) -> str:
+    return "" if unicodedata.category(sign[0])[0] == "M" else sign[0]

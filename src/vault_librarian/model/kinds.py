@@ -1,7 +1,7 @@
 """What an entry is, judged from the words a person or an assistant typed."""
 
 import re
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from ..errors import InputError
 from ..markdown.note import BLOCK_ID, BULLET
@@ -12,12 +12,15 @@ Kind = Literal["note", "decision", "discovery", "preference", "task", "focus", "
 Status = Literal["", "open", "done", "cancelled", "superseded"]
 
 LASTING: tuple[Kind, ...] = ("decision", "discovery", "preference")  # until they are superseded
-_LEADS: dict[Kind, re.Pattern[str]] = {
-    "decision": regex(r"(?:(?:we|i) )?decided\b|decision[*_]*:|决定[:：]", re.IGNORECASE),
-    "discovery": regex(r"TIL\b|(?i:(?:discovery|learned|lesson)[*_]*:|discovered that\b)"),
-    "preference": regex(r"preference[*_]*:|(?:the )?user prefers\b", re.IGNORECASE),
-    "focus": regex(r"focus[*_]*:", re.IGNORECASE),
-}
+DECORATION = " \t*_[]()`:：-–—"  # what may stand around a date, a time or a label
+_ANNOUNCED = regex(
+    rf"""[{re.escape(DECORATION)}]*+ (?:\d\d?:\d\d(?::\d\d)?+[{re.escape(DECORATION)}]*+)?+
+    (?i: (?P<decision>(?:(?:we|i)[ ])?decided\b|decision[*_]*:|决定[:：])
+       | (?P<discovery>(?-i:TIL)\b|(?:discovery|learned|lesson)[*_]*:|discovered[ ]that\b)
+       | (?P<preference>preference[*_]*:|(?:the[ ])?user[ ]prefers\b)
+       | (?P<focus>focus[*_]*:))""",
+    re.VERBOSE,
+)
 _SYNONYMS = {
     "fact": "note",
     "canceled": "cancelled",
@@ -34,8 +37,9 @@ PINNED = regex(r"(?<!\S)#pinned(?![\w/-])", re.IGNORECASE)
 
 
 def kind_of_lead(words: str) -> Kind | None:
-    """The kind that an entry's first words announce, such as `Decided to` or `TIL`."""
-    return next((kind for kind, lead in _LEADS.items() if lead.match(words)), None)
+    """The kind that an entry's first words announce, such as `Decided to` or `10:30 TIL`."""
+    found = _ANNOUNCED.match(words)
+    return cast(Kind, found.lastgroup) if found else None
 
 
 def as_choice(name: str, word: str | None, choices: tuple[str, ...]) -> Any:

@@ -1,7 +1,7 @@
 """Tells which language a text is in, by its script or else by its function words."""
 
 import re
-from collections import Counter
+from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 
@@ -71,12 +71,15 @@ _IN_LATIN = (
     Language("vi", "Vietnamese", """ai bao cho các có của gì khi không là một nhiêu những nào này
         sao trong tôi và với đâu đã được để ở"""),
 )  # fmt: skip
-_BY_SCRIPT = (  # the first that matches counts, since Japanese has Chinese characters too
-    Language("ja", "Japanese", "何 何で 何を 何が は何", "[ぁ-ゖァ-ヺ]{2}|[のはをがに]"),
+# The first that matches counts, since Japanese has Chinese characters too. The first three are
+# tried on the most text, and `re` is far quicker to find a plain class than a repeated one.
+_BY_SCRIPT = (
+    Language("ja", "Japanese", "何 何で 何を 何が は何",
+        "[ぁ-ゖァ-ヺ](?:[ぁ-ゖァ-ヺ]|(?<=[のはをがに]))"),
     Language("ko", "Korean", """무엇 뭐 뭐였 어떻 떻게 어떤 왜 언제 어디 누구 얼마 인가 가요
-        나요 는지 하는 했나 였지 했지 에서 으로 을 를 은 는 이 가 의 에 요""", "[가-힣]{2}"),
+        나요 는지 하는 했나 였지 했지 에서 으로 을 를 은 는 이 가 의 에 요""", "[가-힣][가-힣]"),
     Language("zh", "Chinese", """什么 怎么 怎 怎样 么样 如何 哪 哪些 哪个 为什 是什 是否
-        多少""", "[㐀-鿿]{2}"),
+        多少""", "[㐀-鿿][㐀-鿿]"),
     Language("uk", "Ukrainian", """а але було в від де для до з за коли ми на не про та у це чи
         чому що я як який і із""", "[а-я][іїєґ]|[іїєґ][а-я]"),
     Language("ru", "Russian", """а без бы был была были было в во все где да для до его если есть
@@ -125,10 +128,13 @@ def language_of(text: str) -> Language:
 
 def script_of(text: str) -> Language:
     """The language that a lower-case text's script implies, which Latin does not."""
-    return next((one for one in _BY_SCRIPT if _pattern(one.letters).search(text)), UNKNOWN)
+    for language in _BY_SCRIPT:
+        if _pattern(language.letters).search(text):
+            return language
+    return UNKNOWN
 
 
-def main_language(sizes: Counter[Language]) -> Language:
+def main_language(sizes: Mapping[Language, int]) -> Language:
     """The language of a note that has so much of each. English needs twice as much as another."""
     weights = {one: size / (2 if one is ENGLISH else 1) for one, size in sizes.items() if one.code}
     return max(weights, key=weights.__getitem__, default=UNKNOWN)

@@ -15,11 +15,11 @@ ALPHABETS = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # such as Thai, which nee
 UNSPACED = f"{ALPHABETS}\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
 
 _STOP_WORDS = frozenset(ENGLISH.function_words.split())
-_STOP_CHARACTER = regex("[ 的了是在我你他她它们这那有和与就都也不一个么什吗呢为以]+")
+_STOP_CHARACTER = regex("[的了是在我你他她它们这那有和与就都也不一个么什吗呢为以]")
 _RUN = regex(f"([{UNSPACED}]+)[，。、：；（）“”！？]*")
 _PAIR = regex("[^ ][^ ]")  # found twice, the second time one character along
 _TRIPLE = regex(f"(?=([{ALPHABETS}]{{3}}))")
-_FIRST_OF_RUN = regex(" [^ ]")
+_ALPHABET = regex(f"[{ALPHABETS}]")
 _MARKS = string.punctuation.replace("+", "").replace("#", "")
 _ASCII_WORDS = bytes.maketrans(
     (string.ascii_uppercase + _MARKS).encode(),
@@ -69,17 +69,23 @@ def terms_of(text: str, language: Language = ENGLISH) -> str:
     """
     unspaced = ""
     if not text.isascii() and len(pieces := _RUN.split(unicodedata.normalize("NFC", text))) > 1:
-        text, runs = " ".join(pieces[::2]), " ".join(pieces[1::2])
-        characters = dict.fromkeys(_STOP_CHARACTER.sub("", runs))
-        pairs = _PAIR.findall(runs) + _PAIR.findall(_FIRST_OF_RUN.sub(" ", f" {runs}"))
-        unspaced = f" {' '.join(characters)} {' '.join(pairs + _TRIPLE.findall(runs))}"
+        text, unspaced = " ".join(pieces[::2]), _unspaced_terms(pieces[1::2])
     if language.code == "vi":
         unspaced += f" {' '.join(syllable_pairs(text))}"
+    spellings = _spellings(ENGLISH if language.letters else language)
     words = text.encode().translate(_ASCII_WORDS).split()
-    return (
-        " ".join(map(_spellings(ENGLISH if language.letters else language).__getitem__, words))
-        + unspaced
-    )
+    return " ".join(map(spellings.__getitem__, words)) + unspaced
+
+
+def _unspaced_terms(runs: list[str]) -> str:
+    """The characters, pairs and triples of some runs of a script without spaces."""
+    joined = " ".join(runs)
+    terms = [*dict.fromkeys(_STOP_CHARACTER.sub("", "".join(runs)))]
+    terms += _PAIR.findall(joined)
+    terms += _PAIR.findall(" ".join([run[1:] for run in runs]))
+    if _ALPHABET.search(joined):
+        terms += _TRIPLE.findall(joined)
+    return f" {' '.join(terms)}"
 
 
 def spelled_terms(text: str) -> list[tuple[str, str]]:

@@ -31,25 +31,39 @@ _NAVIGATION_WORDS = regex(
     r"\b(?:yesterday|tomorrow|today|prev(?:ious)?|next|last|this|day|week|month|year)\b|[昨明今]天",
     re.IGNORECASE,
 )
-_MARK_OR_WORD = regex(rf"(?P<mark>{TAG.pattern}|{BLOCK_ID.pattern})|[^\W_]|[\U0001f300-\U0001faff]")
+_MARK = regex(f"{TAG.pattern}|{BLOCK_ID.pattern}")
+_WORD = regex(r"[^\W_]|[\U0001f300-\U0001faff]")
 
 
 def is_filler(text: str, words: str) -> bool:
     """Whether a block says nothing: an empty bullet or table, a live view, links to other days."""
-    if words[:1].isalnum() and not any(sign in words for sign in ("[[", ".md)", "|", "`")):
-        return False
     if words.startswith("<%") and words.endswith("%>"):
         return True
-    if (rest := _LIVE.sub("", words)) != words:  # with the callout or label that it stands in
-        rest = _CALLOUT_TITLE.sub("", rest).strip()
+    if _may_be_live(words) and (rest := _LIVE.sub("", words)) != words:
+        rest = _CALLOUT_TITLE.sub("", rest).strip()  # the callout or label that it stands in
         is_task = "[" in text.removesuffix(words)
         words = "" if _LABEL.fullmatch(rest) and not is_task else rest
-    elif words == text and (head := _TABLE_HEAD.match(text)):
+    elif words == text and "|" in text and (head := _TABLE_HEAD.match(text)):
         words = text[head.end() :]
-    elif words == text and (links := [link[0] for link in LINK.finditer(words)]):
-        inner = [link for link in links if link.startswith("[[") or target_of(link)]
-        if not all(map(_PERIOD_LINK.search, inner)):
-            return False
-        if inner == links:
-            words = _NAVIGATION_WORDS.sub("", LINK.sub("", words))
-    return all(found["mark"] for found in _MARK_OR_WORD.finditer(words))
+    elif words == text and ("[[" in text or "](" in text):
+        for link in LINK.finditer(text):
+            if _is_internal(link) and not _PERIOD_LINK.search(link[0]):
+                return False
+        words = LINK.sub(lambda link: "" if _is_internal(link) else link[0], words)
+        words = _NAVIGATION_WORDS.sub("", words)
+    return not words[:1].isalnum() and not _has_words(words)
+
+
+def _may_be_live(text: str) -> bool:
+    return "`" in text or "~~~" in text or ".base" in text or "{{" in text or "#+BEGIN" in text
+
+
+def _is_internal(link: re.Match[str]) -> bool:
+    return bool(link["inner"] or target_of(link[0]))
+
+
+def _has_words(text: str) -> bool:
+    """Whether a text has a letter, digit or emoji outside its tags and block ids."""
+    if "#" in text or "^" in text:
+        text = _MARK.sub("", text)
+    return bool(_WORD.search(text))

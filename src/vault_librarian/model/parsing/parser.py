@@ -14,7 +14,7 @@ from ...periods.dates import leading_date
 from ..conventions import USUAL, Conventions
 from ..entry import TRAIL, Entry
 from ..headings import OwnHeadings, kind_of_heading
-from ..kinds import LASTING, PROJECT_TAG, Kind, Status, kind_of_lead, strip_lead
+from ..kinds import DECORATION, LASTING, PROJECT_TAG, Kind, Status, kind_of_lead, strip_lead
 from ..secrets import without_secrets
 from ..superseded import REPLACED, STATUS_LINE, STRUCK, SUPERSEDED, superseded_spans
 from ..tasks.finding import find_items
@@ -22,8 +22,7 @@ from .filler import is_filler
 
 MAX_TRAIL = 500  # every entry carries a copy
 
-_DECORATION = " \t*_[]()`:：-–—"
-_TIME = regex(r"\d\d?:\d\d(?::\d\d)?")
+_MAY_BE_DATED = regex(r"[A-Za-z,. ]{0,30}+[0-9]")  # far quicker to rule out than a date
 
 
 class _Place(NamedTuple):
@@ -34,6 +33,7 @@ class _Place(NamedTuple):
     trail: str
     kind: Kind | None
     date: str
+    is_undated: bool
 
 
 def read_entries(
@@ -42,10 +42,15 @@ def read_entries(
     date: str = "",
     default: Kind = "note",
     conventions: Conventions = USUAL,
+    is_undated: bool = False,
 ) -> list[Entry]:
-    """A note's entries. Those that state no date or kind get `date` and the `default` kind."""
-    entries = list(_entries(note, path, date, default, conventions))
-    if not any(entry.kind == "decision" for entry in entries):
+    """A note's entries. Those that state no date or kind get `date` and the `default` kind.
+
+    If the note `is_undated`, that date is only its file's time.
+    """
+    top = _Place(0, 0, "", None, date, is_undated)
+    entries = list(_entries(note, path, top, default, conventions))
+    if "decision" not in [entry.kind for entry in entries]:
         return entries
     spans = sorted(superseded_spans(note))
     starts, ends = [start for start, _ in spans], [*accumulate((end for _, end in spans), max)]
@@ -74,44 +79,46 @@ def as_indexed(note: Note, start: int, end: int) -> str:
 def is_titled(decision: Entry, own: OwnHeadings = ()) -> bool:
     """Whether a decision is a paragraph under a heading that is more than a date or a kind."""
     heading = decision.heading.rpartition(TRAIL)[2]
-    words = dated[1] if (dated := leading_date(heading.lstrip(_DECORATION))) else heading
+    words = dated[1] if (dated := leading_date(heading.lstrip(DECORATION))) else heading
     is_paragraph = strip_lead(decision.text) == decision.text
     return is_paragraph and len(words.split()) > 1 and not kind_of_heading(heading, own)
 
 
 def _entries(
-    note: Note, path: str, date: str, default: Kind, conventions: Conventions
+    note: Note, path: str, top: _Place, default: Kind, conventions: Conventions
 ) -> Iterator[Entry]:
     items = {item.box.start: item for item in find_items(note, conventions.tasks)}
     own, has_lanes = conventions.headings, is_board(note)
     has_comments = bool(note.outline.comments)
-    label: tuple[_Place, Kind | None] | None = None  # `**Decisions:**` stands for a heading
-    for place, (shape, start, end) in _placed_blocks(note, date, own):
-        text = note.without_comments(start, end) if has_comments else note.spaced[start:end]
-        words = strip_lead(text)
-        if is_filler(text, words) or (has_lanes and shape != "item" and text[:2] == "**"):
-            continue
-        if shape != "item":
-            is_label = len(text) < 40 and text.endswith((":", "：", "**"))
-            label = (place, kind_of_heading(text, own)) if is_label else None
-        by_place = (label and label[0] is place and label[1]) or place.kind
-        bare = words.lstrip(_DECORATION)
-        day, lead = leading_date(bare) or (place.date, bare)
-        status: Status = ""
-        kind: Kind = "note"
-        if item := items.get(start):
-            # Its place or tag does for the global filter, which version 0.1 did not write.
-            is_filed = not has_lanes and (by_place == "task" or PROJECT_TAG.search(text))
-            kind, status = ("task", item.status) if item.is_task or is_filed else (kind, status)
-        elif shape != "code" and not (label and label[1] and shape != "item"):
-            # Only a checkbox makes a task.
-            kind = _kind(lead, by_place if by_place and by_place != "task" else default)
-        if kind == "decision" and STATUS_LINE.match(text) and "\n" not in text:
-            kind = "note"
-        if not item and _is_superseded(kind, text):
-            status = "superseded"
-        line, last_line = note.line_at(start), note.line_at(end)
-        yield Entry(path, line, text, last_line, place.line, place.trail, kind, status, str(day))
+    for place, blocks in _sections(note, top, own):
+        _, section_line, trail, section_kind, _, _ = place
+        labelled: Kind | None = None  # `**Decisions:**` stands for a heading
+        for shape, start, end in blocks:
+            text = note.without_comments(start, end) if has_comments else note.spaced[start:end]
+            words = text if text[:1].isalpha() else strip_lead(text)
+            if is_filler(text, words) or (has_lanes and shape != "item" and text[:2] == "**"):
+                continue
+            if shape != "item":
+                is_label = len(text) < 40 and text.endswith((":", "：", "**"))
+                labelled = kind_of_heading(text, own) if is_label else None
+            by_place = labelled or section_kind
+            day, is_undated, words = _dated(words, place)
+            status: Status = ""
+            kind: Kind = "note"
+            if item := items.get(start):
+                # Its place or tag does for the global filter, which version 0.1 did not write.
+                is_filed = not has_lanes and (by_place == "task" or PROJECT_TAG.search(text))
+                if item.is_task or is_filed:
+                    kind, status = "task", item.status
+            else:
+                if shape == "item" or not (shape == "code" or labelled):
+                    kind = _kind(text, words, by_place, default)
+                status = "superseded" if _is_superseded(kind, text) else ""
+            line = note.line_at(start)
+            lines = line + note.text.count("\n", start, end), section_line
+            yield Entry(
+                path, line, text, *lines, trail, kind, status, day, "", False, False, is_undated
+            )
 
 
 def _is_superseded(kind: Kind, text: str) -> bool:
@@ -123,36 +130,50 @@ def _is_superseded(kind: Kind, text: str) -> bool:
     )
 
 
-def _kind(lead: str, by_place: Kind) -> Kind:
-    """The kind that an entry's first words give, except that all of a handoff stays a handoff."""
-    lead = lead.lstrip(_DECORATION)
-    if time := _TIME.match(lead):
-        lead = lead[time.end() :].lstrip(_DECORATION)
-    return by_place if by_place == "handoff" else kind_of_lead(lead) or by_place
+def _kind(text: str, words: str, by_place: Kind | None, default: Kind) -> Kind:
+    """The kind that an entry's first words give, or else its place. A handoff stays a handoff."""
+    if by_place is None or by_place == "task":  # only a checkbox makes a task
+        by_place = default
+    kind = by_place if by_place == "handoff" else kind_of_lead(words) or by_place
+    return "note" if kind == "decision" and STATUS_LINE.match(text) and "\n" not in text else kind
 
 
-def _placed_blocks(note: Note, date: str, own: OwnHeadings) -> Iterator[tuple[_Place, Block]]:
-    places = [_Place(0, 0, "", None, date)]
-    headings = note.outline.headings[::-1]
+def _dated(words: str, place: _Place) -> tuple[str, bool, str]:
+    """The date of some words or else of their place, whether it is a guess, and the other words."""
+    words = words.lstrip(DECORATION)
+    if _MAY_BE_DATED.match(words) and (dated := leading_date(words)):
+        return str(dated[0]), False, dated[1]
+    return place.date, place.is_undated, words
+
+
+def _sections(note: Note, top: _Place, own: OwnHeadings) -> Iterator[tuple[_Place, list[Block]]]:
+    """Each run of blocks under one heading, with what the headings say about it."""
+    places, blocks = [top], list[Block]()
+    headings, may_nest = note.outline.headings[::-1], " #" in note.text
     for block in note.outline.blocks:
         while headings and headings[-1].start < block.start:
-            heading = headings.pop()
+            if blocks:
+                yield places[-1], blocks
+            heading, blocks = headings.pop(), []
             while places[-1].level >= heading.level:
                 places.pop()
             places.append(_place_under(note, heading, places[-1], own))
-        if (nested := bullet_section(note, block)) and kind_of_heading(nested[0].text, own):
-            place = _place_under(note, nested[0], places[-1], own)
-            yield from ((place, child) for child in nested[1])
+        nested = may_nest and bullet_section(note, block)
+        if nested and kind_of_heading(nested[0].text, own):
+            yield places[-1], blocks
+            yield _place_under(note, nested[0], places[-1], own), nested[1]
+            blocks = []
         else:
-            yield places[-1], block
+            blocks.append(block)
+    yield places[-1], blocks
 
 
 def _place_under(note: Note, heading: Heading, above: _Place, own: OwnHeadings) -> _Place:
     name = "" if heading is note.title else heading.text
-    dated = leading_date(name.lstrip(_DECORATION))
-    trail = TRAIL.join(filter(None, [above.trail, name]))[:MAX_TRAIL]
+    trail = f"{above.trail}{TRAIL}{name}" if above.trail and name else above.trail or name
     kind = kind_of_heading(heading.text, own) or above.kind
     if above.kind == "handoff" and kind in ("note", "task"):
         kind = above.kind
-    day = str(dated[0]) if dated else above.date
-    return _Place(heading.level, note.line_at(heading.start), trail, kind, day)
+    day, is_undated, _ = _dated(name, above)
+    line = note.line_at(heading.start)
+    return _Place(heading.level, line, trail[:MAX_TRAIL], kind, day, is_undated)

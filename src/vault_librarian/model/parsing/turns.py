@@ -16,12 +16,15 @@ _ASSISTANT = (
 )
 _NAME = rf"(?:(?P<person>{_PERSON})|{_ASSISTANT})(?: said)?"
 _TIME = r"(?:[ ·,(\[]+\d[\d:/ T-]*+(?:[ap]m)?[)\]]?)?"
-_LABEL = regex(  # `User:`, `- **User** (10:30):`, `> [!user]` or `> [!quote] User`
-    rf"""(?im)^(?:(?P<callout>>\ ?\[!(?:\w+\][-+]?\ )?)|[-*+>_\ ]{{0,6}}+(?:\[?\d\d?:\d\d\]?\ \**)?)
+_LABEL = (
+    regex(  # `User:`, `- **User** (10:30):`, `> [!user]` or `> [!quote] User`
+        rf"""(?im)\n(?:(?P<callout>>\ ?\[!(?:\w+\][-+]?\ )?)
+        |[-*+>_\ ]{{0,6}}+(?:\[?\d\d?:\d\d\]?\ \**)?)
     {_NAME.replace(" ", "[ ]")}(?(callout)(?:\]|{_TIME}$)|[*_]*+{_TIME}(?:[:：]|(?<=\*)$))""",
-    re.VERBOSE,
+        re.VERBOSE,
+    )
 )
-_HEADING = regex(rf"(?i)\W*{_NAME}{_TIME}\W*")
+_HEADING = regex(rf"(?i)\W*+{_NAME}{_TIME}\W*")
 
 
 class Part(NamedTuple):
@@ -33,7 +36,9 @@ class Part(NamedTuple):
 
 
 def turns_in(entries: list[Entry]) -> list[Part]:
-    """The entries, cut where the speaker changes. Unless both speak, a note has no speakers."""
+    """The entries, cut where the speaker changes. Unless both speak, there are no turns."""
+    if not _has_speaker(entries):
+        return []
     parts: list[Part] = []
     speaker: Speaker | None = None
     section: list[str] | None = None  # the headings above the first turn
@@ -53,19 +58,26 @@ def turns_in(entries: list[Entry]) -> list[Part]:
             start, speaker, starts_turn = label.start(), _speaker(label), True
             section = trail if section is None else section
         parts.append(Part(Excerpt(entry, start, len(entry.text)), speaker, starts_turn))
-    if {"person", "assistant"} <= {part.speaker for part in parts}:
-        return parts
-    return [Part(Excerpt.whole(entry)) for entry in entries]
+    return parts if {"person", "assistant"} <= {part.speaker for part in parts} else []
+
+
+def _has_speaker(entries: list[Entry]) -> bool:
+    """Whether any line or heading names a speaker. One search of a whole note is soon done."""
+    if _LABEL.search("\n" + "\n".join([entry.text for entry in entries])):
+        return True
+    trails = TRAIL.join({entry.heading for entry in entries})
+    return any(map(_speaker_of_heading, trails.split(TRAIL)))
 
 
 def _labels(entry: Entry) -> list[re.Match[str]]:
     """The speakers' labels in an entry. One inside code, a callout or a decision is only quoted."""
+    lines = f"\n{entry.text}"  # so a match starts at the offset of its line in the entry
     if entry.text.startswith(("```", "~~~", "> [!")) or entry.kind == "decision":
-        return list(filter(None, [_LABEL.match(entry.text)]))
-    return list(_LABEL.finditer(entry.text))
+        return list(filter(None, [_LABEL.match(lines)]))
+    return list(_LABEL.finditer(lines))
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=1024)
 def _speaker_of_heading(heading: str) -> Speaker | None:
     return _speaker(_HEADING.fullmatch(heading))
 

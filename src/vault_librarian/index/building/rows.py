@@ -7,30 +7,30 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import Any, NamedTuple
 
-from ..errors import NotFoundError, UnreadableError
-from ..markdown.conflicts import without_conflicts
-from ..markdown.links import canvas_cards, find_links, unlink
-from ..markdown.note import Note
-from ..markdown.outline import mask
-from ..markdown.properties import as_strings
-from ..markdown.resolver import Resolver, linked_name, name_of, stem
-from ..markdown.text import fold, normalise, shared_start
-from ..model.entry import ABOUT, TRAIL, TURN, Entry
-from ..model.headings import kind_of_heading
-from ..model.kinds import PINNED
-from ..model.marks import marks_in
-from ..model.parsing.parser import read_entries
-from ..model.regions import FOOTER, PROSE, WITHHELD, find_regions, without_copies
-from ..model.secrets import without_secrets
-from ..patterns import regex
-from ..periods.dates import leading_date
-from ..vault.files import Vault, is_note
-from ..vault.privacy import is_within
-from .database import Row
+from ...errors import NotFoundError, UnreadableError
+from ...markdown.conflicts import without_conflicts
+from ...markdown.links import canvas_cards, find_links, unlink
+from ...markdown.note import Note
+from ...markdown.outline import mask
+from ...markdown.properties import as_strings
+from ...markdown.resolver import Resolver, linked_name, name_of, stem
+from ...markdown.text import fold, normalise, shared_start
+from ...model.entry import ABOUT, TRAIL, TURN, Entry
+from ...model.headings import kind_of_heading
+from ...model.kinds import PINNED
+from ...model.marks import marks_in
+from ...model.parsing.parser import read_entries
+from ...model.regions import FOOTER, PROSE, WITHHELD, find_regions, without_copies
+from ...model.secrets import without_secrets
+from ...patterns import regex
+from ...periods.dates import leading_date
+from ...vault.files import Vault, is_note
+from ...vault.privacy import is_within
+from ..database import Row
+from ..queries import File
+from ..stamps import UNSURE, before_reading
 from .ownership import Ownership
-from .passages import Flag, passage_rows
-from .queries import File
-from .stamps import UNSURE, before_reading
+from .passage_rows import passage_rows
 from .task_rows import task_rows
 
 _DATE_PROPERTIES = ("updated", "modified", "date modified", "created", "date created", "date")
@@ -38,7 +38,6 @@ _BOOKKEEPING = regex(
     r"(?i)(?:date[ _-]?)?(?:created|modified|updated|edited|date)|cssclass.*|private"
 )
 _JSON = json.JSONEncoder(ensure_ascii=False)
-_LIVE_ROLES = ("daily", "weekly", "project", "index")
 
 
 class Surroundings(NamedTuple):
@@ -99,8 +98,8 @@ def digest(around: Surroundings, file: File, drafted: str | None = None) -> Dige
     }
     values = read.note.properties.values
     if drafted is None and read.is_searched:
-        flags = Flag.TEMPLATE * (file.role == "template")
-        rows |= passage_rows(file.id, _names(file.path, read.title, values), read.searched(), flags)
+        name = _names(file.path, read.title, values)
+        rows |= passage_rows(file.id, name, read.searched(), file.role == "template")
     return Digest(read.facts(), stamp, is_linked, _JSON.encode(values) if values else None, rows)
 
 
@@ -187,7 +186,7 @@ class _NoteRows:
         return days.values()
 
     def searched(self) -> list[Entry]:
-        """The entries that search ranks. One dated only by its file's time counts as undated."""
+        """The entries that search ranks."""
         note, entries = self.note, list(self.entries)
         if self.has_turns and entries:  # its properties are ours, and say nothing
             return entries
@@ -203,9 +202,11 @@ class _NoteRows:
             if note.line_at(heading.start) not in self.generated
         ]
         if lines or not entries:
-            about = Entry(self.file.path, ABOUT, "\n".join(lines)[:2000], date=self.date)
-            entries.append(about._replace(is_undated=not self.is_dated))
-        return [one._replace(date="") if one.is_undated else one for one in entries]
+            about, is_undated = "\n".join(lines)[:2000], not self.is_dated
+            entries.append(
+                Entry(self.file.path, ABOUT, about, date=self.date, is_undated=is_undated)
+            )
+        return entries
 
     def _entries(self) -> Iterator[Entry]:
         _, path, _, role, *_ = self.file
@@ -217,18 +218,17 @@ class _NoteRows:
         is_list = named == "preference" or (role, named) == ("project", "decision")
         is_pinned = "pinned" in map(fold, self.note.property_tags)
         pins = [self.note.line_at(at) for name, at in self.note.body_tags if fold(name) == "pinned"]
-        stated = self.date if self.is_dated else ""
         default = named if named and is_list else "note"
-        for entry in read_entries(self.note, path, stated, default, self.conventions):
-            if not entry.date:
-                entry = entry._replace(date=self.date, is_undated=True)
+        for entry in read_entries(
+            self.note, path, self.date, default, self.conventions, not self.is_dated
+        ):
             if turn := self.has_turns and TURN.match(entry.text):
                 projects = self.ownership.of(0)
                 day = self.around.vault.periods.day_by_clock(turn["time"]) or entry.date
                 yield entry._replace(kind="note", status="", date=str(day), projects=projects)
                 continue
             lines = range(entry.line, entry.last_line + 1) if self.generated else ()
-            if any(self.generated.get(line) == PROSE for line in lines):
+            if lines and any(self.generated.get(line) == PROSE for line in lines):
                 if not FOOTER.match(entry.text):
                     yield entry._replace(kind="note", status="", is_prose=True)
                 continue

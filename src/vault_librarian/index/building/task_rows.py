@@ -3,21 +3,21 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ..markdown.kanban import is_board
-from ..markdown.links import unlink
-from ..markdown.note import Note
-from ..markdown.text import fold
-from ..model.entry import Entry
-from ..model.kinds import headline
-from ..model.marks import statement
-from ..model.tasks.fields import Plan, finished_on, plan_of, without_fields
-from ..model.tasks.finding import Item, find_items, parents_of
-from ..model.tasks.logseq import BOOKKEEPING
-from ..model.tasks.settings import TaskSettings
-from ..patterns import regex
-from .database import Row
+from ...markdown.kanban import is_board
+from ...markdown.links import unlink
+from ...markdown.note import Note
+from ...markdown.text import fold
+from ...model.entry import Entry
+from ...model.kinds import headline
+from ...model.marks import statement
+from ...model.tasks.fields import Plan, finished_on, plan_of, without_fields
+from ...model.tasks.finding import Item, find_items, parents_of
+from ...model.tasks.logseq import BOOKKEEPING
+from ...model.tasks.settings import TaskSettings
+from ...patterns import regex
+from ..database import Row
+from ..queries import File
 from .ownership import Ownership
-from .queries import File
 
 _LIVE_ROLES = ("daily", "weekly", "project", "index")
 _NOT_IN_USE = regex(

@@ -4,10 +4,10 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from ..markdown.links import LINK, target_of, unlink
-from ..markdown.note import Note
-from ..markdown.text import fold
-from ..model.entry import project_key
+from ...markdown.links import LINK, target_of, unlink
+from ...markdown.note import Note
+from ...markdown.text import fold
+from ...model.entry import project_key
 
 MAX_MENTIONS = 50
 

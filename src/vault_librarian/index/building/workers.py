@@ -1,0 +1,107 @@
+"""Maps a function over a list in this process and in child processes, to use every core.
+
+`multiprocessing` would either fork a threaded server or import the caller's main script again.
+"""
+
+import gc
+import os
+import pickle
+import sys
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing, suppress
+from subprocess import PIPE, Popen
+from typing import Any, TypeVar
+
+from ...errors import StorageError
+
+Shared = TypeVar("Shared")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_BATCH = 25
+_AHEAD = 16  # batches that a worker has in hand, so that it is busy while the caller is
+_MAX_WORKERS = 5
+
+
+def parallel_map(
+    function: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item]
+) -> Iterator[Result]:
+    """Yield `function(shared, item)` for each item, in order. All must be fit to pickle.
+
+    The caller's process takes a batch itself whenever it would otherwise wait.
+    """
+    batches = deque(items[start : start + _BATCH] for start in range(0, len(items), _BATCH))
+    count = min(max((os.cpu_count() or 1) - 1, 1), _MAX_WORKERS)
+    started = deque[Future[list[Result]]]()
+    with ExitStack() as stack:
+        workers = [stack.enter_context(closing(_Worker(function, shared))) for _ in range(count)]
+        while batches or started:
+            has_room = len(started) < 2 * _AHEAD * count  # which bounds memory
+            idlest = min(workers, key=_Worker.backlog)
+            # Near the end, a worker takes no more than its share of what is left.
+            if has_room and idlest.backlog() < min(_AHEAD, len(batches)):
+                started.append(idlest.submit(batches.popleft()))
+            elif has_room and batches and not started[0].done():
+                started.append(own := Future[list[Result]]())
+                own.set_result([function(shared, item) for item in batches.popleft()])
+            else:
+                yield from started.popleft().result()
+
+
+class _Worker:
+    """A child process. Threads send its batches and fetch its results, so no pipe holds us up."""
+
+    def __init__(self, *job: Any) -> None:
+        command = [sys.executable, "-P", "-m", __name__]
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+        self._process: Any = Popen(command, stdin=PIPE, stdout=PIPE, env=environment)
+        self._sender, self._fetcher = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        self._sent = self._fetched = 0
+        self._sender.submit(_send, self._process.stdin, pickle.dumps(job))
+
+    def backlog(self) -> int:
+        return self._sent - self._fetched
+
+    def submit(self, batch: Sequence[Any]) -> Future[Any]:
+        self._sent += 1
+        self._sender.submit(_send, self._process.stdin, pickle.dumps(batch))
+        return self._fetcher.submit(self._fetch)
+
+    def close(self) -> None:
+        self._process.kill()
+        self._sender.shutdown(cancel_futures=True)
+        self._fetcher.shutdown(cancel_futures=True)
+        with suppress(OSError), self._process:  # which closes its pipes, and waits for it
+            pass
+
+    def _fetch(self) -> Any:
+        try:
+            return pickle.load(self._process.stdout)
+        except (EOFError, OSError, pickle.UnpicklingError) as error:
+            raise StorageError("A worker process died. Try again.") from error
+        finally:
+            self._fetched += 1
+
+
+def _send(pipe: Any, data: bytes) -> None:
+    pipe.write(data)
+    pipe.flush()
+
+
+def _work() -> None:
+    """Read a job and then its batches from standard input, and write their results to output."""
+    gc.disable()  # the process is short-lived, and collecting takes a tenth of its time
+    function, shared = pickle.load(sys.stdin.buffer)
+    # Not sys.stdout, which may be unbuffered and would then drop what a signal cuts short.
+    with open(1, "wb") as output, ThreadPoolExecutor(1) as sender:
+        while batch := pickle.load(sys.stdin.buffer):
+            results = [function(shared, item) for item in batch]
+            sender.submit(_send, output, pickle.dumps(results, pickle.HIGHEST_PROTOCOL))
+
+
+if __name__ == "__main__":
+    with suppress(EOFError, pickle.UnpicklingError, BrokenPipeError, KeyboardInterrupt):
+        _work()
+    os._exit(0)  # skips freeing its objects one by one
