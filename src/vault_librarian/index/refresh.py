@@ -17,11 +17,12 @@ from ..vault.settings import AGENTS, Settings
 from .database import IN_LIST, Row
 from .passages import PLACE_BITS
 from .queries import File, Index, State
-from .stamps import NEVER_READ, UNSURE, is_read, stamps_of
+from .stamps import NEVER_READ, UNSURE, is_read, known_stamps, stamps_of
 
 if TYPE_CHECKING:
     from ..vault.draft import Draft
-    from .building.rows import Digest, Surroundings
+    from .building.reading import Surroundings
+    from .building.rows import Digest
 
 Progress = Callable[[list[Any], str], Iterable[Any]]
 """Wraps a list of jobs, with a label, to show how far they have come."""
@@ -45,12 +46,12 @@ def refresh(
     """Look at the `touched` paths, or else at every file. Notes that fail `only` stay pending."""
     db, vault, settings = index._db, index.vault, _settings_key(index.vault.settings)
     is_same_settings = db.meta("settings") == settings
-    if touched is not None and stamps_of(vault, [AGENTS]) != known_stamps(index, [AGENTS]):
+    if touched is not None and stamps_of(vault, [AGENTS]) != known_stamps(db, [AGENTS]):
         touched = None  # another process may have indexed another folder that stood at this path
     if touched is not None:
         touched = {*touched, *db.column("SELECT path FROM files WHERE is_unwatched")}
     stamps = stamps_of(vault, touched) if is_same_settings else {}
-    if is_same_settings and stamps == known_stamps(index, touched):
+    if is_same_settings and stamps == known_stamps(db, touched):
         return
     db.execute("BEGIN IMMEDIATE")
     with db:
@@ -62,7 +63,7 @@ def refresh(
             is_same_settings = False
         if not is_same_settings:
             stamps, touched = stamps_of(vault, None), None
-        known = known_stamps(index, touched)
+        known = known_stamps(db, touched)
         # Another process may have indexed a new file while we waited for our turn.
         gone = [path for path in known.keys() - stamps if path not in vault.at(path)]
         changed = [path for path, stamp in stamps.items() if known.get(path) != stamp]
@@ -153,7 +154,7 @@ class _Update:
         """Index these notes, and return those that have turned private or visible."""
         if not files:
             return []  # and import no parser
-        from .building.rows import Surroundings
+        from .building.reading import Surroundings
 
         around = Surroundings(self.vault, self._project_names(), versions, linked)
         for file in files:
@@ -262,12 +263,3 @@ def _settings_key(settings: Settings) -> str:
     """The settings that rows depend on."""
     idle = ("days", "budget", "archive_after_days", "read_only_folders", "sources")
     return repr([getattr(settings, name) for name in Settings.__annotations__ if name not in idle])
-
-
-def known_stamps(index: Index, touched: Collection[str] | None) -> dict[str, int]:
-    """The stamps that the index has for the files at these paths, or else for all."""
-    if touched is None:
-        return dict(index._db.execute("SELECT path, stamp FROM files"))
-    sql = """SELECT path, stamp FROM files
-        WHERE path = ?1 OR path BETWEEN ?1 || '/' AND ?1 || '/\U0010ffff'"""
-    return {path: stamp for place in touched for path, stamp in index._db.execute(sql, (place,))}

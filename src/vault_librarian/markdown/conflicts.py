@@ -4,14 +4,13 @@ from collections.abc import Iterator
 
 from ..patterns import regex
 from .note import Note
+from .outline import Span
 from .text import Splice, splice
 
 # A formatter takes the last marker for seven quotes, and spaces it out.
 _MARKER = regex(r"(?m)^[ \t]*(?:(?P<opens><{7})|\|{7}|(?P<closes>>{7}|(?:> ){6}>))(?: .*)?$")
 _UNCLOSED = regex(r"(?:\n(?!<{7}).*)*?\n[ \t]*={7}(?:\n[^#\n].*)*")  # to the end of its block
 _DIVIDER = regex(r"(?m)^[ \t]*(?:={7}|\|{7}.*)\n")
-
-Span = tuple[int, int]
 
 
 def find_conflicts(text: str) -> list[Span]:

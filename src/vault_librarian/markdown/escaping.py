@@ -72,21 +72,28 @@ def as_quote(text: str) -> str:
     """Text as a quote with no link, tag or task in it. If escapes cannot do that, it is code."""
     text = re.sub(_QUERY, "\u200b", text)
     lines = [line.rstrip() for line in text.split("\n")]
-    quote = _quoted(_escape_outside_code(lines, _inert))
+    quote = as_blockquote(_escape_outside_code(lines, _inert))
+    if not re.search(r"[`~%$<\[#]", text):  # nothing in it could be active
+        return quote
     probe = Note(f"> quote\n{quote}\n<!---->\n\n%%probe%% $$probe$$ #probe")
     comments = [probe.text[start:end] for start, end in probe.outline.comments]
     is_plain = not (probe.links or probe.checkboxes) and comments == ["<!---->", "%%probe%%"]
     if is_plain and [tag.name for tag in probe.body_tags] == ["probe"]:
         return quote
     fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text)))
-    return _quoted("\n".join([fence, *lines, fence]))
+    return as_blockquote("\n".join([fence, *lines, fence]))
 
 
 def set_apart(text: str) -> str:
     """A note's text for a reply: as a quote, if any of its lines could pass for a heading."""
     if not _MAY_BE_HEADING.search(text):
         return text
-    return "\n".join(f"> {line}".rstrip() for line in text.splitlines())
+    return as_blockquote("\n".join(text.splitlines()))
+
+
+def as_blockquote(text: str) -> str:
+    """The text with a `>` before each line."""
+    return "\n".join(f"> {line}".rstrip() for line in text.split("\n"))
 
 
 def is_closed(text: str) -> bool:
@@ -110,10 +117,6 @@ def _is_contained(text: str) -> bool:
     probe = Note(f"\n{text}\n- %%probe%% $$probe$$\n\n# probe")
     comments = [probe.text[start:end] for start, end in probe.outline.comments]
     return comments == ["%%probe%%"] and [one.text for one in probe.outline.headings] == ["probe"]
-
-
-def _quoted(text: str) -> str:
-    return "\n".join(f"> {line}".rstrip() for line in text.split("\n"))
 
 
 def _without_openers(line: str) -> str:

@@ -42,7 +42,7 @@ def find_links(text: str, prose: str, tables: list[Span]) -> Iterator[Link]:
             continue
         if found["label"] and "](" in found["label"]:  # an image inside a link
             position = start + 1
-        if target := target_of(raw):
+        if target := _target(found) if raw == found[0] else target_of(raw):
             if prose[start - 1 : start] == "!":
                 yield Link(target, "!" + raw, "embed", start - 1)
             else:
@@ -52,7 +52,8 @@ def find_links(text: str, prose: str, tables: list[Span]) -> Iterator[Link]:
 def property_links(text: str, properties: Properties) -> Iterator[Link]:
     """The links that are a property's whole value. `start` is 0 where YAML escapes hide one."""
     position = 0
-    for value in _strings(properties.values):
+    is_possible = text.find("[", 0, properties.end) >= 0 or text.find("\\", 0, properties.end) >= 0
+    for value in _strings(properties.values) if is_possible else ():
         if value.startswith("[") and (target := target_of(value)):
             for raw in dict.fromkeys([value, value.replace("'", "''")]):
                 if (start := text.find(raw, position, properties.end)) >= 0:
@@ -74,9 +75,10 @@ def canvas_cards(text: str) -> list[dict[str, Any]]:
 
 def target_of(raw: str) -> str | None:
     """What a link points to, or None if it is empty, external or not a link."""
-    found = LINK.fullmatch(raw)
-    if not found:
-        return None
+    return _target(found) if (found := LINK.fullmatch(raw)) else None
+
+
+def _target(found: re.Match[str]) -> str | None:
     if found["inner"]:
         target = found["inner"].partition("|")[0] or found["inner"]  # a leading pipe splits nothing
         return target.strip().removesuffix("\\").strip() or None

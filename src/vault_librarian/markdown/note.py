@@ -55,6 +55,10 @@ class Note:
         self.outline = read_outline(self.spaced, self.properties.end)
         # The text at the same offsets, with its properties, code, maths and comments masked.
         self.prose = mask(self.spaced, self.outline.literals + self.outline.asides)
+        self.title = _title(self.outline.headings)
+        names = [name.removeprefix("#") for name in self.properties.strings("tags")]
+        self.property_tags = [name for name in names if name and " " not in name]
+        self._line_starts: list[int] = []  # once it is asked for
 
     @cached_property
     def links(self) -> list[Link]:
@@ -66,14 +70,10 @@ class Note:
     @cached_property
     def body_tags(self) -> list[Tag]:
         prose = mask(self.text, self.outline.literals) if self.outline.asides else self.prose
-        if TAG.search(prose):
-            prose = mask(prose, [(link.start, link.end) for link in self.links if link.start])
+        if not TAG.search(prose):
+            return []
+        prose = mask(prose, [(link.start, link.end) for link in self.links if link.start])
         return [Tag(tag[1], tag.start()) for tag in TAG.finditer(prose)]
-
-    @cached_property
-    def property_tags(self) -> list[str]:
-        names = (name.removeprefix("#") for name in self.properties.strings("tags"))
-        return [name for name in names if name and " " not in name]
 
     @cached_property
     def checkboxes(self) -> list[Checkbox]:
@@ -93,12 +93,6 @@ class Note:
                 end = line_end(self.text, box.start())
             boxes.append(Checkbox(box[2], box.start(2), box.start(), end))
         return boxes
-
-    @cached_property
-    def title(self) -> Heading | None:
-        """The first heading, if it is the note's only first-level one."""
-        firsts = [heading for heading in self.outline.headings if heading.level == 1]
-        return firsts[0] if len(firsts) == 1 and firsts[0] is self.outline.headings[0] else None
 
     @cached_property
     def sections(self) -> list[Section]:
@@ -158,14 +152,14 @@ class Note:
         return "".join([*parts, self.spaced[start:end]]).rstrip()
 
     def line_at(self, offset: int) -> int:
-        return bisect_right(self._line_starts, offset)
+        return bisect_right(self._line_starts or self._find_lines(), offset)
 
     def start_of(self, line: int) -> int:
-        return self._line_starts[line - 1]
+        return (self._line_starts or self._find_lines())[line - 1]
 
-    @cached_property
-    def _line_starts(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
+    def _find_lines(self) -> list[int]:
+        self._line_starts = [0, *accumulate([len(line) + 1 for line in self.text.split("\n")])]
+        return self._line_starts
 
     @cached_property
     def _sections_by_name(self) -> dict[str, list[Section]]:
@@ -212,6 +206,12 @@ class Note:
 def parse(saved: str) -> Note:
     """The parsed note. The last one is cached, since the steps of an edit each ask for it."""
     return Note(saved)
+
+
+def _title(headings: list[Heading]) -> Heading | None:
+    """The first heading, if it is the note's only first-level one."""
+    levels = [heading.level for heading in headings]
+    return headings[0] if levels[:1] == [1] and levels.count(1) == 1 else None
 
 
 def _within(parents: list[Section], sections: list[Section]) -> list[Section]:

@@ -7,7 +7,6 @@ from ...markdown.kanban import is_board
 from ...markdown.links import unlink
 from ...markdown.note import Note
 from ...markdown.text import fold
-from ...model.entry import Entry
 from ...model.kinds import headline
 from ...model.marks import statement
 from ...model.tasks.fields import Plan, finished_on, plan_of, without_fields
@@ -16,8 +15,7 @@ from ...model.tasks.logseq import BOOKKEEPING
 from ...model.tasks.settings import TaskSettings
 from ...patterns import regex
 from ..database import Row
-from ..queries import File
-from .ownership import Ownership
+from .reading import Reading
 
 _LIVE_ROLES = ("daily", "weekly", "project", "index")
 _NOT_IN_USE = regex(
@@ -27,12 +25,13 @@ _NOT_IN_USE = regex(
 _CLIPPED_IN_LOGSEQ = regex(r"(?:[\w-]++:: .*\n)*?(?:source|url):: https?://")
 
 
-def task_rows(
-    file: File, note: Note, entries: list[Entry], ownership: Ownership, settings: TaskSettings
-) -> Iterator[Row]:
-    items = [] if file.role == "template" else find_items(note, settings)
-    entries, parents = entries[::-1], parents_of(note) if items[1:] and file.day else {}
-    is_own = bool(items) and file.role == "note" and _is_in_use(file, note)
+def task_rows(read: Reading) -> Iterator[Row]:
+    """A note's rows for the table `tasks`."""
+    file, note, ownership, settings = read.file, read.note, read.ownership, read.conventions.tasks
+    if file.role == "template" or not (items := find_items(note, settings)):
+        return
+    entries, parents = read.entries[::-1], parents_of(note) if items[1:] and file.day else {}
+    is_own = file.role == "note" and not read.is_record and _is_in_use(file.path, note)
     places: dict[str, dict[int, int]] = defaultdict(dict)
     for item in items:
         box = item.box
@@ -53,7 +52,7 @@ def task_rows(
         number = 1 if place < 0 else places[key].setdefault(place, len(places[key]) + 1)
         key += f"|{number}|{'' if file.role == 'daily' else file.path}"
         plan = plan_of(text)
-        is_quoted = entry.text.startswith(">") and _is_record(file, note)  # as every turn is
+        is_quoted = entry.text.startswith(">") and read.is_record  # as every turn is
         if file.role in _LIVE_ROLES or (ownership.by_property and not is_quoted):
             is_live = item.is_task or (entry.line, entry.kind) == (line, "task")
         else:
@@ -64,17 +63,13 @@ def task_rows(
         yield file.id, line, last_line, entry.line, text, key, *state, *facts, is_live
 
 
-def _is_record(file: File, note: Note) -> bool:
-    return file.role == "conversation" or "conversation" in note.properties.values
-
-
-def _is_in_use(file: File, note: Note) -> bool:
+def _is_in_use(path: str, note: Note) -> bool:
     """Whether a note may hold the person's tasks: it is not put away, nor someone else's text."""
     sources = (one for key in ("source", "url") for one in note.properties.strings(key))
     is_clipped = any(one.startswith(("http://", "https://")) for one in sources)
     is_clipped = is_clipped or "clippings" in map(fold, note.property_tags)
     is_clipped = is_clipped or bool(_CLIPPED_IN_LOGSEQ.match(note.text))
-    return not (is_clipped or _is_record(file, note) or _NOT_IN_USE.search(fold(file.path)))
+    return not (is_clipped or _NOT_IN_USE.search(fold(path)))
 
 
 def _is_meant(note: Note, item: Item, plan: Plan, settings: TaskSettings) -> bool:

@@ -10,7 +10,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from subprocess import PIPE, Popen
 from typing import Any, TypeVar
 
@@ -48,6 +48,16 @@ def parallel_map(
                 own.set_result([function(shared, item) for item in batches.popleft()])
             else:
                 yield from started.popleft().result()
+
+
+@contextmanager
+def in_background(
+    function: Callable[[Shared, Item], Result], shared: Shared, item: Item
+) -> Iterator[Callable[[], Result]]:
+    """Run one call in a child process. What is yielded waits for its result."""
+    with closing(_Worker(function, shared)) as worker:
+        future = worker.submit([item])
+        yield lambda: future.result()[0]
 
 
 class _Worker:

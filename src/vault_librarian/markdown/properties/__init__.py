@@ -2,25 +2,28 @@
 
 import json
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 from ...patterns import regex
 from ..limits import MAX_PROPERTIES
 from .scalars import scalar
 from .simple import read_simple
 
+_SCALARS = (str, int, float)
 _BLOCK = regex(r"---[ \t]*\n(?P<yaml>(?:(?!---[ \t]*+(?:\n|\Z)).*+\n)*+)---[ \t]*(?:\n|\Z)")
 _NOT_IN_YAML = regex(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
-class Properties(NamedTuple):
-    values: dict[str, Any]
-    end: int = 0  # where the body starts
-    problem: str | None = None  # why `values` is empty, if the block is broken
+class Properties:
+    """A note's properties. The body starts at `end`, and a `problem` says why there are none."""
+
+    def __init__(self, values: dict[str, Any], end: int = 0, problem: str | None = None) -> None:
+        self.values, self.end, self.problem = values, end, problem
+        self._by_key = {name.lower(): value for name, value in reversed(values.items())}
 
     def get(self, key: str) -> Any:
         """A value by its lower-case key, however the note spells it."""
-        return next((value for name, value in self.values.items() if name.lower() == key), None)
+        return self._by_key.get(key)
 
     def strings(self, key: str) -> list[str]:
         return as_strings(self.get(key))
@@ -28,8 +31,9 @@ class Properties(NamedTuple):
 
 def as_strings(value: Any) -> list[str]:
     """A property's value as a list of strings, whether it is one scalar or a list of them."""
-    values = value if isinstance(value, list) else [value]
-    return [str(one).strip() for one in values if isinstance(one, str | int | float)]
+    if isinstance(value, list):
+        return [str(one).strip() for one in value if isinstance(one, _SCALARS)]
+    return [str(value).strip()] if isinstance(value, _SCALARS) else []
 
 
 def read_properties(text: str) -> Properties:

@@ -16,13 +16,11 @@ _ASSISTANT = (
 )
 _NAME = rf"(?:(?P<person>{_PERSON})|{_ASSISTANT})(?: said)?"
 _TIME = r"(?:[ ·,(\[]+\d[\d:/ T-]*+(?:[ap]m)?[)\]]?)?"
-_LABEL = (
-    regex(  # `User:`, `- **User** (10:30):`, `> [!user]` or `> [!quote] User`
-        rf"""(?im)\n(?:(?P<callout>>\ ?\[!(?:\w+\][-+]?\ )?)
+_LABEL = regex(  # `User:`, `- **User** (10:30):`, `> [!user]` or `> [!quote] User`
+    rf"""(?im)\n(?:(?P<callout>>\ ?\[!(?:\w+\][-+]?\ )?)
         |[-*+>_\ ]{{0,6}}+(?:\[?\d\d?:\d\d\]?\ \**)?)
     {_NAME.replace(" ", "[ ]")}(?(callout)(?:\]|{_TIME}$)|[*_]*+{_TIME}(?:[:：]|(?<=\*)$))""",
-        re.VERBOSE,
-    )
+    re.VERBOSE,
 )
 _HEADING = regex(rf"(?i)\W*+{_NAME}{_TIME}\W*")
 

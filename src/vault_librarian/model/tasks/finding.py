@@ -28,6 +28,9 @@ class Item(NamedTuple):
 
 
 def find_items(note: Note, settings: TaskSettings) -> list[Item]:
+    """A note's items, in its own order."""
+    if not (note.checkboxes or settings.logseq_keyword):
+        return []
     lanes, items = lanes_of(note), []
     for box in note.checkboxes:
         status = settings.symbol(box.mark).status

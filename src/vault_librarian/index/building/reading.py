@@ -1,0 +1,140 @@
+"""A note as the index reads it: without copies, conflicts or secrets, and cut into entries."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from datetime import date
+from typing import NamedTuple
+
+from ...markdown.conflicts import without_conflicts
+from ...markdown.links import unlink
+from ...markdown.note import Note
+from ...markdown.resolver import Resolver, linked_name, stem
+from ...markdown.text import fold, shared_start
+from ...model.entry import TURN, Entry
+from ...model.headings import kind_of_heading
+from ...model.kinds import PINNED, Kind
+from ...model.parsing.parser import read_entries
+from ...model.regions import FOOTER, PROSE, find_regions, without_copies
+from ...model.secrets import without_secrets
+from ...periods.dates import leading_date
+from ...vault.files import Vault
+from ...vault.privacy import is_within
+from ..queries import File
+from .ownership import Ownership
+
+_DATE_PROPERTIES = ("updated", "modified", "date modified", "created", "date created", "date")
+
+
+class Surroundings(NamedTuple):
+    """All that a note's rows depend on besides its text."""
+
+    vault: Vault
+    project_names: dict[str, dict[str, str]]  # for each name in a project: its files' states
+    versions: dict[str, list[str]]  # a note and its conflict copies, by the path of each
+    linked_by_agents: set[str]
+
+
+class Reading:
+    """What one note says, given its normalised text and the time when it was last modified."""
+
+    def __init__(self, around: Surroundings, file: File, text: str, modified: float) -> None:
+        self.around, self.vault, self.file, self.saved = around, around.vault, file, text
+        self.conventions = self.vault.settings.conventions
+        self.regions = find_regions(text)
+        own = without_copies(text, self.regions) if self.regions else text
+        self.conflict_line = _first_difference(own, settled := without_conflicts(own))
+        self.note = note = Note(without_secrets(settled))
+        self.secret_line = _first_difference(settled, note.text)
+        stated = file.day or _date_property(note)
+        self.date, self.is_undated = str(stated or self.vault.periods.day_at(modified)), not stated
+        self.is_record = file.role == "conversation" or "conversation" in note.properties.values
+        self.has_turns = self.is_record and bool(TURN.search(note.text))
+        self.is_searched = file.role not in ("conflict", "ignored")
+        self.ownership = Ownership(note, self.vault.project_of(file.path), self._linked_project)
+        self.generated: dict[int, str] = {}  # the region of each line that is not the person's
+        self._remarks: set[int] = set()  # the lines that the person indented below a copy
+        for region in self.regions:
+            number = text.count("\n", 0, region.start) + 2
+            for line in region.lines:
+                numbers = range(number, number := number + line.text.count("\n") + 1)
+                if line.role != "typed":
+                    self.generated |= dict.fromkeys(numbers, region.name)
+                elif line.text[:1] in " \t":
+                    self._remarks.update(numbers)
+        self.entries = list(self._entries()) if self.is_searched else []
+
+    def _entries(self) -> Iterator[Entry]:
+        """The parser's entries, with what their note's place in the vault changes about them."""
+        note, role, default = self.note, self.file.role, self._default_kind()
+        is_pinned = "pinned" in map(fold, note.property_tags)
+        pins = [note.line_at(at) for name, at in note.body_tags if fold(name) == "pinned"]
+        path, is_undated = self.file.path, self.is_undated
+        for entry in read_entries(note, path, self.date, default, self.conventions, is_undated):
+            if self.has_turns and (turn := TURN.match(entry.text)):
+                projects = self.ownership.of(0)
+                day = self.vault.periods.day_by_clock(turn["time"]) or entry.date
+                yield entry._replace(kind="note", status="", date=str(day), projects=projects)
+                continue
+            if self.generated and self._is_prose(entry):
+                if not FOOTER.match(entry.text):
+                    yield entry._replace(kind="note", status="", is_prose=True)
+                continue
+            if role in ("template", "agents") or (entry.line in self._remarks and not entry.status):
+                entry = entry._replace(kind="note", status="")
+            elif is_pinned or (pins and _is_pinned(entry, pins)):
+                entry = entry._replace(is_pinned=True)
+            if not self.ownership.is_empty:
+                lines = entry.line, entry.last_line
+                entry = entry._replace(projects=self.ownership.of(entry.section_line, lines))
+            if entry.kind != "note" and not self._keeps_kind(entry, default):
+                entry = entry._replace(kind="note")
+            yield entry
+
+    def _default_kind(self) -> Kind:
+        """The kind that a list such as `Preferences.md` or a project's `decisions.md` is of."""
+        named = kind_of_heading(stem(self.file.path), self.conventions.headings)
+        is_list = named == "preference" or (self.file.role, named) == ("project", "decision")
+        return named if named and is_list else "note"
+
+    def _keeps_kind(self, entry: Entry, default: Kind) -> bool:
+        """Whether an entry is memory. In material it has to be pinned, or belong to a project."""
+        path, role = self.file.path, self.file.role
+        if role not in ("note", "conversation") or path in self.around.linked_by_agents:
+            return True
+        if entry.status or ((entry.is_pinned or entry.projects) and entry.kind != "handoff"):
+            return True
+        # Under `Preferences`, a note on a person or a program has theirs.
+        is_foreign = entry.kind == "preference" and default == "note" and bool(entry.heading)
+        return not is_foreign and is_within(path, (self.vault.settings.knowledge_folder,))
+
+    def _is_prose(self, entry: Entry) -> bool:
+        return PROSE in map(self.generated.get, range(entry.line, entry.last_line + 1))
+
+    def _linked_project(self, target: str) -> str | None:
+        """The project whose folder a link leads into, even if its note is yet to be written."""
+        states = self.around.project_names.get(linked_name(target))
+        if not states and "/" not in target:
+            return None
+        typed = target.partition("#")[0].lstrip("./")
+        if not states:
+            return self.vault.project_of(typed)
+        path = Resolver(lambda name: list(states)).resolve(target, self.file.path) or typed
+        return None if states.get(path) == "private" else self.vault.project_of(path)
+
+
+def _first_difference(text: str, other: str) -> int | None:
+    """The line on which two texts part, if they do."""
+    return None if text == other else text.count("\n", 0, shared_start(text, other)) + 1
+
+
+def _is_pinned(entry: Entry, pins: list[int]) -> bool:
+    """Whether the tag stands in an entry, or in a heading above it."""
+    at = bisect_left(pins, entry.line)
+    return (at < len(pins) and pins[at] <= entry.last_line) or bool(PINNED.search(entry.heading))
+
+
+def _date_property(note: Note) -> date | None:
+    for value in map(note.properties.get, _DATE_PROPERTIES):
+        if isinstance(value, str) and (found := leading_date(unlink(value))):
+            return found[0]
+    return None
