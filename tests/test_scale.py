@@ -1,12 +1,17 @@
 """The shortcuts that large vaults need give the results of the long way round."""
 
 import random
+import re
 import sys
+from itertools import combinations
 
 import networkx
 import pytest
 
+from vault_librarian.index import background
+from vault_librarian.index.queries import Index
 from vault_librarian.reports.clusters import clusters
+from vault_librarian.review.overlaps import overlapping
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -44,3 +49,58 @@ def test_review_offers_no_edit_through_a_symbolic_link(vault):
     (vault.root / "notes/Same.md").symlink_to("Datum.md")
     calls = {one.note: len(one.mends) for one in vault.librarian.review().findings}
     assert calls == {"notes/Datum.md": 1, "notes/Same.md": 0}
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_overlaps_are_those_that_comparing_every_pair_finds(seed):
+    chance = random.Random(seed)
+    pool = ["".join(chance.choices("abc déf 潮汐", k=chance.randrange(40))) for _ in range(200)]
+    texts = {
+        f"{n:03}": chance.choice("\n.,。？").join(chance.choices(pool, k=chance.randrange(5)))
+        for n in range(chance.choice([0, 1, 30, 450]))
+    }
+    clauses = {name: set(re.findall(r"[^\n.,。？]{12,}", text)) for name, text in texts.items()}
+    rare = {one for one in pool if sum(one in own for own in clauses.values()) <= 6}
+    sizes = {name: sum(map(len, own)) for name, own in clauses.items()}
+    expected = [
+        (-shared, a, b)
+        for a, b in combinations(texts, 2)
+        if (shared := sum(map(len, clauses[a] & clauses[b] & rare)))
+        if 3 * shared >= max(sizes[a], sizes[b])
+    ]
+    assert overlapping(texts.items()) == [pair[1:] for pair in sorted(expected)]
+
+
+def test_a_second_process_changes_no_reply(vault, monkeypatch):
+    text = "The gauge at the harbour mouth, read at every high water, drifts in cold weather. " * 3
+    vault.write("notes/Gauge.md", f"{text}[[Datum]]")
+    vault.write("notes/Gauge copy.md", text)
+    vault.write("private/Salary.md", text)
+    librarian = vault.librarian
+    replies = [str(librarian.review()), librarian.report(), librarian.load_all()]
+    assert "Duplicate" in replies[0]
+    monkeypatch.setattr(background, "LARGE", 0)
+    assert [str(librarian.review()), librarian.report(), librarian.load_all()] == replies
+
+
+def test_a_second_process_does_not_answer_from_newer_notes(vault, monkeypatch):
+    monkeypatch.setattr(background, "LARGE", 0)
+
+    def job(index):
+        vault.write("notes/Later.md", "New")
+        vault.run("stats")
+        with background.in_background(index, Index.roles) as result:
+            return result()
+
+    assert "notes/Later.md" not in vault.librarian.session.read(job)
+
+
+def test_a_long_list_has_each_note_once_in_either_order(vault):
+    for n in range(70):
+        vault.write(f"notes/{n:02}.md", f"---\ncreated: 2026-01-{n % 9 + 1:02}\n---\nText")
+    newest, oldest = (
+        [hit.path for hit in vault.librarian.search(folder="notes", limit=99, sort=sort).results]
+        for sort in ("newest", "oldest")
+    )
+    assert len(set(newest)) == 70
+    assert newest == oldest[::-1]

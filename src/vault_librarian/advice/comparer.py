@@ -60,7 +60,7 @@ class Comparer:
 
 
 def comparer_for(index: Index, budget: int) -> Comparer | None:
-    """None if the model is off, not fetched or broken. Words then do the work."""
+    """A comparer, or None if the model is off, not fetched or broken. Words then do the work."""
     try:
         if not (model := Model.configured()):
             return None

@@ -85,7 +85,7 @@ def _by_meaning(
 
 
 def _notice(index: Index, new: NewEntry, rival: Entry) -> str:
-    """The call gives the rival's place too, if any other entry holds its words."""
+    """A line with the call that supersedes a rival: by its place too, if others have its words."""
     words = headline(rival.text)[:120].rstrip()
     lasting = [one for kind in LASTING for one in index.entries_of_kind(kind)]
     named = matching(lasting, words, every=True)

@@ -6,7 +6,7 @@ from ..markdown.links import unlink
 from ..model.kinds import headline
 from ..model.words import UNSPACED, terms_of
 from ..patterns import regex
-from ..periods.dates import leading_date
+from ..periods.dates import without_date
 
 _MAX_CHARACTERS = 300
 _ASIDE = regex(r"(?i) (?:because|since|so that)\b.*|[ ,(]{0,3}(?:\b(?:closes|refs) )?#\d+\)?")
@@ -73,9 +73,7 @@ statement = lru_cache(maxsize=4096)(Statement)
 
 def gist(entry: str) -> str:
     """An entry's first line, without links' addresses or a leading date."""
-    words = unlink(headline(entry))
-    dated = leading_date(words)
-    return dated[1].lstrip(":-–— ") if dated else words
+    return without_date(unlink(headline(entry)))
 
 
 def key_terms(text: str) -> frozenset[str]:

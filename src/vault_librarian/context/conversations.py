@@ -13,10 +13,11 @@ _MOST_TITLES = 200
 _PAST_ANY_PROJECT = 1 << 30  # other parts have lines with no path too
 
 
-def talks_in(index: Index, project: str | None, last_day: str) -> list[Talk]:
-    """Each day of each conversation, newest first. A project has only its own."""
-    key = project and project_key(project)
-    return [one for one in index.talks("", last_day) if not key or key in one.projects.split()]
+def talks_in(index: Index, project: str | None, last_day: str, days: int) -> list[Talk]:
+    """The conversations of the last few days that had any, newest first, or a project's own."""
+    key = project_key(project) if project else None
+    spoken = index.days_of_talks(last_day, key)[: max(days, 1 + _MOST_ASIDES)]
+    return index.talks(spoken[-1], last_day, key) if spoken else []
 
 
 def endings(index: Index, talks: list[Talk], handoff: list[Entry]) -> list[Entry]:

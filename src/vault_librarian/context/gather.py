@@ -188,7 +188,7 @@ class Gathered:
         self.claims[Part.DAYS] = sorted(turns, key=turns.__getitem__)
 
     def _claim_conversations(self, days: int) -> None:
-        if not (talks := conversations.talks_in(self.index, self.scope, self.last_day)):
+        if not (talks := conversations.talks_in(self.index, self.scope, self.last_day, days)):
             return
         if Part.PASSAGES not in self.claims:  # a query says what matters, and finds turns itself
             handoff = latest_handoff(self.index, self.last_day, self.scope)

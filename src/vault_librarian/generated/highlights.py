@@ -8,14 +8,13 @@ of figures, says that nothing happened, or is written every day.
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from ..markdown.links import LINK
 from ..markdown.note import BLOCK_ID
 from ..markdown.text import shorten
-from ..model.entry import TRAIL, Entry
-from ..model.headings import kind_of_heading
+from ..model.entry import Entry
 from ..model.kinds import PROJECT_TAG, strip_lead
 from ..model.words import keywords_of
 from ..patterns import regex
@@ -89,8 +88,8 @@ class Highlight:
         return math.prod(factors)
 
 
-def gist(text: str) -> str:
-    """An entry as one line, its children run on."""
+def on_one_line(text: str) -> str:
+    """An entry without links or emphasis, and with its children run on."""
     text = unlinked(_EMPHASIS.sub(r"\2", PROJECT_TAG.sub("", BLOCK_ID.sub("", text))))
     first, *rest = (strip_lead(line).strip() for line in text.split("\n"))
     for line in filter(None, rest):
@@ -113,9 +112,12 @@ def trimmed(text: str, size: int) -> str:
     return text[: ends[-1]] + "…" if ends else shorten(text, fits - 1)
 
 
-def most_telling(entries: Sequence[Entry], size: int) -> Iterator[Highlight]:
-    """Highlights, best first, each in at most `size` bytes and unlike those before it."""
-    candidates = list(_candidates(entries, size))
+def most_telling(topics: Mapping[Entry, str], size: int) -> Iterator[Highlight]:
+    """Highlights of some entries with their topics, best first.
+
+    Each takes at most `size` bytes, and is unlike those before it.
+    """
+    candidates = list(_candidates(topics, size))
     days: dict[str, set[str]] = defaultdict(set)
     places: dict[str, set[str]] = defaultdict(set)
     for one in candidates:
@@ -143,13 +145,12 @@ def most_telling(entries: Sequence[Entry], size: int) -> Iterator[Highlight]:
         weights |= dict.fromkeys(best.terms, 0)
 
 
-def _candidates(entries: Sequence[Entry], size: int) -> Iterator[Highlight]:
-    headings = Counter(entry.heading for entry in entries)
-    has_many_days = len({entry.path for entry in entries}) > 1
-    for entry in entries:
+def _candidates(topics: Mapping[Entry, str], size: int) -> Iterator[Highlight]:
+    headings = Counter(entry.heading for entry in topics)
+    has_many_days = len({entry.path for entry in topics}) > 1
+    for entry, topic in topics.items():
         is_prose = not entry.text.lstrip().startswith(_NOT_PROSE)
-        if is_prose and (words := gist(_CLUTTER.sub("", entry.text[:_READ]))):
-            topic = entry.heading.rpartition(TRAIL)[2]
-            is_usual = has_many_days and 2 * headings[entry.heading] > len(entries)
-            is_telling = not is_usual and not kind_of_heading(topic) and len(topic) <= 40
+        if is_prose and (words := on_one_line(_CLUTTER.sub("", entry.text[:_READ]))):
+            is_usual = has_many_days and 2 * headings[entry.heading] > len(topics)
+            is_telling = not is_usual and len(topic) <= 40
             yield Highlight(entry, trimmed(words, size), topic if is_telling else "")

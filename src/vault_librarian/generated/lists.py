@@ -69,7 +69,7 @@ def knowledge_map(index: Index, note: str) -> View:
 
 
 def _view_of_links(index: Index, note: str, lines: Callable[[Linker], list[str]]) -> View:
-    """Its key ignores the link style, so that two machines which differ in it agree."""
+    """A view whose key ignores the link style, so that two machines which differ in it agree."""
     styled = partial(index.names.link, source=note)
     return View.of(lines(index.names.wikilink), lambda: "\n".join(lines(styled)))
 

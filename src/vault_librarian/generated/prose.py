@@ -101,6 +101,7 @@ def as_shown(index: Index, week: Week, prose: str) -> str:
 
 
 def needs_caution(prose: str, notes: WeekNotes) -> bool:
+    """Whether a decision of the week may have been reversed since the prose was written."""
     has_reversal = any(entry.status == "superseded" for entry in notes.entries)
     return has_reversal and not is_up_to_date(prose, notes)
 

@@ -11,7 +11,7 @@ from ..model.entry import Entry
 from ..model.marks import statement
 from ..model.regions import SOURCE
 from ..patterns import regex
-from ..periods.dates import leading_date
+from ..periods.dates import without_date
 
 _CODE = regex(r"(`[^`\n]+`)")
 _CHILD = regex(rf"\n[ \t]*{BULLET}[ \t]+")
@@ -39,8 +39,7 @@ def quoted(text: str, length: int = 300) -> str:
 def decision_copy(decision: Entry, source: str) -> str:
     """A decision and its reason as a list item that ends with the link `source`."""
     words = SOURCE.sub("", statement(decision.text)).removeprefix("Superseded: ")
-    if dated := leading_date(words):
-        words = dated[1].lstrip(":-–— ") or words
+    words = without_date(words) or words
     if decision.status == "superseded":
         return f"- Superseded: ~~{quoted(words.replace('~~', ''))}~~ ({source})"
     lines = [f"- {quoted(words)} ({source})"]

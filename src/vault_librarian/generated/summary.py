@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ..errors import LibrarianError
 from ..index.database import memoized
+from ..index.headings import without_kind
 from ..index.queries import Index
 from ..model.entry import TRAIL, Entry, Task
 from ..model.headings import kind_of_heading
@@ -47,6 +48,7 @@ class SummaryLine(NamedTuple):
 
 
 def summary(index: Index, week: Week) -> View:
+    """A week's summary. Its key covers all that it is made from, so few calls render it."""
     notes = notes_of(index, week)
     sources = {path: source_key(index, path) for path in notes.sources}
     entries = [(sources[one.path], one.text, *one[5:10]) for one in notes.entries]
@@ -95,7 +97,7 @@ def _own_template(index: Index) -> str | None:
 
 def _listed(index: Index, notes: WeekNotes) -> Iterator[SummaryLine]:
     """The lines for what the days themselves mark as a task, a decision or a discovery."""
-    from .highlights import gist, trimmed
+    from .highlights import on_one_line, trimmed
 
     for title, tasks in ((COMPLETED, notes.completed), (OUTSTANDING, notes.outstanding)):
         for task in tasks:
@@ -107,7 +109,7 @@ def _listed(index: Index, notes: WeekNotes) -> Iterator[SummaryLine]:
             text = decision_copy(entry, _source(index, notes.week, entry))
             yield SummaryLine(DECISIONS, entry.projects, entry.path, text)
         elif entry.kind == "discovery" and not entry.status:
-            words = quoted(trimmed(gist(entry.text), 400), 400)
+            words = quoted(trimmed(on_one_line(entry.text), 400), 400)
             yield _line(index, notes.week, DISCOVERIES, entry, words)
 
 
@@ -125,11 +127,16 @@ def _highlights(index: Index, notes: WeekNotes, used: int) -> list[SummaryLine]:
     """The best lines of the days that do not say what matters under our headings."""
     from .highlights import LENGTH, most_telling
 
+    def topic_of(entry: Entry) -> str:
+        """An entry's nearest heading, unless that only names a kind."""
+        return without_kind(index, entry._replace(heading=_nearest_heading(entry))).heading
+
     own = index.vault.settings.headings
     sorted_days = {
         entry.path
-        for entry in notes.entries
-        if kind_of_heading(entry.heading.rpartition(TRAIL)[2], own) in ("decision", "discovery")
+        for entry in {(one.path, one.heading): one for one in notes.entries}.values()
+        if entry.heading and not topic_of(entry)  # which spares loading the words of headings
+        if kind_of_heading(_nearest_heading(entry), own) in ("decision", "discovery")
     }
     loose = [
         entry
@@ -142,7 +149,8 @@ def _highlights(index: Index, notes: WeekNotes, used: int) -> list[SummaryLine]:
     picks: dict[Entry, SummaryLine] = {}
     misses = 0
     # In little room, two short highlights say more of a week than one long one.
-    for pick in most_telling(loose, min(LENGTH, max(int(room / 2) - _LINK, LENGTH * 2 // 3))):
+    length = min(LENGTH, max(int(room / 2) - _LINK, LENGTH * 2 // 3))
+    for pick in most_telling({entry: topic_of(entry) for entry in loose}, length):
         line = _line(index, notes.week, HIGHLIGHTS, pick.entry, quoted(str(pick)))
         if line.size <= room or not picks:
             picks[pick.entry], room = line, room - line.size
@@ -151,6 +159,10 @@ def _highlights(index: Index, notes: WeekNotes, used: int) -> list[SummaryLine]:
         if len(picks) == _MAX_HIGHLIGHTS or misses > 3:
             break
     return [picks[entry] for entry in loose if entry in picks]
+
+
+def _nearest_heading(entry: Entry) -> str:
+    return entry.heading.rpartition(TRAIL)[2]
 
 
 def _line(index: Index, week: Week, title: str, one: Entry | Task, words: str) -> SummaryLine:

@@ -32,6 +32,7 @@ from ..model.regions import (
     find_region,
     find_regions,
 )
+from ..model.secrets import MASK
 from ..vault.draft import Draft
 from ..vault.files import is_note
 from ..vault.settings import INDEX
@@ -190,7 +191,7 @@ def _stands_in(index: Index, source: str, copy: str) -> bool:
     """Whether a line's words all stand, in their order, in one entry or the source's properties."""
     from ..model.words import words_of
 
-    bare = re.sub(r"^\W*(?:Superseded|Why):|\w*…|\(secret left out\)", "", SOURCE.sub("", copy))
+    bare = re.sub(r"^\W*(?:Superseded|Why):|\w*…", "", SOURCE.sub("", copy).replace(MASK, ""))
     words = words_of(LINK.sub("", bare) if bare.startswith("|") else unlink(bare))
     properties = index.properties([source])[source]
     texts = [f"{entry.heading} {entry.text}" for entry in index.entries_in(source)]

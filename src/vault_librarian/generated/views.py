@@ -1,6 +1,5 @@
 """The one reader that replies may use: a note, with each region as its visible sources have it."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
@@ -24,12 +23,15 @@ from ..model.regions import (
     find_regions,
 )
 from ..model.secrets import behind_masks, without_secrets
+from ..patterns import regex
 from ..vault.periods import Week
 from . import lists, prose
 from .lists import View
 from .splicing import render_region
 from .summary import summary
 from .week import notes_of
+
+_BLANK_LINES = regex(r"\n\n\n\n+")  # spelt out, which lets the search skip ahead
 
 
 def read_note(index: Index, path: str) -> str:
@@ -39,9 +41,10 @@ def read_note(index: Index, path: str) -> str:
 
 def whole_note(index: Index, path: str) -> str:
     """A note as memory, for a reply that holds several: no markers, and no merge conflicts."""
-    lines = without_conflicts(normalise(read_note(index, path))).split("\n")
-    text = "\n".join(line for line in lines if not line.startswith(MARKER)).strip("\n")
-    return re.sub(r"\n{4,}", "\n\n", text)
+    text = without_conflicts(normalise(read_note(index, path)))
+    if MARKER in text:
+        text = "\n".join(line for line in text.split("\n") if not line.startswith(MARKER))
+    return _BLANK_LINES.sub("\n\n", text.strip("\n"))
 
 
 def as_view(index: Index, path: str, saved: str) -> str:

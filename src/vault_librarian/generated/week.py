@@ -12,7 +12,7 @@ from ..index.queries import Index, Talk
 from ..markdown.text import fold
 from ..memory.daily import content_of_days
 from ..memory.tasks import ledger
-from ..model.entry import ANY_TIME, TRAIL, Entry, Task
+from ..model.entry import TRAIL, Entry, Task
 from ..model.headings import kind_of_heading
 from ..vault.periods import Week, is_in_calendar
 from .lists import closed_on, in_steady_order, steady_order
@@ -94,10 +94,11 @@ def _filed_away(index: Index, week: Week) -> Iterator[Entry]:
     """The entries of days that the summary links to, and that have left the daily folder."""
     periods, path = index.vault.periods, weekly_path(index, week)
     targets = {link.target for link in index.links(sources=[path]) if link.is_generated}
-    talks = {talk.path for talk in index.talks("", ANY_TIME)} if targets else set()
-    for source in {index.names.resolve(one, path) for one in targets} - index.daily_paths() - talks:
-        name = posixpath.join(periods.settings.daily_folder, posixpath.basename(source or ""))
-        if source and (day := periods.day_of(name)) and periods.week(day) == week:
+    for source in {index.names.resolve(one, path) for one in targets} - index.daily_paths():
+        if not source or not (file := index.file(source)) or file.role == "conversation":
+            continue
+        name = posixpath.join(periods.settings.daily_folder, posixpath.basename(source))
+        if (day := periods.day_of(name)) and periods.week(day) == week:
             for entry in index.entries_in(source):  # which is material there, and has no kind
                 kind = kind_of_heading(
                     entry.heading.rpartition(TRAIL)[2], periods.settings.headings

@@ -16,6 +16,7 @@ from .names import Names
 from .passages import PLACE_BITS, Passages
 
 _PAGE = 50
+_OF_PROJECT = "(?1 IS NULL OR instr(' ' || projects || ' ', ' ' || ?1 || ' '))"
 
 State = Literal["visible", "private", "unreadable", "pending"]
 
@@ -144,12 +145,18 @@ class Index:
         return self._db.column(sql, role, last)
 
     @memoized
-    def talks(self, first: str, last: str) -> list[Talk]:
-        """The conversations from one day to another, newest first."""
-        sql = """SELECT path, coalesce(title, name), t.day, projects, last_prompt, prompts
-            FROM talks t JOIN files ON id = file WHERE t.day BETWEEN ? AND ?
+    def talks(self, first: str, last: str, key: str | None = None) -> list[Talk]:
+        """The conversations from one day to another, newest first: all, or those of a project."""
+        sql = f"""SELECT path, coalesce(title, name), t.day, projects, last_prompt, prompts
+            FROM talks t CROSS JOIN files ON id = file
+            WHERE {_OF_PROJECT} AND t.day BETWEEN ?2 AND ?3
             ORDER BY last_prompt DESC, modified DESC, path"""
-        return list(map(Talk._make, self._db.execute(sql, (first, last))))
+        return list(map(Talk._make, self._db.execute(sql, (key, first, last))))
+
+    def days_of_talks(self, last: str = ANY_TIME, key: str | None = None) -> list[str]:
+        """The days that have a conversation, of any project or of one, newest first."""
+        sql = f"SELECT DISTINCT day FROM talks WHERE {_OF_PROJECT} AND day <= ?2 ORDER BY day DESC"
+        return self._db.column(sql, key, last)
 
     def properties(self, paths: Iterable[str]) -> dict[str, dict[str, Any]]:
         """The properties of some notes, by path."""
@@ -240,11 +247,11 @@ class Index:
         return bool(self._db.column(sql, key))
 
     def last_activity(self, today: str) -> list[tuple[str, str]]:
-        """Each set of projects, with the date of its last entry or tick."""
-        sql = """SELECT projects, max(date) FROM (
-                SELECT projects, date FROM entries WHERE projects != ''
-                UNION ALL SELECT projects, finished FROM tasks WHERE projects != ''
-            ) WHERE date <= ? GROUP BY projects"""
+        """Each set of projects with the date of its last entry, and again of its last tick."""
+        sql = """SELECT projects, max(date) FROM entries
+            WHERE projects != '' AND date <= ?1 GROUP BY projects
+            UNION ALL SELECT projects, max(finished) FROM tasks
+            WHERE projects != '' AND finished <= ?1 GROUP BY projects"""
         return self._db.execute(sql, (today,)).fetchall()
 
     def tasks(self, until: str, checklists: bool) -> list[Task]:

@@ -58,8 +58,8 @@ def remember(draft: Draft, index: Callable[[], Index], entries: Iterable[NewEntr
         if new.supersedes:
             with previewing(index(), draft):  # it may reverse an entry of this very batch
                 lines.append(_supersede(draft, index(), path, new, new.supersedes))
-        elif twin := _twin(draft, index, path, new, item := new.as_item()):
-            lines.append(_amend(draft, twin, new))
+        elif same := _repeated(draft, index, path, new, item := new.as_item()):
+            lines.append(_amend(draft, same, new))
             draft.drop_if_bare(path)
             continue
         else:
@@ -81,7 +81,7 @@ def call_to_supersede(new: NewEntry, words: str) -> Call:
 
 @lru_cache(maxsize=1024)  # each entry of a batch is compared with those before it
 def wording(text: str) -> str:
-    """What two tellings of one entry share: its words, less reasons, tags and dates."""
+    """An entry's words, less reasons, tags and dates: what it shares with a repeat of it."""
     first, newline, rest = _BOOKKEEPING.sub("", text).partition("\n")
     words = strip_lead(without_fields(first, *DATES) + newline + rest)
     return " ".join(fold(words).split()).rstrip(".!。")
@@ -94,18 +94,18 @@ def _place(draft: Draft, path: str, new: NewEntry, inherited: str = "") -> str:
     return f"{path}, under {shorten(heading, 60)}, for {scope or 'all projects'}"
 
 
-def _amend(draft: Draft, twin: Entry, new: NewEntry) -> str:
+def _amend(draft: Draft, same: Entry, new: NewEntry) -> str:
     """Give an entry that stands the pin, due date or reason that its repeat comes with."""
-    marks = ["#pinned"] * (new.pin and not PINNED.search(twin.text))
-    if new.due and not due_on(twin.text):
+    marks = ["#pinned"] * (new.pin and not PINNED.search(same.text))
+    if new.due and not due_on(same.text):
         marks.append(due_mark(new.conventions.tasks, new.due).removeprefix(" "))
     reason = as_item(f"Why: {new.why.strip()}")[2:] if new.why and new.why.strip() else ""
-    reason = "" if fold(reason) in fold(twin.text.replace("\n  ", "\n")) else reason
+    reason = "" if fold(reason) in fold(same.text.replace("\n  ", "\n")) else reason
     if not (marks or reason):
-        return f"That already stands in {twin.path}."
-    draft.edit(twin.path, partial(with_marks, entry=twin, marks=" ".join(marks), child=reason))
+        return f"That already stands in {same.path}."
+    draft.edit(same.path, partial(with_marks, entry=same, marks=" ".join(marks), child=reason))
     added = " and ".join([*map(str.strip, marks), *["the reason"] * bool(reason)])
-    return f"That already stands in {twin.path}. Added {added} to it."
+    return f"That already stands in {same.path}. Added {added} to it."
 
 
 def _supersede(draft: Draft, index: Index, path: str, new: NewEntry, words: str) -> str:
@@ -123,9 +123,9 @@ def _supersede(draft: Draft, index: Index, path: str, new: NewEntry, words: str)
         others = [one for one in others if one.holds]
     for old in ended:
         retry = replace(new, kind=old.kind) if new.kind == "note" else new
-        twin = _twin(draft, lambda: index, path, retry, retry.as_item(old.projects))
-        if twin and (old.kind == "task" or f"#^{block_id_of(twin)}|" in old.text):
-            return f"That already stands in {twin.path}."
+        same = _repeated(draft, lambda: index, path, retry, retry.as_item(old.projects))
+        if same and (old.kind == "task" or f"#^{block_id_of(same)}|" in old.text):
+            return f"That already stands in {same.path}."
     old = _replaced(new, words, others, ended)
     new = replace(new, kind=old.kind if new.kind == "note" else new.kind)
     if not new.due and (due := leading_date(due_on(old.text) or "")):
@@ -133,9 +133,9 @@ def _supersede(draft: Draft, index: Index, path: str, new: NewEntry, words: str)
     project = new.project if old.projects or new.names_project else None
     new = replace(new, pin=new.pin or old.is_pinned, project=project)
     item = new.as_item(old.projects)
-    if not _twin(draft, lambda: index, path, new, item):
+    if not _repeated(draft, lambda: index, path, new, item):
         draft.edit(path, partial(_add, draft, lambda: index, kind=new.kind, item=item))
-    if not (added := _twin(draft, lambda: index, path, new, item)):
+    if not (added := _repeated(draft, lambda: index, path, new, item)):
         raise InputError("That text reads as superseded itself. Word it differently.")
     if old.kind == "task":
         close(draft, old, cancelled=True)
@@ -217,13 +217,16 @@ def _add(draft: Draft, index: Callable[[], Index], saved: str, kind: Kind, item:
     """The note with an item under the heading for its kind, however the note words that."""
     note, own = parse(saved), draft.vault.settings.headings
     others = [one.text for one in note.outline.headings]
-    name = heading_for(kind, own, others, "en" if others else main_code(index()))
+
+    def new_heading() -> str:
+        return heading_for(kind, own, others, "en" if others else main_code(index()))
+
     if find_conflicts(note.text):  # the section may end within one, where nothing is loaded
-        return append(saved, f"## {name}\n\n{item}")
+        return append(saved, f"## {new_heading()}\n\n{item}")
     if draft.vault.settings.git_commit:
         saved, item = ready_to_merge(saved, item, own)
         note = parse(saved)
-    return append(saved, item, _section(note, kind, own) or name)
+    return append(saved, item, _section(note, kind, own) or new_heading())
 
 
 def _section(note: Note, kind: Kind, own: OwnHeadings) -> Section | None:
@@ -232,7 +235,7 @@ def _section(note: Note, kind: Kind, own: OwnHeadings) -> Section | None:
     return min(found, key=lambda x: (x.heading is note.title, x.heading.level), default=None)
 
 
-def _twin(
+def _repeated(
     draft: Draft, index: Callable[[], Index], path: str, new: NewEntry, item: str
 ) -> Entry | None:
     """The entry that says the same already, for all of the item's projects."""

@@ -67,25 +67,25 @@ def forget(draft: Draft, index: Index, what: str, project: str | None, gone: For
         return "\n".join([f"Forgot the note {path}.", *remarks, *linking])
 
     entries = entries or _holding(index, what, are_whole=False)  # a passage may end in mid-word
-    tellings = _tellings(entries, what, project)
-    for path in {one.path for one in tellings}:
+    doomed = _named_entries(entries, what, project)
+    for path in {one.path for one in doomed}:
         draft.edit(path, partial(draft.vault.tidied, path, draft.vault.role_of(path)[0]))
-    for entry in sorted(tellings, reverse=True):
+    for entry in sorted(doomed, reverse=True):
         draft.edit(entry.path, partial(_without, entry=entry))
-    gone.texts, gone.paths = list(map(_words, tellings)), {one.path for one in tellings}
+    gone.texts, gone.paths = list(map(_words, doomed)), {one.path for one in doomed}
     remarks = [
-        *_left_superseded(index, tellings),
+        *_left_superseded(index, doomed),
         *_clear_regions(draft, index, gone.paths, what, gone),
     ]
-    for path in {one.path for one in tellings if one.said}:
+    for path in {one.path for one in doomed if one.said}:
         if title := drop_title(draft, index, path, what, gone.texts):
             gone.texts.append(title)
             remarks.append("The conversation's title had those words too, so it is renamed.")
-    if others := [one for one in matching(entries, what, every=True) if not _is_in(one, tellings)]:
+    if others := [one for one in matching(entries, what, every=True) if not _is_in(one, doomed)]:
         fetch = call("search", query=f'"{what}"', project="all")
         remarks.append(f"Those words still stand in {plural(len(others), 'other entry')}: {fetch}")
-    lines = _words(tellings[-1]).count("\n")
-    words = shorten(headline(_words(tellings[-1])), 200)
+    lines = _words(doomed[-1]).count("\n")
+    words = shorten(headline(_words(doomed[-1])), 200)
     words += f" (and {plural(lines, 'line')} below it)" * bool(lines)
     return "\n".join([f"Forgot, from {', '.join(sorted(gone.paths)[:5])}: {words}", *remarks])
 
@@ -113,8 +113,8 @@ def _named_note(index: Index, what: str, entries: list[Entry]) -> str | None:
             return None
         if not is_note(path := index.names.find_note(what, exactly=True)):
             raise InputError(f"{path} is not a Markdown note. {tool('move_note')} can delete it.")
-        if twins := [one for one in entries if wording(one.text) == wording(what)]:
-            lines = [f"{one.path}:{one.line} {headline(one.text)}" for one in twins]
+        if namesakes := [one for one in entries if wording(one.text) == wording(what)]:
+            lines = [f"{one.path}:{one.line} {headline(one.text)}" for one in namesakes]
             raise AmbiguousError(
                 "That names a note and an entry. Give one of these.", [path, *lines]
             )
@@ -127,7 +127,7 @@ def _words(entry: Entry) -> str:
     return said.text if (said := entry.said) else entry.text
 
 
-def _tellings(entries: list[Entry], what: str, project: str | None) -> list[Entry]:
+def _named_entries(entries: list[Entry], what: str, project: str | None) -> list[Entry]:
     """The entry that the words name, and every other that says just the same of its projects."""
 
     def retry(words: str) -> Call:

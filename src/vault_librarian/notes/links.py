@@ -104,7 +104,8 @@ def still_linking(index: Index, gone: set[str]) -> list[str]:
     return [f"These notes still link to it: {', '.join(left[:10])}."] if left else []
 
 
-def links_of(index: Index, path: str, depth: int, similar: Iterable[str] = ()) -> Links:
+def links_of(index: Index, path: str, depth: int, similar: Iterable[str]) -> Links:
+    """A note's links both ways, the notes up to `depth` links away, and unlinked `similar` ones."""
     if not 1 <= depth <= MAX_DEPTH:
         raise InputError(f"depth must be from 1 to {MAX_DEPTH}.")
     hops, frontier = {path: 0}, {path}
@@ -114,20 +115,19 @@ def links_of(index: Index, path: str, depth: int, similar: Iterable[str] = ()) -
         frontier = {one for one in found - hops.keys() if has_text(one)}
         hops |= dict.fromkeys(sorted(frontier), distance)
 
-    # A copy is not quoted, since it may be stale.
+    further = {one: distance for one, distance in hops.items() if distance > 1}
+    unlinked = [one for one in similar if hops.get(one, 2) > 1]
+    return Links(path, outgoing(index, [path]), _backlinks(index, path), further, unlinked[:5])
+
+
+def _backlinks(index: Index, path: str) -> list[Backlink]:
+    """Each line that links to a note. A copy is not quoted, since it may be stale."""
     typed = {(edge.source, edge.line) for edge in incoming(index, {path}, generated=False)}
     texts = {source: without_secrets(index.vault.read(source)) for source in dict(typed)}
     lines = {source: normalise(text).split("\n") for source, text in texts.items()}
-    backlinks = [
+    return [
         Backlink(source, line, shorten("".join(lines[source][line - 1 : line]), 160))
         if (source, line) in typed
         else Backlink(source, line, "(generated)")
         for source, line in dict.fromkeys((one.source, one.line) for one in incoming(index, {path}))
     ]
-    return Links(
-        path,
-        outgoing(index, [path]),
-        backlinks,
-        {one: distance for one, distance in hops.items() if distance > 1},
-        [one for one in similar if hops.get(one, 2) > 1][:5],
-    )

@@ -18,6 +18,7 @@ from .retagging import retag
 
 
 def move(draft: Draft, index: Index, name: str, to: str) -> str:
+    """Draft the move of a note or a project's folder, with the links and tags that follow it."""
     to = clean_name(to)
     if to.removeprefix("./").rstrip("/") == "archive":
         to = f"{draft.vault.settings.archive_folder}/"

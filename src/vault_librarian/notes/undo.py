@@ -23,6 +23,7 @@ _SHOWN_WIDTH = 200
 
 
 def undo(draft: Draft, index: Index, id: str | None) -> str:
+    """Draft the reverse of the write with an id, or else of the latest, and say what changes."""
     change, now, is_latest = _find(index, id)
     draft.undoes = change
     refusal = f"Cannot undo {change.id}"

@@ -9,12 +9,14 @@ from heapq import nsmallest
 from itertools import chain, groupby
 from operator import attrgetter
 
-from ..index.queries import File, Index
+from ..index.background import in_background
+from ..index.queries import Index
 from ..markdown.links import unlink
 from ..markdown.resolver import stem
 from ..markdown.text import plural
 from ..periods.dates import leading_date
-from ..vault.periods import Week
+from ..vault.files import Role
+from ..vault.periods import Week, is_in_calendar
 from .clusters import clusters
 from .garbage import collector_paused
 from .graph import mermaid
@@ -25,28 +27,30 @@ _WEEKS = 12
 _DRAWN_NOTES = 25
 _DRAWN_LINKS = 50
 _BAR = 20
-
+# The index, templates and summaries link by rote, and would pass for hubs.
+_ROLES: tuple[Role, ...] = ("note", "project", "daily")
 
 _Pairs = Collection[tuple[str, str]]  # a note, and one that it links to
 
 
 @collector_paused()
 def report(index: Index) -> str:
-    # The index, templates and summaries link by rote, and would pass for hubs.
-    files = index.files("note", "project", "daily")
-    paths, topics = {one.path for one in files}, {one.path for one in files if one.role != "daily"}
-    pairs = list(_connections(index, paths))
-    between_topics = [pair for pair in pairs if topics.issuperset(pair)]
-    sections = {
-        "Hubs": list(_hubs(index, pairs, topics)),
-        "Clusters": list(_clusters(index, between_topics)),
-        "Growth by week": list(_growth(index, files)),
-        "Core graph": list(_picture(between_topics)),
-    }
+    with in_background(index, _growth) as growth:
+        roles = index.roles()
+        paths = {path for path, role in roles.items() if role in _ROLES}
+        topics = {path for path in paths if roles[path] != "daily"}
+        pairs = list(_connections(index, paths))
+        between_topics = [pair for pair in pairs if topics.issuperset(pair)]
+        sections = {
+            "Hubs": list(_hubs(index, pairs, topics)),
+            "Clusters": list(_clusters(index, between_topics)),
+            "Growth by week": growth(),
+            "Core graph": list(_picture(between_topics)),
+        }
     lines = [
         f"# Vault report, {index.vault.periods.today()}",
         "",
-        f"{plural(len(files), 'note')}, with {plural(len(pairs), 'connection')} "
+        f"{plural(len(paths), 'note')}, with {plural(len(pairs), 'connection')} "
         f"between them. Without any: {len(paths.difference(chain.from_iterable(pairs))):,}.",
     ]
     for title, body in sections.items():
@@ -81,25 +85,25 @@ def _clusters(index: Index, pairs: _Pairs) -> Iterator[str]:
         yield f"- {plural(len(cluster), 'note')} around {links}"
 
 
-def _growth(index: Index, files: list[File]) -> Iterator[str]:
+def _growth(index: Index) -> list[str]:
     """The latest weeks in which notes were added."""
     periods, day_in = index.vault.periods, cache(_day_in)
     today, days = periods.today(), Counter[date | None]()
     stated = index.values_of("created"), index.values_of("date created")
-    for file in files:
+    for file in index.files(*_ROLES):
         known = (file.day, *(one.get(file.path) for one in stated), file.date)
         days[next(filter(None, map(day_in, known)), None)] += 1
     added = Counter[Week]()
     for day, count in days.items():
-        if day and day.year > 1000 and day <= today:
+        if day and is_in_calendar(day) and day <= today:
             added[periods.week(day)] += count
     weeks = sorted(added)[-_WEEKS:]
-    if weeks:
-        yield from ("| Week | New notes | Total | |", "| --- | ---: | ---: | --- |")
+    lines = ["| Week | New notes | Total | |", "| --- | ---: | ---: | --- |"] if weeks else []
     for week in weeks:
         total = sum(count for other, count in added.items() if other <= week)
         bar = "█" * max(1, _BAR * added[week] // max(added[one] for one in weeks))
-        yield f"| {week.label} | {added[week]:,} | {total:,} | {bar} |"
+        lines.append(f"| {week.label} | {added[week]:,} | {total:,} | {bar} |")
+    return lines
 
 
 def _picture(pairs: _Pairs) -> Iterator[str]:

@@ -13,11 +13,11 @@ from ..markdown.text import normalise
 from ..memory.projects import Project
 from ..reports.garbage import collector_paused
 from ..session import Session
-from . import damage, duplicates, limits, links, overwritten, repeats
-from . import stale as neglect
+from . import damage, duplicates, limits, overwritten, repeats, stale
 from .dismissals import dismissed
 from .findings import Finding, Found, Kind
-from .scope import Survey
+from .links import checks as links
+from .survey import Survey
 
 MAX_FINDINGS = 20
 _FIXES_SHOWN = 2
@@ -33,10 +33,10 @@ _CHECKS: tuple[Callable[[Survey], Iterable[Found]], ...] = (
     damage.held_back_text,
     repeats.rival_decisions,
     repeats.recurring_lessons,
-    neglect.unknown_projects,
-    neglect.stale_projects,
-    neglect.old_tasks,
-    neglect.orphans,
+    stale.unknown_projects,
+    stale.stale_projects,
+    stale.old_tasks,
+    stale.orphans,
     links.broken_links,
     links.ambiguous_links,
 )

@@ -15,7 +15,7 @@ from ..model.merging import without_old_versions
 from ..model.parsing.filler import is_filler
 from ..model.regions import find_regions
 from .findings import edit, quote, trash
-from .scope import Survey
+from .survey import Survey
 
 _QUOTED_LINES = 10
 

@@ -10,7 +10,7 @@ from ..model.calls import call
 from ..vault.settings import AGENTS
 from .conflicts import merge_of, original_of
 from .findings import Finding, quote, trash
-from .scope import Survey
+from .survey import Survey
 
 _CROWDING = 0.5  # of the budget
 

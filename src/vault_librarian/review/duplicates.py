@@ -4,14 +4,16 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
+from typing import NamedTuple
 
+from ..index.background import in_background
+from ..index.queries import Index
 from ..markdown.resolver import stem
 from ..memory.projects import FILES
 from ..model.calls import call
 from ..model.words import words_of
 from .findings import Advice, Sketch, trash
-from .overlaps import overlapping
-from .scope import Survey
+from .survey import Survey
 
 ALIKE = 0.8  # the share of two notes' word pairs that both have
 SURELY_ALIKE = 0.9
@@ -19,21 +21,38 @@ SURELY_ALIKE = 0.9
 _MIN_LENGTH = 100
 
 
+class _Pair(NamedTuple):
+    lengths: dict[str, int]  # of the two notes' texts, by path
+    likeness: float
+
+
 def near_duplicates(survey: Survey) -> Iterator[Sketch]:
     """Pairs of like notes, the largest first. The one to keep is better linked, or longer."""
-    pairs = _candidates(survey)
-    texts = dict(survey.index.texts({path for pair in pairs for path in pair}))
-    backlinks, reported, staying = survey.references.backlinks, set[str](), set[str]()
-    for pair in pairs:
-        copy, kept = sorted(pair, key=lambda path: (backlinks[path], len(texts[path]), -len(path)))
-        if reported.intersection(pair) or copy in staying or not survey.can_edit(copy):
-            continue
-        likeness = _likeness(texts[copy], texts[kept])
-        if likeness < ALIKE or (likeness < SURELY_ALIKE and _are_siblings(texts, copy, kept)):
-            continue
-        reported.add(copy)
-        staying.add(kept)
-        yield Sketch("duplicate", copy, None, partial(_advice, survey, copy, kept, likeness))
+    with in_background(survey.index, partial(_alike, project=survey.project)) as result:
+        backlinks = survey.references.backlinks  # which takes about as long
+        pairs = result()
+    reported, staying = set[str](), set[str]()
+    for lengths, likeness in pairs:
+        copy, kept = sorted(lengths, key=lambda path: (backlinks[path], lengths[path], -len(path)))
+        if reported.isdisjoint(lengths) and copy not in staying and survey.can_edit(copy):
+            reported.add(copy)
+            staying.add(kept)
+            yield Sketch("duplicate", copy, None, partial(_advice, survey, copy, kept, likeness))
+
+
+def _alike(index: Index, project: str | None) -> list[_Pair]:
+    """The pairs of notes in scope that are alike enough, the largest first."""
+    from .overlaps import overlapping  # only the process that does this loads NumPy
+
+    topics = Survey(index, project).topics.items()
+    paths = {x for x, role in topics if role != "project" or x.rpartition("/")[2] not in FILES}
+    pairs = overlapping(x for x in index.texts() if x[0] in paths and len(x[1]) >= _MIN_LENGTH)
+    texts, found = dict(index.texts({path for pair in pairs for path in pair})), []
+    for one, other in pairs:
+        likeness = _likeness(texts[one], texts[other])
+        if likeness >= SURELY_ALIKE or (likeness >= ALIKE and not _are_siblings(texts, one, other)):
+            found.append(_Pair({path: len(texts[path]) for path in (one, other)}, likeness))
+    return found
 
 
 def _advice(survey: Survey, copy: str, kept: str, likeness: float) -> Advice:
@@ -43,14 +62,6 @@ def _advice(survey: Survey, copy: str, kept: str, likeness: float) -> Advice:
     if survey.index.vault.read(copy) == survey.index.vault.read(kept):
         return f"It is the same as {kept}.", [trash(copy)]
     return f"{message} Merge, then delete.", [call("read_note", note=copy), trash(copy)]
-
-
-def _candidates(survey: Survey) -> list[tuple[str, str]]:
-    """The pairs of notes that are worth comparing."""
-    topics = survey.topics.items()
-    paths = {x for x, role in topics if role != "project" or x.rpartition("/")[2] not in FILES}
-    texts = survey.index.texts()
-    return overlapping(one for one in texts if one[0] in paths and len(one[1]) >= _MIN_LENGTH)
 
 
 def _are_siblings(texts: dict[str, str], one: str, other: str) -> bool:

@@ -11,7 +11,7 @@ from ..model.calls import call
 from ..model.secrets import MASK, find_secrets
 from ..vault.settings import AGENTS
 from .findings import Finding
-from .scope import Survey
+from .survey import Survey
 
 
 def secrets(survey: Survey) -> Iterator[Finding]:

@@ -19,7 +19,7 @@ from ..vault.files import revision_of
 from ..vault.history import Change, Edit
 from . import findings
 from .findings import Finding, quote
-from .scope import Survey
+from .survey import Survey
 
 RECENT_DAYS = 14
 
@@ -93,7 +93,7 @@ def _recent_writes(survey: Survey) -> dict[str, list[_Write]]:
 
 
 def _recent_changes(survey: Survey) -> Iterator[tuple[Change, dict[str, str]]]:
-    """Not imports, which can be huge, and whose turns the person is free to delete."""
+    """The recent writes but imports, which can be huge, and which the person is free to prune."""
     for change, present in with_present_paths(survey.index):
         if survey.days_since(change.time) > RECENT_DAYS:
             break

@@ -16,12 +16,12 @@ from ..model.entry import Entry, in_scope
 from ..patterns import regex
 from ..vault.privacy import is_within
 from .findings import Finding, edit, quote
-from .scope import Survey
+from .survey import Survey
 
 _SURE = 2.5  # the likeness that a finding needs, where a receipt needs 0: nobody asked for it
 _SURE_IF_UNDONE = 1  # if the later one says that it ends something, and the model agrees
 _MAX_EMBEDDED = 150  # texts in one review. Any further pairs go by words
-_LESSON_WORDS = 3  # that two tellings of a lesson share at the least
+_LESSON_WORDS = 3  # that two entries share at the least, if they are one lesson
 _UNDOES = regex(
     r"(?i)^(?:do not|don['’]t|never|no|stop|drop|remove|rename|replace)\b|\bno longer\b"
 )
@@ -73,7 +73,7 @@ def _rivals(survey: Survey) -> Iterator[tuple[Entry, Entry]]:
 
 
 def recurring_lessons(survey: Survey) -> Iterator[Finding]:
-    """Discoveries of several days or projects that no knowledge note has, the most told first."""
+    """Discoveries of several days or projects that no knowledge note has, commonest first."""
     index = survey.index
     journal = {file.path for file in index.files("daily", "project")}
     found = [one for one in index.entries_of_kind("discovery") if one.path in journal]

@@ -15,8 +15,8 @@ from ..model.entry import Task
 from ..model.kinds import headline
 from ..vault.privacy import is_within
 from .findings import Advice, Finding, Found, Sketch, quote, trash
-from .relinking import can_link_to, link_to
-from .scope import Survey
+from .links.fixes import can_link_to, link_to
+from .survey import Survey
 
 OLD_TASK_DAYS = 30
 STALE_PROJECT_DAYS = 45

@@ -10,7 +10,6 @@ from ..generated.week import completed_by_week, weekly_path
 from ..index.queries import Index
 from ..index.refresh import Progress, previewing
 from ..markdown.text import plural
-from ..model.entry import ANY_TIME
 from ..model.merging import is_appended, without_leftovers
 from ..notes.relinking import Relinking, movable
 from ..session import Session
@@ -43,10 +42,8 @@ def rotate(session: Session, dry_run: bool) -> Receipt:
             return _plan(draft, index(), prose, waiting, session.progress)
 
         receipt = session.write("rotate", plan)
-        if receipt.id:
-            session.read(
-                lambda index: None
-            )  # an unattended run can spare the time, and a reader not
+        if receipt.id:  # index the changes now, so that the next conversation need not wait
+            session.read(lambda index: None)
         # Later lines can name notes, and those may be private by the time the record is read.
         outcome = receipt.message.partition("\n")[0]
         if failure:
@@ -75,7 +72,7 @@ def _ask_for_prose(session: Session) -> tuple[dict[Week, Written | None], list[W
 def _finished_weeks(index: Index) -> list[Week]:
     """The finished weeks with something in them or a summary already, oldest first."""
     periods = index.vault.periods
-    spoken = {talk.day for talk in index.talks("", ANY_TIME)}
+    spoken = index.days_of_talks()
     days = map(date.fromisoformat, [*index.days("daily"), *index.days("weekly"), *spoken])
     weeks, today = {*map(periods.week, days), *completed_by_week(index)}, periods.today()
     return sorted(week for week in weeks if week.end < today)
@@ -118,10 +115,10 @@ def _plan(
 
 def _tidy(draft: Draft, index: Index) -> int:
     """Draft the removal of what git's merges have doubled, and count the notes."""
-    for file in index.files():
-        if is_appended(file.role, file.path):
+    for path, role in sorted(index.roles().items()):
+        if is_appended(role, path):
             with suppress(LibrarianError):  # replies are right either way
-                draft.edit(file.path, without_leftovers)
+                draft.edit(path, without_leftovers)
     return len(draft.changes)
 
 

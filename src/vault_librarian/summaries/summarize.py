@@ -126,9 +126,8 @@ def _refuse_resent(index: Index, path: str, week: Week, saved: str, words: str) 
     if not old or week.label in _readings(index.vault.root).read():
         return
     before, now = keywords_of(FOOTER.sub("", old.copies)), keywords_of(words)
-    if None in prose.sources_of(index, path, old.copies) and 3 * len(before & now) > 2 * len(
-        before
-    ):
+    is_alike = 3 * len(before & now) > 2 * len(before)
+    if is_alike and None in prose.sources_of(index, path, old.copies):
         raise ConflictError(
             f"That prose was written from a day that is gone. Call {tool('summarize_week')} "
             "without a summary, and write it from what the week holds now."

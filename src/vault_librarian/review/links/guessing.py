@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from itertools import chain
 
-from ..markdown.resolver import name_of
-from ..markdown.text import fold
-from ..patterns import regex
-from .scope import Survey
+from ...index.queries import Index
+from ...markdown.resolver import name_of
+from ...markdown.text import fold
+from ...patterns import regex
+from ...vault.files import Role
 
 _TYPO_LENGTH = 6  # a shorter name with one letter changed is another word
 _MARKS = regex(r"[^\w+]+")
@@ -16,18 +17,18 @@ _ABBREVIATED = regex(r"(?P<full>(?P<initial>\w).+)\((?P<short>(?P=initial)\w{1,5
 _Paths = dict[str, list[str]]  # by some form of their names
 
 
-def likely_targets(survey: Survey, names: Collection[str]) -> dict[str, str]:
+def likely_targets(index: Index, roles: dict[str, Role], names: Collection[str]) -> dict[str, str]:
     """For each of the names that has one, the one file that the surest kind of likeness finds."""
     if not names:
         return {}
-    paths = {path for path, role in survey.roles.items() if role in ("note", "project", "file")}
+    paths = {path for path, role in roles.items() if role in ("note", "project", "file")}
     by_name: _Paths = defaultdict(list)
     for path in paths:
         by_name[name_of(path)].append(path)
     by_letters: _Paths = defaultdict(list)
     for name, named in by_name.items():
         by_letters[_letters(name)] += named
-    by_other_name = _by_other_name(survey, paths, by_name)
+    by_other_name = _by_other_name(index, paths, by_name)
 
     found, typos = {}, {}
     for name in names:
@@ -41,10 +42,10 @@ def likely_targets(survey: Survey, names: Collection[str]) -> dict[str, str]:
     return {name: named.pop() for name, named in found.items() if len(named) == 1}
 
 
-def _by_other_name(survey: Survey, paths: set[str], by_name: _Paths) -> _Paths:
+def _by_other_name(index: Index, paths: set[str], by_name: _Paths) -> _Paths:
     """The notes by each alias, and by either half of a name like `Binary tree (BT)`."""
     found = defaultdict(list)
-    for path, alias in survey.index.names.aliases():
+    for path, alias in index.names.aliases():
         if path in paths:
             found[_letters(alias)].append(path)
     for name, named in by_name.items():

@@ -6,18 +6,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
-from itertools import combinations
 
 from ..index.queries import File, Index
 from ..markdown.resolver import Resolver
-from ..markdown.text import fold
 from ..model.entry import Entry, in_scope, project_key
 from ..vault.files import Role, is_note
 from ..vault.places import protection
 from ..vault.privacy import is_within
 from ..vault.settings import AGENTS
 from .dismissals import dismissals_path
-from .references import Reference, References
+from .links.references import Reference, References
 
 
 @dataclass(frozen=True)
@@ -61,22 +59,12 @@ class Survey:
 
     @cached_property
     def references(self) -> References:
-        return References(self.index, self.resolver)
+        return References(self.index, self.resolver, self._all_roles, self.roles)
 
     def to_fix(self, links: Iterable[Reference]) -> list[Reference]:
         """Those of some links that are in scope, and in no note that is leaving."""
         staying = [one for one in links if one.source not in self.leaving]
         return [x for x in staying if self.holds(x.source, x.line)] if self.project else staying
-
-    @cached_property
-    def folders(self) -> set[str]:
-        """Each folder that has a visible file, folded: by its path, and by each end of that."""
-        paths = {path.rpartition("/")[0] for path in self._all_roles} - {""}
-        return {
-            "/".join(parts[start:end])
-            for parts in (fold(path).split("/") for path in paths)
-            for start, end in combinations(range(len(parts) + 1), 2)
-        }
 
     def can_edit(self, path: str) -> bool:
         return path in self._ordinary or (is_note(path) and not protection(self.index.vault, path))
@@ -104,7 +92,7 @@ class Survey:
 
     @cached_property
     def _ordinary(self) -> set[str]:
-        """The notes that the index shows to be ours to edit, where `protection` asks the disk."""
+        """The notes that the index alone shows to be editable. `protection` has to ask the disk."""
         vault, roles = self.index.vault, ("note", "project", "daily", "weekly")
         if os.path.islink(vault.root / AGENTS):
             return set()

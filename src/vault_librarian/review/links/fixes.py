@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from ..generated.views import read_note
-from ..markdown.links import Link, retarget, target_of
-from ..markdown.note import Note
-from ..markdown.resolver import name_of, relative_path, stem
-from ..markdown.text import Splice, splice
-from ..model.calls import Call
-from .findings import edit
+from ...generated.views import read_note
+from ...markdown.links import Link, retarget, target_of
+from ...markdown.note import Note
+from ...markdown.resolver import name_of, relative_path, stem
+from ...markdown.text import Splice, splice
+from ...model.calls import Call
+from ..findings import edit
+from ..survey import Survey
 from .references import Reference
-from .scope import Survey
 
 
 def can_link_to(survey: Survey, path: str) -> bool:

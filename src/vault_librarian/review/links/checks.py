@@ -1,43 +1,32 @@
 """Checks for links that lead nowhere, or that could lead to several notes."""
 
-import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import partial
 
-from ..errors import LibrarianError
-from ..markdown.resolver import Resolver, name_of, stem
-from ..markdown.text import fold, plural, shorten
-from ..model.calls import call
-from ..notes.links import is_attachment
-from ..patterns import regex
-from ..vault.files import is_note
-from ..vault.places import check_name, protection
-from ..vault.privacy import in_private_place
-from ..vault.settings import AGENTS
-from .findings import Advice, Kind, Sketch
-from .link_targets import likely_targets
+from ...errors import LibrarianError
+from ...markdown.resolver import Resolver, name_of
+from ...markdown.text import plural, shorten
+from ...model.calls import call
+from ...notes.links import is_attachment
+from ...vault.files import is_note
+from ...vault.places import check_name, protection
+from ...vault.settings import AGENTS
+from ..findings import Advice, Kind, Sketch
+from ..survey import Survey
+from .fixes import can_link_to, link_to, relink
 from .references import Reference
-from .relinking import can_link_to, link_to, relink
-from .scope import Survey
 
 WANTED_BY = 3  # notes
-
-_PERIOD = regex(r"\d{4}(?:-?(?:\d\d(?:-\d\d)?|w\d\d?|q\d))?(?:-summary)?")
-_TEMPLATE_CODE = regex(r"<%|\{\{|\$\{")
-_OUTSIDE = regex(r"\.\.(?:/|$)|\.$|~/|/(?:users|home|mnt|volumes|tmp|var|opt|etc)/")
-_ESCAPE = regex(r"\\[.()_]")  # valid Markdown, which Obsidian may well follow
 
 
 def broken_links(survey: Survey) -> Iterator[Sketch]:
     """One finding for each name that resolves to nothing, the most used first."""
-    by_name, is_no_note = defaultdict(list), cache(partial(_is_no_note, survey))
-    for link in survey.to_fix(survey.references.broken):
-        if not (is_no_note(link.target) or _is_meant_so(survey, link)):
-            by_name[name_of(link.target)].append(link)
-    meanings = likely_targets(survey, [name for name in by_name if "|" not in name])
-    for name, links in sorted(by_name.items(), key=lambda item: -_sources(item[1])):
-        if (meant := meanings.get(name)) and can_link_to(survey, meant):
+    by_name = {name: survey.to_fix(links) for name, links in survey.references.broken.items()}
+    named = [(name, links) for name, links in by_name.items() if links]
+    named.sort(key=lambda item: (-_sources(item[1]), item[1][0][:2]))
+    for name, links in named:
+        if (meant := survey.references.guesses.get(name)) and can_link_to(survey, meant):
             yield from _to_relink(survey, "broken link", links, meant)
         else:
             path = _new_path(survey, links) if _sources(links) >= WANTED_BY else None
@@ -55,42 +44,6 @@ def ambiguous_links(survey: Survey) -> Iterator[Sketch]:
         yield from _to_relink(survey, "ambiguous link", groups[meant, opened], meant)
 
 
-def _is_no_note(survey: Survey, target: str) -> bool:
-    """Whether a target is a day or week with no note, a private place or a `Dockerfile`."""
-    settings, periods = survey.index.vault.settings, survey.index.vault.periods
-    name, namesakes = f"{stem(target)}.md", survey.resolver.files_named(name_of(target))
-    return bool(
-        _PERIOD.fullmatch(name_of(name))
-        or _ESCAPE.search(target)
-        or target.endswith("/")
-        or any("." not in name_of(one) and not is_note(one) for one in namesakes)
-        or ("/" in target and in_private_place(settings, target.lstrip("./")))
-        or periods.day_of(posixpath.join(settings.daily_folder, name))
-        or periods.day_of(target)
-        or periods.week_of(posixpath.join(settings.weekly_folder, name))
-    )
-
-
-def _is_meant_so(survey: Survey, link: Reference) -> bool:
-    """Whether a link is a template's code, or leads to a folder or out of the vault."""
-    paths = [fold(_path_of(link))]
-    if not link.target.startswith(("/", "./", "../")):
-        paths.append(fold(_from_folder(link)))
-    is_folder = not survey.folders.isdisjoint(paths)
-    return bool(is_folder or _TEMPLATE_CODE.search(link.raw) or _OUTSIDE.match(paths[0]))
-
-
-def _path_of(link: Reference) -> str:
-    """The path from the vault's root that a link gives."""
-    is_relative = link.target.startswith(("./", "../"))
-    return _from_folder(link) if is_relative else posixpath.normpath(link.target)
-
-
-def _from_folder(link: Reference) -> str:
-    """The path that a link gives, if it is read from its note's folder."""
-    return posixpath.normpath(link.source[: link.source.rfind("/") + 1] + link.target)
-
-
 def _new_path(survey: Survey, links: list[Reference]) -> str | None:
     """Where a click in Obsidian would make the note that some links want.
 
@@ -98,7 +51,7 @@ def _new_path(survey: Survey, links: list[Reference]) -> str | None:
     nor for `AGENTS.md`, which would load it as its owner's instructions.
     """
     vault, link = survey.index.vault, links[0]
-    name = _path_of(link).removesuffix(".md")
+    name = link.path.removesuffix(".md")
     is_markdown = link.raw.endswith(")")
     is_file = is_attachment(link.target) or link.target.endswith(".canvas")
     if is_file or (is_markdown and not is_note(link.target)) or name.startswith("/"):
@@ -120,7 +73,7 @@ def _to_create(survey: Survey, links: list[Reference]) -> Advice:
         return f"{_subject(links)} leads nowhere. Its owner may know where that is.", []
     sources = list(dict.fromkeys(one.source for one in links))[:WANTED_BY]
     named = ", ".join(link_to(survey, one, path) for one in sources)
-    name = _path_of(links[0]).removesuffix(".md")
+    name = links[0].path.removesuffix(".md")
     note = name if "/" not in links[0].target else path if "/" in path else f"./{path}"
     advice = "leads nowhere. Unless it means another note, write it, with what you know."
     fix = call("write_note", note=note, text=f"Mentioned in {named}.", create=True)
