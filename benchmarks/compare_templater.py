@@ -17,7 +17,7 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from vault_librarian.rendering.templater.tags import TAG, split
-from vault_librarian.rendering.templates import _own, _render, _render_period
+from vault_librarian.rendering.templates import _render, _render_period, own_template
 from vault_librarian.vault.files import Vault
 
 DAYS = [date(2026, 12, 26) + timedelta(n) for n in range(10)] + [date(2028, 2, 29)]
@@ -65,7 +65,7 @@ def rendered(file: Path, root: Path, pattern: str | None):
         path = vault.periods.week_path(week) if period == "weekly" else vault.periods.day_path(day)
         text, remark = _render_period(vault, period, path, day, {})
         source = _render(
-            vault, f"{period}.md", _own(vault, period), day, {"title": Path(path).stem}
+            vault, f"{period}.md", own_template(vault, period), day, {"title": Path(path).stem}
         )
         yield {
             "source": source,

@@ -88,3 +88,8 @@ def test_an_assistants_text_never_becomes_templater_code(vault):
         librarian.edit_note("N", properties={"key": "<% run() %>"})
     librarian.edit_note("Mine", "run() ", find="mine() ")
     assert vault.read("Mine.md") == "<%*\nmine()\n%>\n<\\% run() %>\n"
+
+
+def test_moment_says_that_it_needs_a_date(vault):
+    vault.write("templates/daily.md", '{{ day }} {{ dya | moment("D") }}')
+    assert "`moment` formats a date" in vault.run("today", fails=True)

@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Callable, Mapping
+from datetime import date
 from functools import lru_cache, wraps
 from typing import Any
 
@@ -156,6 +157,8 @@ def _check_step(name: str, subject: Any, *arguments: Any) -> None:
 
 @jinja2.pass_context
 def _moment(context: Context, when: Any, pattern: str) -> str:
+    if not isinstance(when, date):
+        raise TypeError(f"`moment` formats a date, such as `day` or `now`, not {when!s:.60}")
     return format_moment(when, pattern, context["locale"])
 
 
