@@ -12,25 +12,8 @@ from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 
 from ..patterns import regex
-from .fields import (
-    CALENDAR,
-    DAY,
-    DAY_OF_YEAR,
-    DAYS_OF_WEEK,
-    ISO_WEEK,
-    MONTH,
-    QUARTER,
-    TOKENS,
-    UNIX_MILLIS,
-    UNIX_SECONDS,
-    WEEK,
-    WEEK_YEAR,
-    YEAR,
-    YEARS,
-    Field,
-    Token,
-    name_token,
-)
+from . import fields
+from .fields import TOKENS, Field, Token, name_token
 from .locales import ISO, Locale
 from .names import NAME_TOKENS, forms_of, long_format, table_of
 
@@ -68,9 +51,10 @@ def parse_moment(text: str, pattern: str, locale: Locale, *, prefix: bool = Fals
         value = token.read(spelling)
         if found.setdefault(token.field, value) != value:
             return None
+    stated = fields.CALENDAR & found.keys()
     for day, checked in _candidates(found, locale):
         instant = datetime.combine(checked, time())
-        if all(field.of(instant, locale) == found[field] for field in CALENDAR & found.keys()):
+        if all(field.of(instant, locale) == found[field] for field in stated):
             return day
     return None
 
@@ -170,42 +154,42 @@ def _with_lookup(token: Token, locale: Locale) -> Token:
 
 def _candidates(found: Mapping[Field, int], locale: Locale) -> Iterator[tuple[date, date]]:
     """Days the fields could name, likeliest first, each with a day that must have those fields."""
-    for field, per_second in ((UNIX_SECONDS, 1), (UNIX_MILLIS, 1000)):
+    for field, per_second in ((fields.UNIX_SECONDS, 1), (fields.UNIX_MILLIS, 1000)):
         if field in found:
             with suppress(ValueError, OverflowError, OSError):
                 day = date.fromtimestamp(found[field] // per_second)
                 yield day, day
             return
-    stated = next((found[field] for field in YEARS if field in found), None)
+    stated = next((found[field] for field in fields.YEARS if field in found), None)
     if stated is None:
         return
     # Around New Year a day's calendar year and its week-year differ by one.
     years = (stated, stated + 1, stated - 1)
-    names_a_day = DAY_OF_YEAR in found or (DAY in found and MONTH in found)
-    if not names_a_day and (WEEK in found or ISO_WEEK in found):
+    names_a_day = fields.DAY_OF_YEAR in found or (fields.DAY in found and fields.MONTH in found)
+    if not names_a_day and (fields.WEEK in found or fields.ISO_WEEK in found):
         yield from _week_candidates(found, years, locale)
         return
     for year in years:
         with suppress(ValueError, OverflowError):
-            if DAY_OF_YEAR in found:
-                day = date(year, 1, 1) + timedelta(found[DAY_OF_YEAR] - 1)
-            elif found.keys().isdisjoint([YEAR, MONTH, QUARTER]):
-                day = (locale if WEEK_YEAR in found else ISO).start_of_week(year, 1)
+            if fields.DAY_OF_YEAR in found:
+                day = date(year, 1, 1) + timedelta(found[fields.DAY_OF_YEAR] - 1)
+            elif found.keys().isdisjoint([fields.YEAR, fields.MONTH, fields.QUARTER]):
+                day = (locale if fields.WEEK_YEAR in found else ISO).start_of_week(year, 1)
             else:
-                month = found.get(MONTH, 3 * found.get(QUARTER, 1) - 2)
-                day = date(year, month, found.get(DAY, 1))
+                month = found.get(fields.MONTH, 3 * found.get(fields.QUARTER, 1) - 2)
+                day = date(year, month, found.get(fields.DAY, 1))
             yield day, day
 
 
 def _week_candidates(
     found: Mapping[Field, int], years: Sequence[int], locale: Locale
 ) -> Iterator[tuple[date, date]]:
-    weeks, field = (locale, WEEK) if WEEK in found else (ISO, ISO_WEEK)
+    weeks, field = (locale, fields.WEEK) if fields.WEEK in found else (ISO, fields.ISO_WEEK)
     starts = []
     for year in years:
         with suppress(ValueError):
             starts.append(weeks.start_of_week(year, found[field]))
-    names_a_day = any(field in found for field in DAYS_OF_WEEK)
+    names_a_day = any(field in found for field in fields.DAYS_OF_WEEK)
     # A week is named after its first day. Failing that, accept a name made from a later one:
     # `YYYY-[W]WW` calls the week of 2025-12-29 "2026-W01" from its Thursday on.
     for offset in range(7):
