@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 
 import conftest
 import pytest
@@ -12,7 +13,7 @@ from conftest import make_vault
 from test_meaning import model, notes  # noqa: F401
 from test_server import call
 
-from vault_librarian import Librarian, user
+from vault_librarian import Librarian, SettingsError, user
 from vault_librarian.index import watcher
 
 PRIVATE = "---\nprivate: true\n---\napple"
@@ -156,3 +157,41 @@ def test_vectors_are_kept_in_memory(vault, request):
     vault.write("B.md", "pear")
     assert "embedded 100%" in vault.run("index")
     assert "cannot be written" in vault.run("doctor")
+
+
+def settled(watching):
+    """Read until the watcher has been quiet for long enough that the checks are skipped."""
+    for _ in range(200):
+        watching.search("apple")
+        if watching.session._checked:
+            return watching
+        time.sleep(0.02)
+    pytest.fail("it never settled")
+
+
+def test_a_quiet_watcher_still_follows_each_source_of_settings(vault):
+    vault.write("Shop/A.md", "apple")
+    vault.write("Log/2027-01-05.md", "- pear\n")
+    with Librarian(vault.root, watch=True) as watching:
+        for excluded, count in (("Shop", 0), ("Shed", 1), ("Shop", 0)):
+            settled(watching)
+            vault.write(".obsidian/app.json", json.dumps({"userIgnoreFilters": [excluded]}))
+            assert len(watching.search("apple").results) == count
+        assert "pear" not in settled(watching).load_context().text
+        vault.write(".obsidian/daily-notes.json", '{"folder": "Log"}')
+        assert "pear" in watching.load_context().text
+        settled(watching)
+        vault.configure("private_folders: [Log]")
+        assert not watching.search("pear").results
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere an event may come late")
+def test_a_quiet_watcher_stops_when_a_private_folder_is_renamed(vault):
+    vault.write("Life/Diary/A.md", "apple")
+    vault.configure("private_folders: [Life/Diary]")
+    with Librarian(vault.root, watch=True) as watching:
+        settled(watching)
+        (vault.root / "Life/Diary").rename(vault.root / "Life/Journal")
+        for _ in range(3):
+            with pytest.raises(SettingsError, match="private_folders"):
+                watching.search("apple")

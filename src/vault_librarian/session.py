@@ -14,6 +14,7 @@ from .errors import InputError, StorageError
 from .index.database import Database, delete_index, index_path, is_damage, is_unwritable
 from .index.queries import File, Index
 from .index.refresh import Progress, quietly, refresh
+from .index.stamps import UNSURE, has_unwatched, stamps_of_settings
 from .vault.files import Vault
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ class Session:
         self._db: Database | None = None
         self._watcher: Watcher | None = None
         self._wants_watcher = watch
+        self._checked: object = None  # the index's generation and the settings' stamps, when quiet
 
     def vault(self) -> Vault:
         """The vault, with its settings as they are this instant."""
@@ -49,12 +51,7 @@ class Session:
     def read(self, job: Callable[[Index], T], only: Callable[[File], bool] | None = None) -> T:
         """Run a job on the notes as they are now. Those that fail `only` may be missing."""
         with self._turn:
-            if (vault := self.vault()).has_pending_write():
-                from .vault.writer import recover
-
-                recover(vault)
-                self.scan = None
-            return self._rebuilding(lambda stack: job(self._fresh(vault, stack, only)))
+            return self._rebuilding(lambda stack: job(self._to_read(stack, only)))
 
     def write(self, action: str, plan: Plan) -> Receipt:
         """Apply a plan under the vault's lock, with the regions that it puts out of date."""
@@ -112,6 +109,26 @@ class Session:
                 folder = index_path(self.root).parent
                 raise StorageError(f"The index in {folder} failed: {error}.") from error
         return self._rebuilding(job, may_rebuild=False)
+
+    def _to_read(self, stack: ExitStack, only: Callable[[File], bool] | None) -> Index:
+        """The index for a read. While a watcher is quiet, the last one's checks still hold."""
+        state = None
+        if self._watcher and self._db and self._watcher.is_quiet() and not self._db.is_deleted():
+            stack.enter_context(self._db.snapshot())
+            state = self._db.meta("generation"), stamps_of_settings(self._vault)
+            if state == self._checked:
+                return Index(self._db, self._vault)
+            if UNSURE in state[1] or has_unwatched(self._db):
+                state = None
+            stack.close()
+        self._checked = None
+        if (vault := self.vault()).has_pending_write():
+            from .vault.writer import recover
+
+            recover(vault)
+            self.scan = None
+        index, self._checked = self._fresh(vault, stack, only), state
+        return index
 
     def _fresh(
         self, vault: Vault, stack: ExitStack, only: Callable[[File], bool] | None = None

@@ -14,7 +14,8 @@ from ..system import leads_nowhere
 if TYPE_CHECKING:
     from ..index.scan import Scan
 
-_READS = ("context", "search", "list", "read", "links", "tasks")  # most of whose time is start-up
+_QUERIES = ("context", "search")
+_READS = (*_QUERIES, "list", "read", "links", "tasks")  # most of whose time is start-up
 
 
 def main() -> None:
@@ -40,7 +41,7 @@ def _run(words: list[str]) -> None:
         ) and all(one.isdecimal() and int(one) for one in (part, count)):
             _start_hook(client, vault, int(part), int(count))
         case _:
-            scan = _scan_ahead(words)
+            scan = _start_early(words)
             from .commands import librarian
 
             librarian(prog_name="librarian", windows_expand_args=False, obj=scan)
@@ -58,17 +59,22 @@ def _start_hook(client: str, vault: str, part: int, count: int) -> None:
     print(answer(client, vault, part, count), end="")
 
 
-def _scan_ahead(words: list[str]) -> "Scan | None":
-    """A scan of the vault that a read seems to be of. A wrong guess only goes unused."""
-    command = words[2:3] if words[:1] == ["--vault"] else words[:1]
-    if "--help" in words or set(command).isdisjoint(_READS):
+def _start_early(words: list[str]) -> "Scan | None":
+    """Put the other cores to work on what a read seems to need. A wrong guess only goes unused."""
+    command, query, *_ = *(words[2:] if words[:1] == ["--vault"] else words), "", "-"
+    if command not in _READS or "--help" in words:
         return None
     from ..index.scan import Scan
     from ..user import find_vault
 
+    scan = None
     with suppress(LibrarianError, OSError, RuntimeError, ValueError):
-        return Scan.start(find_vault(dict(pairwise(words)).get("--vault")))
-    return None
+        scan = Scan.start(root := find_vault(dict(pairwise(words)).get("--vault")))
+        if command in _QUERIES and query[:1] not in "-":
+            from ..search.model import start_loading
+
+            start_loading(root)
+    return scan
 
 
 def _prepare_streams() -> None:

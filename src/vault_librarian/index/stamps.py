@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from ..vault.files import Listing, Vault, has_text
 from ..vault.privacy import in_private_place, is_wholly_shared
+from ..vault.settings import AGENTS
 
 if TYPE_CHECKING:
     from .database import Database
@@ -51,6 +52,11 @@ def known_stamps(db: "Database", places: Collection[str] | None) -> dict[str, in
     return {path: stamp for place in places for path, stamp in db.execute(sql, (place,))}
 
 
+def has_unwatched(db: "Database") -> bool:
+    """Whether any file can change with no event, so that it has to be looked at each time."""
+    return bool(db.column("SELECT 1 FROM files WHERE is_unwatched LIMIT 1"))
+
+
 def before_reading(vault: Vault, path: str) -> tuple[int, float, bool]:
     """A file's stamp and time, and whether it has another name, which no watcher would report."""
     is_symbolic = os.path.islink(full := f"{vault.root}/{path}")
@@ -58,11 +64,18 @@ def before_reading(vault: Vault, path: str) -> tuple[int, float, bool]:
         stat = os.stat(full)
     except OSError:
         return _UNREACHABLE, time.time(), is_symbolic
-    # A file saved within a tick of its clock may change again and keep its stamp.
-    tick = 0.02 if stat.st_mtime_ns % 10**9 else 2
-    changed_at = stat.st_mtime if sys.platform == "win32" else stat.st_ctime  # there, its creation
-    stamp = UNSURE if abs(time.time() - changed_at) < tick else _stamp(stat)
-    return stamp, stat.st_mtime, is_symbolic or stat.st_nlink > 1
+    return _sure_stamp(stat), stat.st_mtime, is_symbolic or stat.st_nlink > 1
+
+
+def stamps_of_settings(vault: Vault) -> list[int]:
+    """The stamps of the vault's folder, `AGENTS.md`, and the hidden sources of settings."""
+    stamps = []
+    for path in ("", AGENTS, *vault.settings.sources):
+        try:
+            stamps.append(_sure_stamp(os.stat(f"{vault.root}/{path}")))
+        except OSError:
+            stamps.append(_UNREACHABLE)
+    return stamps
 
 
 def _listings_at(vault: Vault, places: Collection[str]) -> Iterator[Listing]:
@@ -83,6 +96,13 @@ def _opened(folder: str) -> Iterator[tuple[int | None, str]]:
     finally:
         if descriptor is not None:
             os.close(descriptor)
+
+
+def _sure_stamp(stat: os.stat_result) -> int:
+    """A stamp, or `UNSURE` for a file saved so lately that it may change again and keep it."""
+    tick = 0.02 if stat.st_mtime_ns % 10**9 else 2
+    changed_at = stat.st_mtime if sys.platform == "win32" else stat.st_ctime  # there, its creation
+    return UNSURE if abs(time.time() - changed_at) < tick else _stamp(stat)
 
 
 def _stamp(stat: os.stat_result) -> int:

@@ -24,7 +24,8 @@ class Watcher:
         self._root, self._place = root, (identity(root), _mounts(root))
         self._events = (InotifyEvents if sys.platform == "linux" else WatchdogEvents)(root)
         self._scanned_at: float | None = None
-        self._written: set[str] = set()
+        self._is_remote = any(_REMOTE.match(kind) for _, kind in self._place[1])
+        self._changed: set[str] = set()
 
     def is_misplaced(self) -> bool:
         """Whether the vault's path leads to other folders than those watched. No event says so."""
@@ -32,18 +33,23 @@ class Watcher:
 
     def touched(self) -> set[str] | None:
         """The paths that changed since the last call, or None if a full scan is needed."""
-        paths = {path for path in (*self._written, *self._events.drain()) if "/." not in f"/{path}"}
-        self._written = set()
-        if any(_REMOTE.match(kind) for _, kind in self._place[1]):
-            paths.add(_EVERYTHING)
-        if self._scanned_at is None or _EVERYTHING in paths or len(paths) > MAX_TOUCHED:
+        self.add(self._events.drain())
+        paths, self._changed = self._changed, set()
+        is_unsure = self._is_remote or self._scanned_at is None
+        if is_unsure or _EVERYTHING in paths or len(paths) > MAX_TOUCHED:
             self._scanned_at = time.monotonic()
             return None
         return paths
 
+    def is_quiet(self) -> bool:
+        """Whether `touched` would return no path, and the vault is still where it was."""
+        self.add(self._events.drain())
+        is_unsure = self._is_remote or self._scanned_at is None
+        return not (self._changed or is_unsure or self.is_misplaced())
+
     def add(self, paths: Iterable[str]) -> None:
         """Count paths as changed at once, since the events for our own writes may come late."""
-        self._written.update(paths)
+        self._changed.update(path for path in paths if "/." not in f"/{path}")
 
     def distrust(self, seconds: float = 0) -> bool:
         """Ask for a full scan if the last is `seconds` old, and return whether one is due."""

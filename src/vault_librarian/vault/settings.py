@@ -71,6 +71,7 @@ class Settings:
     new_weeks_folder: str = ""  # where weekly notes may be anywhere
     # These come from Obsidian alone.
     configuration: str = ".obsidian"  # the folder that is read
+    sources: tuple[str, ...] = ()  # the hidden paths that bear on these, which no watcher reports
     days_source: str = ""  # which app's settings say where days are
     week_start: str | None = None
     daily_template: str | None = None

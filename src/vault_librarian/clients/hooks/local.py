@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from ...model.caps import Cap
 from ..known import ANY_CLIENTS_CAP
-from .events import within
 
 if TYPE_CHECKING:
     from ...conversations.turns import Conversation
@@ -53,7 +52,9 @@ class LocalVault:
         from ...index.scan import Scan
 
         scan = Scan.start(self.location)  # before there is a thread at work
-        _start_loading_model(self.location)
+        from ...search.model import start_loading
+
+        start_loading(self.location)
         from ...session import Session
 
         session = Session(self.location)
@@ -101,14 +102,3 @@ def forget_given(root: Path, conversation: str) -> None:
 
     with suppress(OSError):
         store_of(root, conversation).delete()
-
-
-def _start_loading_model(root: Path) -> None:
-    """Load it on another core while the index opens: its libraries let go of the interpreter."""
-    from ...search.model import Model
-
-    if model := Model.in_use(root):
-        from ...search.encoder import load_encoder
-
-        with suppress(Exception):  # the search meets the same fault, and does without the model
-            within(0, partial(load_encoder, model, model.folder))

@@ -14,7 +14,7 @@ from ...periods.locales import ISO, Locale
 from ...periods.moment import counts_iso_weeks, dated_tail, parse_moment
 from .logseq import logseq_days, read_logseq_config
 from .names import dated_names
-from .obsidian import Fields, configurations, has_templater
+from .obsidian import Fields, configurations, has_templater, hidden_names
 
 DAILY_FOLDER, DAILY_FORMAT, WEEKLY_FOLDER = "daily", "YYYY-MM-DD", "weekly"
 
@@ -42,7 +42,9 @@ def read_layout(root: Path, own: Fields) -> Fields:
         found.pop("days_source", None)
     if found.get("weekly_folder") == "" and "weekly_folder" not in own:
         found["new_weeks_folder"] = "" if _has_weeks_in_root(root, found) else WEEKLY_FOLDER
-    return config.folder_templates(found) | found
+    found = config.folder_templates(found) | found
+    consulted = (path for one in configs for path in one.consulted)
+    return found | {"sources": tuple(dict.fromkeys([*hidden_names(root), *consulted]))}
 
 
 def _days_without_obsidian(root: Path, logseq: str | None) -> Fields:

@@ -36,6 +36,7 @@ class Configuration:
 
     def __init__(self, root: Path, name: str) -> None:
         self.root, self.name = root, name
+        self.consulted: list[str] = []  # the paths of the files that it has looked for
         self.enabled = _list(self._read("community-plugins.json"))
         self._periodic = self._plugin("periodic-notes")
 
@@ -98,21 +99,22 @@ class Configuration:
         return _mapping(self._read(f"plugins/{name}/data.json")) if name in self.enabled else {}
 
     def _read(self, name: str) -> Any:
+        self.consulted.append(path := f"{self.name}/{name}")
         try:
-            with open(f"{self.root}/{self.name}/{name}", "rb") as file:
+            with open(f"{self.root}/{path}", "rb") as file:
                 return json.loads(file.read().strip() or b"{}")
         except (FileNotFoundError, NotADirectoryError):
             return {}
         except (OSError, ValueError, RecursionError) as error:
             cause = explain(error) if isinstance(error, OSError) else f"{error}. Mend or delete it"
-            raise SettingsError(f"Cannot read {self.name}/{name}: {cause}.") from error
+            raise SettingsError(f"Cannot read {path}: {cause}.") from error
 
 
 def configurations(root: Path) -> list[Configuration]:
     """`.obsidian` and what it was renamed to, the likeliest to be in use first. Never none."""
     names = [
         name
-        for name in _hidden(root)
+        for name in hidden_names(root)
         if any(os.path.isfile(f"{root}/{name}/{file}") for file in _OWN_FILES)
     ]
     names = [name for name in names if not _BACKUP.search(name)] or names[:1] or [_USUAL]
@@ -122,7 +124,7 @@ def configurations(root: Path) -> list[Configuration]:
 
 def has_templater(root: Path) -> bool:
     """Whether any device has the plugin, or enables it: its files may not be synced."""
-    for folder in (f"{root}/{name}" for name in _hidden(root)):
+    for folder in (f"{root}/{name}" for name in hidden_names(root)):
         with suppress(OSError), open(f"{folder}/community-plugins.json", "rb") as enabled:
             if _TEMPLATER.encode() in enabled.read().replace(b"\0", b""):
                 return True
@@ -131,7 +133,7 @@ def has_templater(root: Path) -> bool:
     return False
 
 
-def _hidden(root: Path) -> list[str]:
+def hidden_names(root: Path) -> list[str]:
     return sorted(name for name in os.listdir(root) if name[0] == ".")
 
 
