@@ -9,7 +9,8 @@ from ..markdown.text import shorten
 from ..memory.decisions import standing
 from ..memory.matching import matching
 from ..memory.new_entry import NewEntry
-from ..memory.remember import call_to_supersede, wording
+from ..memory.remember import call_to_supersede
+from ..memory.repeats import wording
 from ..model.entry import Entry
 from ..model.kinds import LASTING, Kind, headline
 from .comparer import Comparer, comparer_for

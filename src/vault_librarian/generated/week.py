@@ -64,6 +64,7 @@ def notes_of(index: Index, week: Week) -> WeekNotes:
     )
 
 
+@memoized
 def weekly_path(index: Index, week: Week) -> str:
     """The path of a week's note, wherever it is filed, or else where it would go."""
     usual = index.vault.periods.week_path(week)

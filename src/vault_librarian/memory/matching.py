@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from ..errors import AmbiguousError, InputError, NotFoundError
@@ -91,7 +92,7 @@ def _tiers(candidates: Sequence[Named], words: str, exactly: bool) -> Iterator[l
         on_line = [one for one in there if one.line == int(place["line"])]
         yield on_line or (there if place["words"] else [])
     clue = max(re.findall(r"\w+", wanted), key=len, default="")
-    pairs = [(one, _plain(one.text.partition("\n")[0])) for one in candidates]
+    pairs = ((one, _first_line(one.text)) for one in candidates)
     heads = [(one, first, _plain(headline(first))) for one, first in pairs if clue in first]
     yield [one for one, _, head in heads if head == wanted]
     yield [one for one, *_ in heads if isinstance(one, Task) and wanted in _bare_titles(one)]
@@ -115,8 +116,13 @@ def _bare_titles(task: Task) -> tuple[str, ...]:
 def _holds(one: Entry | Task, wanted: str) -> bool:
     """Whether its own text has some words. A task's further lines may be meant as other tasks."""
     at = _plain(_OTHER_ITEM.sub("", one.text)).find(wanted)
-    is_apart = isinstance(one, Task) and at > len(_plain(one.text.partition("\n")[0]))
+    is_apart = isinstance(one, Task) and at > len(_first_line(one.text))
     return at >= 0 and not is_apart
+
+
+@lru_cache(maxsize=1 << 15)  # each name of a batch is sought among the same candidates
+def _first_line(text: str) -> str:
+    return _plain(text.partition("\n")[0])
 
 
 def _plain(text: str) -> str:

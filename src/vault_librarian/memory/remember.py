@@ -1,53 +1,38 @@
 """Adds entries to daily notes. One that stands already is not repeated."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from datetime import date, timedelta
-from functools import lru_cache, partial
+from functools import partial
 
 from ..errors import ConflictError, InputError, RefusedError
-from ..index.database import memoized
 from ..index.languages import main_code
 from ..index.queries import Index
 from ..index.refresh import previewing
 from ..markdown.conflicts import find_conflicts
 from ..markdown.edits import append
 from ..markdown.escaping import as_item
-from ..markdown.note import BLOCK_ID, Note, Section, parse
+from ..markdown.note import Note, Section, parse
 from ..markdown.text import fold, shorten
 from ..model.calls import Call, call
-from ..model.entry import Entry, Task, in_scope, tagged_projects
+from ..model.entry import Entry, in_scope
 from ..model.headings import OwnHeadings, heading_for, kind_of_heading
-from ..model.kinds import LASTING, PINNED, PROJECT_TAG, Kind, headline, strip_lead
+from ..model.kinds import LASTING, PINNED, Kind, headline
 from ..model.merging import kind_sections, ready_to_merge
-from ..model.parsing.parser import read_entries
-from ..model.secrets import without_secrets
-from ..model.tasks.fields import DATES, due_on, without_fields
-from ..model.tasks.logseq import as_unticked
+from ..model.tasks.fields import due_on
 from ..model.tasks.writing import due_mark
-from ..patterns import regex
 from ..periods.dates import leading_date
 from ..vault.draft import Draft
 from ..vault.privacy import is_within
 from .annotating import annotate, block_id_of, with_marks
 from .daily import daily_note
-from .decisions import standing
 from .finishing import close
 from .matching import matching, pick
 from .new_entry import NewEntry
-from .priority import STALE_DAYS
 from .projects import ALL
+from .repeats import as_entries, repeated, without_repeats
 from .scope import ensure_project
 from .tasks import ledger
-
-_TIME = len("12:00 ")  # with which a handoff starts
-_BOOKKEEPING = regex(
-    r"\n[ \t]+[-*+] (?:Why: |Supersedes \[).*|\\(?=\W)"
-    f"|{BLOCK_ID.pattern}|{PROJECT_TAG.pattern}|{PINNED.pattern}",
-    re.IGNORECASE | re.MULTILINE,
-)
 
 
 def remember(draft: Draft, index: Callable[[], Index], entries: Iterable[NewEntry]) -> str:
@@ -58,7 +43,7 @@ def remember(draft: Draft, index: Callable[[], Index], entries: Iterable[NewEntr
         if new.supersedes:
             with previewing(index(), draft):  # it may reverse an entry of this very batch
                 lines.append(_supersede(draft, index(), path, new, new.supersedes))
-        elif same := _repeated(draft, index, path, new, item := new.as_item()):
+        elif same := repeated(draft, index, path, new, item := new.as_item()):
             lines.append(_amend(draft, same, new))
             draft.drop_if_bare(path)
             continue
@@ -77,14 +62,6 @@ def call_to_supersede(new: NewEntry, words: str) -> Call:
     return call(
         "remember", text=new.text, kind=new.kind, project=project, **extras, supersedes=words
     )
-
-
-@lru_cache(maxsize=1024)  # each entry of a batch is compared with those before it
-def wording(text: str) -> str:
-    """An entry's words, less reasons, tags and dates: what it shares with a repeat of it."""
-    first, newline, rest = _BOOKKEEPING.sub("", text).partition("\n")
-    words = strip_lead(without_fields(first, *DATES) + newline + rest)
-    return " ".join(fold(words).split()).rstrip(".!。")
 
 
 def _place(draft: Draft, path: str, new: NewEntry, inherited: str = "") -> str:
@@ -113,8 +90,7 @@ def _supersede(draft: Draft, index: Index, path: str, new: NewEntry, words: str)
     ended = list[Entry]()
     for kinds in _replaceable(new.kind):
         peers = [one for kind in kinds for one in _of_kind(index, kind, words)]
-        others = [one for one in peers if one.holds]
-        others = [one for one in others if not _is_repeat(new, one)]
+        others = without_repeats(new, [one for one in peers if one.holds])
         ended += matching([one for one in peers if not one.holds], words)
         if ended or matching(others, words):
             break
@@ -123,7 +99,7 @@ def _supersede(draft: Draft, index: Index, path: str, new: NewEntry, words: str)
         others = [one for one in others if one.holds]
     for old in ended:
         retry = replace(new, kind=old.kind) if new.kind == "note" else new
-        same = _repeated(draft, lambda: index, path, retry, retry.as_item(old.projects))
+        same = repeated(draft, lambda: index, path, retry, retry.as_item(old.projects))
         if same and (old.kind == "task" or f"#^{block_id_of(same)}|" in old.text):
             return f"That already stands in {same.path}."
     old = _replaced(new, words, others, ended)
@@ -133,9 +109,9 @@ def _supersede(draft: Draft, index: Index, path: str, new: NewEntry, words: str)
     project = new.project if old.projects or new.names_project else None
     new = replace(new, pin=new.pin or old.is_pinned, project=project)
     item = new.as_item(old.projects)
-    if not _repeated(draft, lambda: index, path, new, item):
+    if not repeated(draft, lambda: index, path, new, item):
         draft.edit(path, partial(_add, draft, lambda: index, kind=new.kind, item=item))
-    if not (added := _repeated(draft, lambda: index, path, new, item)):
+    if not (added := repeated(draft, lambda: index, path, new, item)):
         raise InputError("That text reads as superseded itself. Word it differently.")
     if old.kind == "task":
         close(draft, old, cancelled=True)
@@ -148,20 +124,6 @@ def _supersede(draft: Draft, index: Index, path: str, new: NewEntry, words: str)
     warning = "\nThat held in all projects. The others now have neither."
     warning *= bool(project and not old.projects)
     return f"Remembered in {place}.\nSuperseded: {headline(old.text)}{warning}"
-
-
-def _is_repeat(new: NewEntry, old: Entry) -> bool:
-    if new.kind not in ("note", old.kind):
-        return False
-    text = replace(new, kind="task").as_item() if old.kind == "task" else new.text
-    return _words(new, old.text) == _words(new, text)
-
-
-def _words(new: NewEntry, text: str) -> str:
-    """The `wording` of a text, less any global filter, and Logseq's keyword and dates."""
-    settings = new.conventions.tasks
-    text = text.replace(settings.global_filter, "", 1)
-    return wording(as_unticked(text) if settings.logseq_keyword else text)
 
 
 def _replaceable(kind: Kind) -> Iterator[tuple[Kind, ...]]:
@@ -181,15 +143,8 @@ def _of_kind(index: Index, kind: Kind, words: str = "") -> list[Entry]:
         notes = (one for one in index.entries_like(words) if one.kind == kind)
         return [one for one in notes if one.path in journal or is_within(one.path, knowledge)]
     if kind == "task":
-        return _as_entries(index, ledger(index).current)
+        return as_entries(index, ledger(index).current)
     return index.entries_of_kind(kind)
-
-
-def _as_entries(index: Index, tasks: Iterable[Task]) -> list[Entry]:
-    """Those of some tasks that are entries of their own, with the status that the ledger gives."""
-    statuses = {(task.path, task.line): task.status for task in tasks}
-    entries = (one for one in index.entries_at(statuses) if one.kind == "task")
-    return [one._replace(status=statuses[one.key]) for one in entries]
 
 
 def _replaced(new: NewEntry, words: str, others: list[Entry], ended: list[Entry]) -> Entry:
@@ -233,62 +188,3 @@ def _section(note: Note, kind: Kind, own: OwnHeadings) -> Section | None:
     """The outermost section for a kind. The note's title counts only if there is no other."""
     found = (x for x in kind_sections(note, own) if kind_of_heading(x.heading.text, own) == kind)
     return min(found, key=lambda x: (x.heading is note.title, x.heading.level), default=None)
-
-
-def _repeated(
-    draft: Draft, index: Callable[[], Index], path: str, new: NewEntry, item: str
-) -> Entry | None:
-    """The entry that says the same already, for all of the item's projects."""
-    start = _TIME if new.kind == "handoff" else 0
-    words, keys = _words(new, item)[start:], tagged_projects(item).split()
-    is_in = partial(_has_all, sorted(set(re.findall(r"\w+", words)), key=len, reverse=True))
-    for peer in _peers(draft, index, path, new, item, is_in):
-        is_covered = not peer.projects or (keys and set(keys) <= set(peer.projects.split()))
-        is_same = peer.holds and _words(new, peer.text)[start:] == words
-        if is_same and is_covered and len({due_on(peer.text), due_on(item)} - {None}) < 2:
-            return peer
-    return None
-
-
-def _has_all(words: list[str], folded: str) -> bool:
-    return all(word in folded for word in words)
-
-
-def _peers(
-    draft: Draft,
-    index: Callable[[], Index],
-    path: str,
-    new: NewEntry,
-    item: str,
-    is_in: Callable[[str], bool],
-) -> Iterator[Entry]:
-    """The entries that an item may repeat: of its day as drafted, then older ones that stand.
-
-    Only a text that it `is_in`, word for word, is parsed or compared.
-    """
-    saved = draft.read(path) or ""
-    kind = entry.kind if (entry := new.read_back(item)) else new.kind
-    if is_in(fold(saved)):
-        note = parse(without_secrets(saved))
-        entries = read_entries(note, path, str(new.day), "note", new.conventions)
-        own = [x._replace(projects=tagged_projects(x.text)) for x in entries if x.kind == kind]
-        if kind in (*LASTING, "task"):
-            yield from own
-        else:  # these speak of their own project, and only the latest handoff leads a context
-            own = [one for one in own if one.projects == tagged_projects(item)]
-            yield from own[-1:] if kind == "handoff" else own
-    if kind in (*LASTING, "task"):
-        older = _standing_texts(index(), kind, new.day)
-        yield from (one for one, folded in older if is_in(folded) and one.path != path)
-
-
-@memoized
-def _standing_texts(index: Index, kind: Kind, day: date) -> list[tuple[Entry, str]]:
-    """What stands of a kind, each with its folded text. A stale task may be written again."""
-    if kind == "task":
-        since = str(day - timedelta(STALE_DAYS))
-        tasks = (one for one in ledger(index).current if one.status == "open")
-        entries = [one for one in _as_entries(index, tasks) if one.date >= since]
-    else:
-        entries = standing(index, kind=kind)
-    return [(one, fold(one.text)) for one in entries]

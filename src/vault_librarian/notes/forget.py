@@ -20,7 +20,7 @@ from ..markdown.text import fold, normalise, plural, shorten
 from ..memory.decisions import successor
 from ..memory.matching import PLACE, NoMatchError, matching, pick
 from ..memory.projects import ALL
-from ..memory.remember import wording
+from ..memory.repeats import wording
 from ..model.calls import Call, call, tool
 from ..model.entry import Entry, in_scope, project_key
 from ..model.kinds import LASTING, headline

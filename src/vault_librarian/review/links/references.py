@@ -15,6 +15,7 @@ from ...vault.files import Role, is_note
 from ...vault.privacy import in_private_place
 from .guessing import likely_targets
 
+_DIGIT = regex(r"\d")
 _PERIOD = regex(r"\d{4}(?:-?(?:\d\d(?:-\d\d)?|w\d\d?|q\d))?(?:-summary)?")
 _TEMPLATE_CODE = regex(r"<%|\{\{|\$\{")
 _OUTSIDE = regex(r"\.\.(?:/|$)|\.$|~/|/(?:users|home|mnt|volumes|tmp|var|opt|etc)/")
@@ -105,14 +106,19 @@ class References:
 
     def _is_no_note(self, target: str) -> bool:
         """Whether a target is a day or week with no note, a private place or a `Dockerfile`."""
-        settings, periods = self._vault.settings, self._vault.periods
-        name, namesakes = f"{stem(target)}.md", self._resolver.files_named(name_of(target))
+        namesakes = self._resolver.files_named(name_of(target))
         return bool(
-            _PERIOD.fullmatch(name_of(name))
-            or _ESCAPE.search(target)
+            _ESCAPE.search(target)
             or target.endswith("/")
             or any("." not in name_of(one) and not is_note(one) for one in namesakes)
-            or ("/" in target and in_private_place(settings, target.lstrip("./")))
+            or ("/" in target and in_private_place(self._vault.settings, target.lstrip("./")))
+            or (_DIGIT.search(target) and self._is_period(target))
+        )
+
+    def _is_period(self, target: str) -> bool:
+        settings, periods, name = self._vault.settings, self._vault.periods, f"{stem(target)}.md"
+        return bool(
+            _PERIOD.fullmatch(name_of(name))
             or periods.day_of(posixpath.join(settings.daily_folder, name))
             or periods.day_of(target)
             or periods.week_of(posixpath.join(settings.weekly_folder, name))
