@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import closing, contextmanager, nullcontext, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import wraps
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
@@ -11,7 +11,7 @@ from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 from .. import user
 from ..errors import StorageError
 
-VERSION = 13
+VERSION = 14
 IN_LIST = "IN (SELECT value FROM json_each(?))"  # its parameter is a JSON array
 
 _BUSY_SECONDS = 300
@@ -59,6 +59,7 @@ class Database(sqlite3.Connection):
         self.memo: Memo = {}
         self.loaded: Any = None  # what search has in memory, which catches up with changes
         self._generation = None
+        self._uses_wal = False
         try:
             self._set_up()
         except (sqlite3.Error, OSError):
@@ -72,6 +73,8 @@ class Database(sqlite3.Connection):
     @contextmanager
     def snapshot(self) -> Iterator[None]:
         """Keep other processes' refreshes out of one answer."""
+        if not self._uses_wal:
+            self._use_wal()
         self.execute("BEGIN")
         try:
             if (generation := self.meta("generation")) != self._generation:
@@ -87,17 +90,22 @@ class Database(sqlite3.Connection):
     def meta(self, key: str) -> Any:
         return next(iter(self.column("SELECT value FROM meta WHERE key = ?", key)), None)
 
+    def _use_wal(self) -> None:
+        """Let readers and a writer work at once. Only now: a first build would be written twice."""
+        try:
+            self.execute("PRAGMA journal_mode = WAL")
+            self._uses_wal = True
+        except sqlite3.OperationalError as error:
+            if not _is_one_of(error, "BUSY"):  # it waits for no writer. The next snapshot tries
+                raise
+
     def _set_up(self) -> None:
         if self.column("PRAGMA user_version") != [VERSION]:
-            from filelock import FileLock
-
-            # SQLite does not wait its turn to switch to WAL, so those who set it up take turns.
-            with FileLock(f"{self.path}.lock") if self.path else nullcontext():
-                schema = Path(__file__).with_name("schema.sql").read_text("utf-8")
-                self.executescript(
-                    "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;"
-                    f"BEGIN IMMEDIATE; {schema} PRAGMA user_version = {VERSION}; COMMIT"
-                )
+            schema = Path(__file__).with_name("schema.sql").read_text("utf-8")
+            self.executescript(
+                "PRAGMA page_size = 16384; PRAGMA synchronous = OFF;"
+                f"BEGIN IMMEDIATE; {schema} PRAGMA user_version = {VERSION}; COMMIT"
+            )
             if self.path:
                 _delete_other_versions(self.path)
         self.executescript(
@@ -120,7 +128,7 @@ def identity(path: Path) -> tuple[int, int] | None:
 def delete_index(root: Path) -> bool:
     """Delete a vault's index, and return whether its folder allowed that."""
     try:
-        for suffix in ("", "-wal", "-shm"):
+        for suffix in ("", "-wal", "-shm", "-journal"):
             Path(f"{index_path(root)}{suffix}").unlink(missing_ok=True)
     except OSError as error:
         if getattr(error, "winerror", None) != _IN_USE_ON_WINDOWS:

@@ -4,7 +4,7 @@ import json
 import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -28,7 +28,7 @@ Progress = Callable[[list[Any], str], Iterable[Any]]
 """Wraps a list of jobs, with a label, to show how far they have come."""
 
 _NOTE_TABLES = ("entries", "tasks", "links", "tags", "marks", "talks", "wordings", "kind_headings")
-_BATCH = 200
+_BATCH = 100
 _SMALL_BACKLOG = 300  # notes that are read at once, even by a caller in a hurry
 _LARGE_BACKLOG = 600  # notes that are worth starting other processes for
 
@@ -109,7 +109,8 @@ class _Update:
             self._clear(file)
             self.db.execute("DELETE FROM files WHERE id = ?", (file.id,))
         known = self._files(changed)
-        files = [known.get(path) or self._add(path) for path in changed]
+        added = self._add([path for path in changed if path not in known])
+        files = [known.get(path) or added[path] for path in changed]
         files = [file for file in files if is_read(self.vault, file.path)]
         if self.only and len(files) > _SMALL_BACKLOG:
             files = [file for file in files if file.state != "pending" or self.only(file)]
@@ -118,7 +119,7 @@ class _Update:
         turned = self._read(files, versions, linked)
 
         # Then the notes whose rows depend on one of those.
-        came_or_went = [*gone, *(path for path in changed if path not in known)]
+        came_or_went = [*gone, *added]
         stale = self._linking_to_projects(came_or_went)
         stale |= linked.symmetric_difference(path for path, _ in self.index.named_by_agents())
         for groups in filter(None, (versions_before, versions)):
@@ -135,18 +136,28 @@ class _Update:
         rows = self.db.execute(sql, (json.dumps(list(paths)),))
         return {file.path: file for file in map(File._make, rows)}
 
-    def _add(self, path: str) -> File:
+    def _add(self, paths: list[str]) -> dict[str, File]:
+        """Record new files, before any is read."""
+        (last_id,) = self.db.column("SELECT coalesce(max(id), 0) FROM files")
+        files = [self._unread(id, path) for id, path in enumerate(paths, last_id + 1)]
+        self.db.executemany(
+            """INSERT INTO files (id, path, state, role, day, original, name, stamp)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
+            [
+                (*file[:6], name_of(file.path), UNSURE if file.state == "pending" else NEVER_READ)
+                for file in files
+            ],
+        )
+        return dict(zip(paths, files, strict=True))
+
+    def _unread(self, id: int, path: str) -> File:
+        """All that a file's path tells."""
         state: State = "pending"
         if not is_read(self.vault, path):
             state = "private" if self.vault.is_private(path) else "visible"
         role, first_day = self.vault.role_of(path)
-        day = str(first_day) if first_day else None
         original = self.vault.original_of(path, None if role == "weekly" else first_day)
-        stamp = UNSURE if state == "pending" else NEVER_READ
-        sql = """INSERT INTO files (path, state, role, day, original, name, stamp)
-            VALUES (?, ?, ?, ?, ?, ?, ?)"""
-        added = self.db.execute(sql, (path, state, role, day, original, name_of(path), stamp))
-        return File(added.lastrowid or 0, path, state, role, day, original)
+        return File(id, path, state, role, str(first_day) if first_day else None, original)
 
     def _read(
         self, files: list[File], versions: dict[str, list[str]], linked: set[str]
@@ -162,12 +173,21 @@ class _Update:
         turned = []
         shown = self.progress(files, "Reading notes")
         digests = zip(shown, self._digests(around, files), strict=True)
-        while batch := list(islice(digests, _BATCH)):
-            self._store([new for _, new in batch])
-            for old, new in batch:
-                if (old.state == "private") != (new.file.state == "private"):
-                    turned.append(old.path)
+        with self._in_bulk() if len(files) >= _LARGE_BACKLOG else nullcontext():
+            while batch := list(islice(digests, _BATCH)):
+                self._store([new for _, new in batch])
+                for old, new in batch:
+                    if (old.state == "private") != (new.file.state == "private"):
+                        turned.append(old.path)
         return turned
+
+    @contextmanager
+    def _in_bulk(self) -> Iterator[None]:
+        """Have FTS5 merge its segments sixteen at a time, and not four, so it copies terms less."""
+        sql = "INSERT INTO search (search, rank) VALUES ('automerge', ?)"
+        self.db.execute(sql, (0,))
+        yield
+        self.db.execute(sql, (4,))
 
     def _digests(self, around: "Surroundings", files: list[File]) -> Iterator["Digest"]:
         from .building.rows import digest

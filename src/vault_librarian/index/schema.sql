@@ -142,4 +142,4 @@ CREATE TABLE IF NOT EXISTS wordings (file INTEGER PRIMARY KEY, name TEXT, about 
 CREATE VIRTUAL TABLE IF NOT EXISTS search USING fts5(
     terms, content = '', detail = none, columnsize = 0, tokenize = "ascii tokenchars '+#'"
 );
-INSERT INTO search (search, rank) VALUES ('hashsize', 16000000);
+INSERT INTO search (search, rank) VALUES ('hashsize', 4000000);

@@ -35,7 +35,8 @@ _OBSIDIAN_BLOCK = regex(
 # Logseq puts no bullet before a page's first heading, so its children would pass for code.
 _TABBED_LIST = rb"\A\n*+#{1,6} .*\n(?:  .*\n)*+(\t- .*(?:\n\t.*)*+)"
 _HTML_COMMENT = regex(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_HEADING_MARKS = regex(r"\A\s*#{1,6}(?:[ \t]+|\Z)|[ \t]#+[ \t]*\Z|\n[ \t]*[=-]+[ \t]*\Z")
+_HEADING_END = regex(r"[ \t]#++[ \t]*\Z|\n[ \t]*[=-]+[ \t]*\Z")
+_HEADING_START = regex(r"\s*#{1,6}(?:[ \t]+|\Z)")
 
 
 class Heading(NamedTuple):
@@ -66,14 +67,14 @@ def read_outline(text: str, start: int) -> Outline:
     skeleton = bytearray(text.encode("ascii", "replace").translate(_INERT))
     skeleton[:start] = b"\n" * start
     outline.literals.append((0, start))
-    if tabbed := re.match(_TABBED_LIST, bytes(skeleton)):
+    if tabbed := "\n\t- " in text and re.match(_TABBED_LIST, bytes(skeleton)):
         skeleton[slice(*tabbed.span(1))] = re.sub(rb"(?m)^\t", b" ", tabbed[1])
     if "%%" in text or "$$" in text:
         _flatten_obsidian_blocks(text, start, skeleton, outline)
 
     block_end = 0
     for event, span in _parser()(skeleton.decode()):
-        if type(event) is str or "Text" in event or "End" in event or "Html" in event:
+        if "Text" in event or "End" in event or type(event) is str or "Html" in event:
             continue
         begin, end = span["start"], span["end"]
         tag = event.get("Start")
@@ -82,7 +83,7 @@ def read_outline(text: str, start: int) -> Outline:
             if text.startswith("<!--", begin):
                 outline.comments.append((begin, end))
             continue
-        name = tag if type(tag) is str else next(iter(tag))
+        (name,) = (tag,) if type(tag) is str else tag
         if name == "CodeBlock":
             outline.literals.append((begin, end))
         elif name == "HtmlBlock":
@@ -95,7 +96,7 @@ def read_outline(text: str, start: int) -> Outline:
         begin = max(text.rfind("\n", 0, begin + 1) + 1, start)
         block_end = end = begin + len(text[begin:end].rstrip())
         if name == "Heading":
-            title = " ".join(_HEADING_MARKS.sub("", text[begin:end]).split())
+            title = _heading_text(text[begin:end])
             outline.headings.append(Heading(int(tag[name]["level"][1]), title, begin, end))
         else:
             outline.blocks.append(Block(_SHAPES[name], begin, end))
@@ -121,6 +122,15 @@ def _parser() -> Callable[[str], Any]:
     from pyromark import Markdown, Options
 
     return Markdown(options=Options.ENABLE_TABLES | Options.ENABLE_MATH).events_with_range
+
+
+def _heading_text(typed: str) -> str:
+    """A heading's words, without its `#` signs or its underline."""
+    if opening := _HEADING_START.match(typed):
+        typed = typed[opening.end() :]
+    if typed.endswith(("#", "=", "-")):
+        typed = _HEADING_END.sub("", typed)
+    return " ".join(typed.split())
 
 
 def _flatten_obsidian_blocks(text: str, start: int, skeleton: bytearray, outline: Outline) -> None:

@@ -4,7 +4,6 @@ Dates are ISO text, which sorts as dates do. Lines count from 1.
 """
 
 import re
-from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from ..markdown.note import BULLET, TAG_NAME
@@ -28,6 +27,8 @@ TURN = regex(  # the first line of a turn in a conversation's note
     rf"(?m)^> (?P<callout>{'|'.join(map(re.escape, CALLOUTS.values()))}) [\w ]+ · "
     r"(?P<time>\d{4}-\d\d-\d\d \d\d:\d\d) *$"
 )
+_LINE = regex(r".*+\n?")
+_SENTENCE = regex(r"[^.!?;。！？；]*+(?:[.!?;](?! )[^.!?;。！？；]*+)*+(?:[.!?;] |[。！？；])?")
 
 
 class Said(NamedTuple):
@@ -104,8 +105,8 @@ class Excerpt(NamedTuple):
     def split(self, size: int = PASSAGE_BYTES) -> list["Excerpt"]:
         """Excerpts of about `size` bytes that join to make this one."""
         starts, at, used, has_words = [self.start], self.start, 0, False
-        for unit in _units(self.entry.text[self.start : self.end], size, 0):
-            length, is_blank = len(unit.encode()), unit.isspace()
+        for unit, length in _units(self.entry.text[self.start : self.end], size):
+            is_blank = unit.isspace()
             if used + length > size and has_words and not is_blank:
                 starts.append(at)
                 used = 0
@@ -165,16 +166,17 @@ def unindented(text: str) -> str:
     return dedent(text)
 
 
-def _units(text: str, size: int, level: int) -> Iterator[str]:
-    """The lines of a text. A very long one is cut between sentences, or else between words."""
-    most = max(size * len(text) // len(text.encode() or b" "), 1)  # characters
-    breaks = (
-        r"(?<=\n)",
-        r"(?<=[.!?;] )|(?<=[。！？；])",
-        rf"(?s)(.{{1,{most}}}(?: |$)|.{{{most}}})",
-    )
-    for unit in filter(None, re.split(breaks[level], text)):
-        if level + 1 < len(breaks) and len(unit.encode()) > 1.5 * size:
-            yield from _units(unit, size, level + 1)
+def _units(text: str, size: int, level: int = 0) -> list[tuple[str, int]]:
+    """A text's lines, with their bytes. A very long one is cut between sentences, or else words."""
+    if level < 2:
+        parts = (_LINE, _SENTENCE)[level].findall(text)
+    else:
+        most = max(size * len(text) // len(text.encode()), 1)  # characters
+        parts = re.split(rf"(?s)(.{{1,{most}}}(?: |$)|.{{{most}}})", text)
+    units = []
+    for part in filter(None, parts):
+        if (length := len(part.encode())) > 1.5 * size and level < 2:
+            units += _units(part, size, level + 1)
         else:
-            yield unit
+            units.append((part, length))
+    return units

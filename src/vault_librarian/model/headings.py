@@ -44,12 +44,15 @@ def heading_for(
     kind: Kind, own: OwnHeadings = (), others: Iterable[str] = (), language: str = "en"
 ) -> str:
     """What to call a new section: as the owner does, in the language of `others`, or in another."""
-    named = (_words(undecorated(one)) for one in others if kind_of_heading(one))
-    votes = Counter(role for words in named for one in _read(words, _meanings(())) for role in one)
-    language = max(_languages(), key=lambda code: (votes[f"@{code}"], code == language))
-    first = _languages()[language][kind].partition(",")[0].strip("=…").capitalize()
-    usual = HEADINGS[kind] if language == "en" else first
-    return next((name for its_kind, name in own if its_kind == kind), usual)
+    for its_kind, name in own:
+        if its_kind == kind:
+            return name
+    named = [one for one in others if kind_of_heading(one)]
+    if language != "en" or not _USUAL.keys() >= set(named):
+        language = _language_of(named, language)
+    if language == "en":
+        return HEADINGS[kind]
+    return _languages()[language][kind].partition(",")[0].strip("=…").capitalize()
 
 
 @lru_cache(maxsize=4096)
@@ -82,9 +85,18 @@ def kind_of_heading(heading: str, own: OwnHeadings = ()) -> Kind | None:
 
 def as_kind(word: str) -> Kind | None:
     """The kind that a caller means by `Decision`, `todo` or `learnings`. Nothing means none."""
-    named = kind_of_heading(word) or kind_of_heading(f"{word.strip()}s")
+    named = (
+        word if word in HEADINGS else kind_of_heading(word) or kind_of_heading(f"{word.strip()}s")
+    )
     kind: Kind | None = as_choice("kind", named or word, get_args(Kind))
     return kind
+
+
+def _language_of(headings: list[str], likeliest: str) -> str:
+    """The code of the language that has the most of these headings' phrases."""
+    meanings = (one for text in headings for one in _read(_words(undecorated(text)), _meanings(())))
+    votes = Counter(role for meaning in meanings for role in meaning)
+    return max(_languages(), key=lambda code: (votes[f"@{code}"], code == likeliest))
 
 
 def _kind_of(words: _Words, meanings: _Meanings) -> Kind | None:

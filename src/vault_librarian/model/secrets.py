@@ -107,8 +107,9 @@ def behind_masks(change: Callable[[str], str], saved: str) -> str:
 def _spans(text: str) -> Iterator[tuple[int, int, str]]:
     """Where each secret is, and what. A plain search for its start spares most texts a regex."""
     found = []
+    plain = text if text.isascii() else text.encode("ascii", "ignore").decode()  # soon searched
     for start, row in _STARTS:
-        if start in text and (start != "://" or "@" in text):
+        if start[-1] in plain and start in plain and (start != "://" or "@" in plain):
             for match in _pattern(start, row).finditer(text):
                 at, end = match.span(match.lastindex or 0)
                 is_placeholder = re.fullmatch(_PLACEHOLDER, text[at:end].replace("\\", ""))

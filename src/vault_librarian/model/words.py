@@ -1,8 +1,9 @@
 """The one tokeniser: a text's words, and the terms that are indexed and searched for."""
 
 import re
-import string
 import unicodedata
+from array import array
+from codecs import utf_16_le_decode, utf_16_le_encode
 from collections.abc import Callable
 from functools import cache
 from itertools import pairwise
@@ -17,14 +18,10 @@ UNSPACED = f"{ALPHABETS}\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7
 _STOP_WORDS = frozenset(ENGLISH.function_words.split())
 _STOP_CHARACTER = regex("[的了是在我你他她它们这那有和与就都也不一个么什吗呢为以]")
 _RUN = regex(f"([{UNSPACED}]+)[，。、：；（）“”！？]*")
-_PAIR = regex("[^ ][^ ]")  # found twice, the second time one character along
 _TRIPLE = regex(f"(?=([{ALPHABETS}]{{3}}))")
 _ALPHABET = regex(f"[{ALPHABETS}]")
-_MARKS = string.punctuation.replace("+", "").replace("#", "")
-_ASCII_WORDS = bytes.maketrans(
-    (string.ascii_uppercase + _MARKS).encode(),
-    (string.ascii_lowercase + " " * len(_MARKS)).encode(),
-)
+_MARKS = b"!\"$%&'()*,-./:;<=>?@[\\]^_`{|}~"  # all but those of C++ and C#
+_ASCII_WORDS = bytes.maketrans(_MARKS, b" " * len(_MARKS)).lower()
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _ACCENTS = "\u0300-\u036f\u0591-\u05c7\u064b-\u0652"
 _WORD = regex(rf"((?:[^\W_]+|[{_ACCENTS}\u0900-\u0963\u0966-\u0dff])+)(\+\+|#(?!\w))?")
@@ -79,17 +76,21 @@ def terms_of(text: str, language: Language = ENGLISH) -> str:
 
 def _unspaced_terms(runs: list[str]) -> str:
     """The characters, pairs and triples of some runs of a script without spaces."""
-    joined = " ".join(runs)
-    terms = [*dict.fromkeys(_STOP_CHARACTER.sub("", "".join(runs)))]
-    terms += _PAIR.findall(joined)
-    terms += _PAIR.findall(" ".join([run[1:] for run in runs]))
-    if _ALPHABET.search(joined):
-        terms += _TRIPLE.findall(joined)
-    return f" {' '.join(terms)}"
+    joined = "".join(runs)
+    characters = _STOP_CHARACTER.sub("", joined).replace("", " ")
+    # Each pair is laid out in an array, since a string for each would take twice as long.
+    pairs = array("H", b" \0") * (3 * (len(joined) - len(runs)))
+    pairs[0::3] = array("H", utf_16_le_encode("".join([run[:-1] for run in runs]))[0])
+    pairs[1::3] = array("H", utf_16_le_encode("".join([run[1:] for run in runs]))[0])
+    triples = _TRIPLE.findall(" ".join(runs)) if _ALPHABET.search(joined) else ()
+    return f"{characters}{utf_16_le_decode(pairs)[0]}{' '.join(triples)}"
 
 
 def spelled_terms(text: str) -> list[tuple[str, str]]:
     """Each word in lower case with its term, less stop words. Latin letters stem as English."""
+    if text.isascii() and text.isalnum():  # one plain word, as most that are indexed are
+        word = text[:_MAX_WORD].lower()
+        return [] if word in _STOP_WORDS else [(word, _stemmer("English")(word))]
     pairs = []
     for word, sign in _WORD.findall(text.casefold()):
         if sign and len(word) == 1:  # C++, F#
