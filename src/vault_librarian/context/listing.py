@@ -110,6 +110,7 @@ def _terms(words: str) -> frozenset[str]:
 
 
 def _entries(index: Index, filters: Filters) -> list[Entry]:
+    """The entries that pass the filters, less outdated copies of tasks."""
     from ..generated.views import current
 
     found = index.entries_matching(filters)

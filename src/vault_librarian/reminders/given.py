@@ -15,8 +15,10 @@ _CLAUSE_END = regex(r"[.!?:;]\W*?\s|[\n…。！？：；]")
 
 
 class Given:
+    """The hashes of what a conversation has had, and whether any prompt had a subject yet."""
+
     def __init__(self, hashes: set[str], is_prompted: bool) -> None:
-        self.hashes, self.is_prompted = hashes, is_prompted  # whether a prompt had a subject yet
+        self.hashes, self.is_prompted = hashes, is_prompted
 
 
 def note_given(root: Path, conversation_id: str, text: str, *, anew: bool = False) -> None:

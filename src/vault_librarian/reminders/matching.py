@@ -22,7 +22,7 @@ from ..search.arrays import Mask, Rows, Scores, best
 from ..search.catalogue import catalogue_of
 from ..search.meaning import Meaning, current_meaning, model_for
 from ..search.vectors import Vector
-from .stretches import Keywords, Stretches
+from .stretches import Stretches, StretchScores
 
 _CANDIDATES = 20  # stretches, by keywords
 _NOMINEES, _BY_KEYWORDS_ALONE = 4, 2  # notes that the model reads. A new one has no vectors yet
@@ -76,7 +76,7 @@ class Matcher:
         return _surest_first(found)
 
     def _nominate(
-        self, found: Keywords, leading: list[int], meaning: Meaning, vector: Vector
+        self, found: StretchScores, leading: list[int], meaning: Meaning, vector: Vector
     ) -> list[int]:
         """The stretches that are worth a reading. Their passages' scores gain by closeness."""
         promise = {one: float(found.leads[one]) for one in leading}
@@ -91,7 +91,7 @@ class Matcher:
         return self._one_of_each_note([*leading[:_BY_KEYWORDS_ALONE], *ranked])
 
     def _read(
-        self, text: str, found: Keywords, leading: list[int], meaning: Meaning
+        self, text: str, found: StretchScores, leading: list[int], meaning: Meaning
     ) -> Iterator[Match]:
         """The nominees, each with the evidence that the model finds in it."""
         asked = meaning.encoder.read(text, is_query=True)

@@ -58,6 +58,7 @@ def reply(records: list[Record], had: set[str], cost: Cost, budget: int, root: P
 
 
 def _is_news(part: Part, had: set[str]) -> bool:
+    """Whether a part says something by itself that the conversation has not had."""
     return not _is_brief(part) and not _hashes(part) <= had
 
 
@@ -66,6 +67,7 @@ def _is_brief(part: Part) -> bool:
 
 
 def _hashes(part: Part) -> set[str]:
+    """What a part is known by: its clauses, or if it is brief, its place."""
     place = f"{part.excerpt.entry.key} {part.excerpt.start}".encode().hex()
     return hashes_of(place if _is_brief(part) else words_in(part.excerpt))
 
@@ -103,6 +105,7 @@ def _heading(part: Part) -> str:
 
 
 def _block(part: Part, text: str) -> str:
+    """A text as a quote under its speaker, with any tag that a client acts on disarmed."""
     if not part.speaker and (heading := part.excerpt.entry.heading):
         text = f"(Under {shorten(heading, 80)})\n{text}"
     lines = _CLIENTS_TAG.sub("&lt;", text).strip().splitlines()

@@ -21,7 +21,9 @@ _COMMON = 0.3  # what a small figure, or a word such as "fix", counts for
 _RIVALS = slice(2, 10)  # the notes, by rank, that show what chance scores
 
 
-class Keywords(NamedTuple):
+class StretchScores(NamedTuple):
+    """What a text's keywords find."""
+
     leads: Scores  # by stretch, how far its BM25 is ahead of chance
     scores: Scores  # by passage, the terms in it
 
@@ -53,7 +55,7 @@ class Stretches:
         """The stretches that have one of these passages."""
         return np.logical_or.reduceat(among, self._edges[:-1])
 
-    def keywords(self, text: str, most: int | None = None) -> Keywords:
+    def keywords(self, text: str, most: int | None = None) -> StretchScores:
         """The scores for a text's terms, or for the first so many."""
         query, catalogue, total = Query.parse(text), self._catalogue, 0.0
         by_stretch = np.zeros(len(self.note), np.float32)
@@ -74,4 +76,4 @@ class Stretches:
         rivals = np.sort(by_note)[::-1][_RIVALS].sum() / (_RIVALS.stop - _RIVALS.start)
         chance = max(rivals, min(0.08 * total, 1.2))  # a small vault has too few rivals to tell
         # A long text has more words to be ahead by.
-        return Keywords((by_stretch - chance) / (total / 10 + 0.01) ** 0.3, by_row)
+        return StretchScores((by_stretch - chance) / (total / 10 + 0.01) ** 0.3, by_row)

@@ -19,17 +19,18 @@ from ..vault.periods import Periods
 
 Span = tuple[date, date]  # the first day and the last
 
-_MONTHS = [name[:3] for name in MONTHS.split()]
+_MONTHS = MONTHS.split()
+_SHORT = [name[:3] for name in _MONTHS]
 _DAY = r"(\d\d?)(?:st|nd|rd|th)?\b"
 _NAMED_DATE = regex(
     r"\b(?:(in|of|during|last|this|since|early|late|mid)\W)?"
-    rf"(?:{_DAY}\s*(?:of )?)?({'|'.join([*MONTHS.split(), 'sept', *_MONTHS])})\b"
+    rf"(?:{_DAY}\s*(?:of )?)?({'|'.join([*_MONTHS, 'sept', *_SHORT])})\b"
     rf"(?:\s+{_DAY})?(?:,?\s*([12]\d{{3}}))?"
 )
 _COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "few": 3}
 _UNIT_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
 _AMOUNT = rf"(\d{{1,2}}|{'|'.join(_COUNTS)}) (day|week|month|year)s?"
-_MAY_NAME_A_DATE = regex(rf"\d|day|week|month|year|\b(?:{'|'.join(_MONTHS)})")
+_MAY_NAME_A_DATE = regex(rf"\d|day|week|month|year|\b(?:{'|'.join(_SHORT)})")
 _WORD = regex(rf"\d+|十[一二]|[{UNSPACED}]|[^\W\d{UNSPACED}]+")
 _ASCII_WORD = regex(r"\d+|[a-z_]+")  # the same, and far quicker to compile
 _CJK_DATE = regex(r"(?:([12]\d{3}) [年년] )?\b(1[0-2]|0?[1-9]) [月월] (?:(\d\d?) [日일号] )?")
@@ -73,7 +74,7 @@ def _in_english(text: str, language: Language) -> Iterator[str]:
     """Each date that a text has in this language, as `_by_month` and `_relative` read them."""
     words = _stems(text.replace("这个", "本").replace("这周", "本周"), language)
     for year, month, day in () if text.isascii() else _CJK_DATE.findall(words):
-        yield f"in {MONTHS.split()[int(month) - 1]} {day} {year}"
+        yield f"in {_MONTHS[int(month) - 1]} {day} {year}"
     for names, pattern, english in _phrases(language):
         if any(f" {name} " in words for name in names):  # the patterns are slow to compile
             for found in re.finditer(f"(?<= ){pattern}(?= )", words):
@@ -101,7 +102,7 @@ def _phrases(language: Language) -> list[_Phrase]:
     before = f"{small} " if language.code == "ru" else ""  # its Wednesday also means "amid"
     for day in WEEKDAYS:
         phrases.append(_Phrase(names := in_full(day), before + _any_of(names), f"on {day}"))
-    for month in MONTHS.split():  # after a day or a preposition, or before a year
+    for month in _MONTHS:  # after a day or a preposition, or before a year
         name = _any_of(names := in_full(month))
         lead = rf"(?:(\d\d?) (?:{small} )?|{small} |(?={name} [12]\d{{3}}))"
         pattern = rf"{lead}{name}(?: (?:{small} )?([12]\d{{3}}))?"
@@ -160,7 +161,7 @@ def _numeric(text: str, periods: Periods) -> Iterator[Span]:
 def _by_month(text: str, years: Sequence[int]) -> Iterator[Span]:
     """Dates such as "in March", "3rd of May" and "Jan 6, 2027"."""
     for lead, before, name, after, year in _NAMED_DATE.findall(text):
-        day, month = before or after, _MONTHS.index(name[:3]) + 1
+        day, month = before or after, _SHORT.index(name[:3]) + 1
         if lead or day or year:  # and not "may I" or "march on"
             for one in [int(year)] if year else years:
                 with suppress(ValueError):

@@ -90,13 +90,17 @@ def model_for(index: Index) -> Model | None:
 
 @memoized
 def _suited(index: Index) -> Model:
-    """A vault keeps the multilingual model at a lower share than gets it, so as not to swing."""
+    """The model for the notes' languages.
+
+    It takes less to keep the multilingual one than to get it, so that a vault does not swing.
+    """
     share = sum(share for language, share in languages_of(index) if language.code != "en")
     is_in_use = MULTILINGUAL.vectors_path(index.vault.root).exists()
     return MULTILINGUAL if share >= (_KEEPS if is_in_use else _NEEDS) else ENGLISH
 
 
 def current_meaning(index: Index, model: Model) -> Meaning:
+    """A model's vectors of the passages, with any that another process has just added."""
     return _meaning(index, model).catch_up()
 
 

@@ -57,6 +57,7 @@ class Retrieval:
 
     @property
     def notice(self) -> str | None:
+        """A line for the reply, if meaning played less of a part or the matches are weak."""
         advice = None
         if self.evidence < STRONG and self._query.also:
             advice = "The matches are weak: the notes may not say." if self.evidence else None
@@ -145,6 +146,7 @@ def allowed_by(index: Index, filters: Filters) -> Mask | None:
 
 @memoized
 def _in_project(index: Index, project: str) -> Mask:
+    """The passages of a project, or of none."""
     folders = {file.id: index.vault.project_of(file.path) or "" for file in index.files("project")}
     foreign = [id for id, name in folders.items() if not in_scope(project_key(name), project)]
     return ~catalogue_of(index).of_entries(index.passages.entries_outside(project, foreign))
@@ -166,6 +168,7 @@ def _may_hold(catalogue: Catalogue, phrases: list[str], reach: int) -> Mask:
 
 
 def _pattern(phrase: str) -> re.Pattern[str]:
+    """A pattern for a phrase that does not start or end within a word."""
     letter = rf"[^\W_{UNSPACED}]"
     before = f"(?<!{letter})" if re.match(letter, phrase) else ""
     after = f"(?!{letter})" if re.match(letter, phrase[-1:]) else ""

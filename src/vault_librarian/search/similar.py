@@ -16,6 +16,7 @@ _SHARED = 0.2  # of the note's telling words, by weight
 
 
 def similar_notes(index: Index, path: str) -> list[str]:
+    """The paths of up to twenty other notes, the most alike first. Templates are left out."""
     catalogue = catalogue_of(index)
     own = catalogue.rows_of(path)
     if not len(own):

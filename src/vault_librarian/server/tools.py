@@ -81,6 +81,7 @@ def _offered(is_read_only: bool) -> tuple[str, ...]:
 
 
 def _call(access: Access, name: str, arguments: dict[str, Any]) -> str:
+    """A tool's reply, within the client's cap."""
     if name not in _offered(access.is_read_only):
         raise InputError(f"Memory is read-only here. The tools are: {', '.join(_READING)}.")
     cap = result_cap(access.client, has_budget=name == "load_context")
