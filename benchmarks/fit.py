@@ -167,7 +167,8 @@ def main():
         for root, questions in asked.items():
             # Vaults made from one data set share their subjects.
             others = [other for other in asked if other.name[:4] != root.name[:4]]
-            texts = [one.text for other in others for one in draw.sample(asked[other], 5)]
+            samples = (draw.sample(asked[other], min(len(asked[other]), 5)) for other in others)
+            texts = [one.text for sample in samples for one in sample]
             foreign = [recall_sets.Question(FOREIGN, one, []) for one in (*texts, *SMALL_TALK)]
             # XQuAD's articles have nothing to do with each other, and give every language a share.
             apart = [one for one in questions if re.fullmatch(r"XQuAD \w+", one.group)]

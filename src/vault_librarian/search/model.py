@@ -154,7 +154,7 @@ def start_loading(root: Path) -> None:
             load_encoder(model, model.folder, tokenizer)
 
     if model := Model.in_use(root):
-        threading.Thread(target=load, args=[model], daemon=True).start()
+        threading.Thread(target=load, args=[model], daemon=False).start()
 
 
 @cache
