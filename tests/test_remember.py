@@ -194,3 +194,10 @@ def test_a_batch_is_one_write_with_each_entry_in_its_own_day(vault):
     assert "SQLite" not in vault.context(days=0)
     vault.librarian.undo()
     assert vault.snapshot() == before
+
+
+def test_part_of_a_word_in_another_alphabet_names_a_note_to_supersede(vault):
+    vault.librarian.remember("Сервер стоит в ПОДВАЛЕ")
+    vault.librarian.remember("Λόγος και πράξη")
+    assert "Superseded: Сервер" in vault.librarian.remember("Чердак", supersedes="подвал").message
+    assert "Superseded: Λόγος" in vault.librarian.remember("Έργο", supersedes="ΛΌΓΟΣ").message

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
+from unicodedata import is_normalized
 
 from ..markdown.links import LinkKind
 from ..model.entry import ANY_TIME, Entry, Task, project_key
@@ -215,14 +216,14 @@ class Index:
 
         That takes a scan of every note, unless the words `are_whole` and so have search terms.
         """
-        clue = max(re.findall(r"[a-z]+|[^\W\x00-\u2e7f]+", words.lower()), key=len, default="")
+        operator, pattern = _longest_word(words)
         terms = _longest_terms(words) if are_whole else []
         holders = f"SELECT rowid >> {PLACE_BITS} FROM search WHERE search MATCH json_quote(?)"
         among = f"e.file IN ({' INTERSECT '.join([holders] * len(terms))})" if terms else "1"
         where = f"""{among} AND NOT e.is_prose
             AND +f.role IN ('daily', 'weekly', 'project', 'note', 'conversation', 'index')
-            AND (e.text LIKE ? OR e.heading LIKE ? OR instr(?, f.path || ':') = 1)"""
-        return self._entries(where, *terms, *[f"%{clue[:100]}%"] * 2, words.strip())
+            AND (e.text {operator} ? OR e.heading {operator} ? OR instr(?, f.path || ':') = 1)"""
+        return self._entries(where, *terms, pattern, pattern, words.strip())
 
     def pinned(self) -> list[Entry]:
         return self._entries("e.is_pinned")
@@ -334,6 +335,16 @@ class Index:
             e.is_pinned, e.is_undated FROM entries e JOIN files f ON f.id = e.file WHERE {where}"""
         entries = map(Entry._make, self._db.execute(sql, parameters))
         return sorted(entries, key=lambda entry: (entry.date, entry.path, entry.line))
+
+
+def _longest_word(words: str) -> tuple[str, str]:
+    """An SQL operator and its pattern, which find the longest of some words in any letter case."""
+    if plain := re.findall(r"[a-z]+|[^\W\x00-\u2e7f]+", words.lower()):
+        return "LIKE", f"%{max(plain, key=len)[:100]}%"
+    # LIKE knows the cases of ASCII alone. A letter with an accent may be stored in two parts.
+    bare = "".join(one if is_normalized("NFD", one) else " " for one in words[:1000].lower())
+    word = max(re.findall(r"\w+", bare), key=len, default="")[:100]
+    return "GLOB", f"*{''.join(f'[{one}{one.upper()}]' for one in word)}*"
 
 
 def _longest_terms(words: str) -> list[str]:
