@@ -12,6 +12,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from vault_librarian import Librarian
+from vault_librarian.clients.setup import connect
 from vault_librarian.search.model import missing_package
 from vault_librarian.server import tokens
 
@@ -107,6 +108,11 @@ def run(*arguments, fails=False, **options):
     assert bool(done.returncode) == fails, done.stdout + done.stderr
     assert "Traceback" not in done.stderr
     return done.stderr if fails else done.stdout
+
+
+def set_up(name, vault, **choices):
+    """Connect a client to a vault, as `setup` does."""
+    return connect(name, str(vault.root), **{"read_only": False, "dry_run": False} | choices)
 
 
 def need_git():

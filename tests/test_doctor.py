@@ -6,16 +6,11 @@ import shlex
 import shutil
 
 import pytest
-from conftest import need_models, run
+from conftest import need_models, run, set_up
 
-from vault_librarian.clients.setup import connect
 from vault_librarian.index.refresh import quietly
 from vault_librarian.install.doctor import examine
 from vault_librarian.vault.runs import record_run
-
-
-def set_up(name, vault, read_only=False):
-    return connect(name, str(vault.root), read_only=read_only, dry_run=False)
 
 
 def faults(vault):

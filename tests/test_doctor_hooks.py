@@ -4,14 +4,10 @@ import os
 import sys
 
 import pytest
+from conftest import set_up
 from test_doctor import faults
 
 from vault_librarian import user
-from vault_librarian.clients.setup import connect
-
-
-def set_up(name, vault):
-    connect(name, str(vault.root), read_only=False, dry_run=False, capture=True)
 
 
 def state():
@@ -23,7 +19,7 @@ def test_running_the_hooks_leaves_no_trace(vault):
     vault.librarian.remember("We decided that the release schedule is monthly.", kind="decision")
     assert faults(vault) == ""
     for name in ("claude-code", "copilot", "opencode"):
-        set_up(name, vault)
+        set_up(name, vault, capture=True)
     before = state(), vault.snapshot()
     assert faults(vault) == ""
     assert (state(), vault.snapshot()) == before
@@ -48,7 +44,7 @@ def test_running_the_hooks_leaves_no_trace(vault):
 def test_a_hook_that_is_installed_and_does_not_work(
     module, code, expected, vault, tmp_path, monkeypatch
 ):
-    set_up("gemini", vault)
+    set_up("gemini", vault, capture=True)
     (tmp_path / f"{module}.py").write_text(code)
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(tmp_path), *sys.path]))
     assert expected in faults(vault)

@@ -8,6 +8,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from conftest import set_up
 from test_capture import RULE
 from test_workspace import project_of, remember_by_hand, roots
 
@@ -15,14 +16,10 @@ from vault_librarian.clients.hooks.capture import catch_up, waiting
 from vault_librarian.clients.hooks.copilot import final_reply
 from vault_librarian.clients.known import CLIENTS
 from vault_librarian.clients.registration import NAME, installed_commands
-from vault_librarian.clients.setup import connect, disconnect
+from vault_librarian.clients.setup import disconnect
 
 ENDED = "2027-01-06T10:00:05.000Z"
 START = {"hook_event_name": "SessionStart", "session_id": "one", "timestamp": ENDED}
-
-
-def set_up(name, vault, **choices):
-    return connect(name, str(vault.root), **{"read_only": False, "dry_run": False} | choices)
 
 
 def replies(hook, event):

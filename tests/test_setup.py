@@ -7,7 +7,7 @@ import sys
 import tomllib
 
 import pytest
-from conftest import run
+from conftest import run, set_up
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -35,10 +35,6 @@ ODD_TOML = [
     "[b]\r\nc = 1\r\n# last words",
     "[mcp_servers]\n# none yet\n",
 ]
-
-
-def set_up(name, vault, **options):
-    return connect(name, str(vault.root), **{"read_only": False, "dry_run": False} | options)
 
 
 def put(path, text):
