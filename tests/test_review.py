@@ -310,3 +310,9 @@ def test_review_loads_no_model(vault, monkeypatch):
     command = [sys.executable, "-X", "importtime", "-m", "vault_librarian", "review"]
     imported = run([*command, "--vault", vault.root], capture_output=True, text=True, check=True)
     assert not any(name in imported.stderr for name in ("onnxruntime", "tokenizers", "pandas"))
+
+
+def test_a_decision_repeated_in_another_case_is_no_rival(vault):
+    vault.write("daily/2026-12-29.md", "## Key Decisions\n- Applied latest black\n")
+    vault.write("daily/2026-12-30.md", "## Key Decisions\n- Applied latest Black\n")
+    assert "Rival" not in str(vault.librarian.review())

@@ -8,7 +8,7 @@ from ..advice.comparer import comparer_for
 from ..advice.likeness import Peers
 from ..advice.statements import gist, key_terms, statement
 from ..generated.views import read_note
-from ..markdown.text import Splice, normalise, plural
+from ..markdown.text import Splice, fold, normalise, plural
 from ..memory.annotating import annotate
 from ..memory.decisions import standing
 from ..model.calls import call
@@ -58,7 +58,7 @@ def _rivals(survey: Survey) -> Iterator[tuple[Entry, Entry]]:
             earlier = statement(old.text)
             undoes = bool(_UNDOES.search(said.text) and not _UNDOES.search(earlier.text))
             adds_detail = earlier.terms < said.terms or said.terms < earlier.terms
-            if (undoes or not adds_detail) and gist(old.text) != gist(new.text):
+            if (undoes or not adds_detail) and fold(gist(old.text)) != fold(gist(new.text)):
                 score, needed = peers.likeness(old, said), _SURE_IF_UNDONE if undoes else _SURE
                 nominated += [(score, needed, old, new)] * (score > needed)
         peers.add(new)
