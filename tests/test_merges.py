@@ -284,3 +284,32 @@ def test_a_marker_that_a_merge_left_in_another_region_makes_no_memory(vault):
     vault.write(week, f"{prose}\n\n{summary}\n\n{stray}\n")
     vault.write("daily/2026-12-29.md", "#private\n")
     assert "Quaggas" not in vault.librarian.load_all()
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("change", ["reverses the next", "adds one"])
+def test_a_reworded_reason_stays_with_its_decision(clones, order, change):
+    one, other = clones
+    one.remember("Alert by email", "decision", why="it is free")
+    if change == "reverses the next":
+        one.remember("Queue in Redis", "decision", why="it is installed")
+    meet(one, other)
+    file = other.root / TODAY
+    file.write_text(file.read_text("utf-8").replace("is free", "is free for all"), "utf-8")
+    old = "in Redis" if change == "reverses the next" else None
+    one.remember("Queue in SQLite", "decision", why="it lasts", supersedes=old)
+    meet(*clones[::order])
+    for _ in ("as merged", "as tidied"):
+        (holder,) = [entry.text for entry in one.entries() if "free for all" in entry.text]
+        assert holder.startswith("- Alert by email")
+        one.rotate()
+
+
+def test_an_entry_that_was_copied_and_reworded_by_hand_keeps_its_reason(clones):
+    clones[0].remember("Alert by email", "decision", why="it is free")
+    file = clones[0].root / TODAY
+    entry = re.search("- Alert.*\n.*\n", text := file.read_text("utf-8"))[0]
+    copy = entry.replace("Alert by email", "Log to disk").replace("free", "simple")
+    file.write_text(text.replace(entry, entry + copy), "utf-8")
+    clones[0].rotate()
+    assert copy in file.read_text("utf-8")

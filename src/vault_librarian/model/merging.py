@@ -5,7 +5,7 @@ both sides have at either end are written once, and changes up to three lines ap
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, count
@@ -33,6 +33,7 @@ _STAMP = regex(
     rf"  ?(?:{FINISHED_ON.pattern}|#pinned\b|📅 [\d-]{{10}}|\[due:: [\d-]{{10}}\]"
     r"|(?:<!-- \w{6} --> )?\^d-[0-9a-f]{6}$)"
 )
+_LAST_CHILD = regex(r"(?m)^[ \t]+\S.* (<!-- [a-z2-7]{6} -->)$")
 _REPEATABLE = regex(rf"(?m)^(?:#|{BULLET}|{MARKER}begin) .*")
 
 
@@ -76,6 +77,7 @@ def without_leftovers(saved: str) -> str:
 
     No entry moves, since the next merge could not follow that.
     """
+    saved = _with_children_returned(saved)
     text = normalise(saved)
     lines = list(map(as_first_written, _REPEATABLE.findall(text)))
     if len(set(lines)) < len(lines) and not find_conflicts(text):  # most notes need no parsing
@@ -111,6 +113,32 @@ def without_old_versions(saved: str) -> str:
             is_same = len({note.text[one.start : one.end].rstrip() for one in blocks}) == 1
             is_ours = any(one.heading.start < blocks[0].start < one.own_end for one in ours)
             splices += _as_one(note, blocks) if is_merged or (is_same and is_ours) else ()
+    return splice(saved, splices)
+
+
+def _with_children_returned(saved: str) -> str:
+    """A note in which each reworded child stands under its own entry, below its old version.
+
+    A merge writes it after what the other side changed or added next, so under another entry. Its
+    comment tells whose it is. An entry that was copied by hand has no comment of its own or twin.
+    """
+    found = list(_LAST_CHILD.finditer(text := normalise(saved)))
+    if len({one[1] for one in found}) == len(found) or find_conflicts(text):
+        return saved
+    note, splices = Note(saved), list[Splice]()
+    items = [one for one in note.outline.blocks if one.shape == "item"]
+    heads = [as_first_written(_first_line(note, one)) for one in items]
+    counts, owners = Counter(heads), dict[str, tuple[str, int]]()
+    for head, block in zip(heads, items, strict=True):
+        children = list(_LAST_CHILD.finditer(text, block.start, line_end(text, block.end)))
+        for child in children:
+            owner, end = owners.setdefault(child[1], (head, child.end()))
+            is_same = head.partition(" <!--")[0] == owner.partition(" <!--")[0]
+            if not is_same and (len(children) > 1 or counts[head] > 1):
+                splices += [
+                    Splice(end, end, f"\n{child[0]}"),
+                    Splice(child.start() - 1, child.end(), ""),
+                ]
     return splice(saved, splices)
 
 
