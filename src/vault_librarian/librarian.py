@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import datetime
 import os
 from collections.abc import Callable
@@ -77,8 +76,8 @@ class Librarian:
 
     def for_client(self, cap: Cap | None, cwd: Folder | None) -> Self:
         """The same vault for a caller with a size limit, and a working directory or none."""
-        other = copy.copy(self)
-        other._cap, other._cwd = cap, cwd
+        other = object.__new__(type(self))  # which takes a tenth of the time of `copy.copy`
+        vars(other).update(vars(self), _cap=cap, _cwd=cwd)
         return other
 
     def close(self) -> None:
@@ -162,22 +161,20 @@ class Librarian:
             budget: Tokens of whole passages to return. Use it for a question.
             also: Always give two rewordings, in the notes' words and language.
         """
-        from .context import results
         from .context.listing import Sort, bound
+        from .context.results import Paging, search
 
-        page = results.Page(
-            as_choice("sort", sort, get_args(Sort)),
-            *(offset, limit, budget, include_content, self._cap),
-        )
+        order = as_choice("sort", sort, get_args(Sort)) if sort else None
+        page = Paging(order, offset, limit, budget, include_content, self._cap)
 
         def job(index: Index) -> Results:
             span = bound(index.vault.periods, since, 0), bound(index.vault.periods, until, 1)
-            wanted = as_choice("status", status, get_args(Wanted))
+            wanted = as_choice("status", status, get_args(Wanted)) if status else None
             name = self._name(project, index)
             filters = Filters(
                 name, as_kind(kind) if kind else None, tag, folder, where, *span, wanted
             )
-            return results.search(index, query, also or [], filters, page)
+            return search(index, query, also or [], filters, page)
 
         return self.session.read(job)
 
@@ -540,5 +537,5 @@ class Librarian:
         return write(self.session, action, lambda draft, index: plan(draft, index()))
 
     def _name(self, project: str | None, index: Index | None = None) -> str | None:
-        found = scope(index.vault if index else self.session.vault(), project, self._cwd)
+        found = scope(index.vault if index else self.session.vault(), project, self._cwd, (), index)
         return found.name if found else None

@@ -1,4 +1,7 @@
-"""What `search` lists where nothing has to be ranked: by filters alone, or a period's work."""
+"""What `search` lists where nothing has to be ranked: by filters alone, or a period's work.
+
+Every search loads this, so what only a listing needs is imported late.
+"""
 
 import re
 from collections.abc import Iterable
@@ -11,7 +14,6 @@ from typing import Literal
 from ..errors import InputError
 from ..index.filters import Filters
 from ..index.queries import Index
-from ..memory.tasks import for_project, ledger
 from ..model.entry import ABOUT, ANY_TIME, Entry, Task, in_scope
 from ..model.kinds import Kind
 from ..model.words import terms_of
@@ -65,6 +67,7 @@ def work_in_period(index: Index, query: Query, filters: Filters) -> list[Entry] 
     if not (span := span_of(index.vault.periods, query.text) or by_filters):
         return None
     from ..memory.boilerplate import is_boilerplate
+    from ..memory.tasks import ledger
 
     since, until = max(span[0], filters.since or ""), min(span[1], filters.until or ANY_TIME)
     filters = replace(filters, kind=filters.kind or kind, since=since, until=until)
@@ -112,6 +115,7 @@ def _terms(words: str) -> frozenset[str]:
 def _entries(index: Index, filters: Filters) -> list[Entry]:
     """The entries that pass the filters, less outdated copies of tasks."""
     from ..generated.views import current
+    from ..memory.tasks import ledger
 
     found = index.entries_matching(filters)
     found = [one for one in found if not (one.is_prose and filters.project)]
@@ -120,6 +124,8 @@ def _entries(index: Index, filters: Filters) -> list[Entry]:
 
 def _tasks(index: Index, filters: Filters, sort: Sort | None, today: date) -> list[Entry]:
     """The tasks with a status, each once, as `tasks` has them. Checklists are not among them."""
+    from ..memory.tasks import for_project, ledger
+
     book = ledger(index, filters.until or ANY_TIME)
     tasks = book.open() if filters.status == "open" else book.current
     tasks = [task for task in tasks if task.status == filters.status]
@@ -144,6 +150,8 @@ def _as_entry(task: Task) -> Entry:
 
 def _notes(index: Index, filters: Filters, sort: Sort | None) -> Iterable[Entry]:
     """Each note as its first entry in scope, by default newest first."""
+    from ..memory.tasks import ledger
+
     for path, day in index.notes_matching(filters, sort or "newest"):
         entries = ledger(index).up_to_date(index.entries_in(path), filters.project)
         yield next(entries, Entry(path, ABOUT, ""))._replace(date=day, heading="")

@@ -10,7 +10,6 @@ from ..index.filters import Filters
 from ..index.queries import Index
 from ..markdown.escaping import set_apart
 from ..markdown.text import plural, shorten
-from ..memory.tasks import ledger, unloaded_notice
 from ..model.calls import argument, tool
 from ..model.caps import Cap
 from ..model.entry import ABOUT, TRAIL, Entry, Excerpt, in_scope
@@ -29,7 +28,7 @@ _SORTED = 200  # the best matches, which a sort by date puts in order
 _WITHOUT_A_CLIENT = Cap(2_000_000)
 
 
-class Page(NamedTuple):
+class Paging(NamedTuple):
     """Which of the results to return, and in what form."""
 
     sort: Sort | None
@@ -81,7 +80,7 @@ class Results:
         return "\n".join(filter(None, [opening, self.notice, *body, more]))
 
 
-def search(index: Index, text: str, also: list[str], filters: Filters, page: Page) -> Results:
+def search(index: Index, text: str, also: list[str], filters: Filters, page: Paging) -> Results:
     """A page of what answers a query, or with no query, of what passes the filters."""
     if page.limit is not None and not 1 <= page.limit <= MAX_LIMIT:
         raise InputError(f"limit must be from 1 to {MAX_LIMIT:,}.")
@@ -102,7 +101,7 @@ def search(index: Index, text: str, also: list[str], filters: Filters, page: Pag
         page = page if page.limit else page._replace(budget=page.budget or _PERIOD_BUDGET)
     else:
         found, notice = _ranked(index, query, filters, page)
-    notice = " ".join(filter(None, [notice, unloaded_notice(index)])) or None
+    notice = " ".join(filter(None, [notice, index.unloaded_notice()])) or None
     frame = Results(filters.project, [], True, notice, MAX_LIMIT)  # as long as it can come out
     found = islice(_once_a_note(found) if page.whole_notes else found, page.offset, None)
     if page.budget and not page.whole_notes:
@@ -114,7 +113,7 @@ def search(index: Index, text: str, also: list[str], filters: Filters, page: Pag
 
 
 def _one_by_one(
-    index: Index, found: Iterable[Excerpt], query: Query, page: Page, frame: Results
+    index: Index, found: Iterable[Excerpt], query: Query, page: Paging, frame: Results
 ) -> tuple[list[Hit], bool]:
     """The previews or whole notes that fit, and whether there are more."""
     cap, hits = page.cap or _WITHOUT_A_CLIENT, list[Hit]()
@@ -141,7 +140,7 @@ def _one_by_one(
 
 
 def _ranked(
-    index: Index, query: Query, filters: Filters, page: Page
+    index: Index, query: Query, filters: Filters, page: Paging
 ) -> tuple[Iterable[Excerpt], str | None]:
     """The passages that answer a query, in the order asked for, and any notice about them."""
     from ..search.retrieval import retrieve  # a listing needs no NumPy
@@ -173,7 +172,7 @@ def _says_something(index: Index, query: Query, entry: Entry, has_room: bool) ->
 
 
 def _packed(
-    found: Iterable[Excerpt], page: Page, budget: int, frame: Results
+    found: Iterable[Excerpt], page: Paging, budget: int, frame: Results
 ) -> tuple[list[Hit], bool, str]:
     """The whole passages that fit, whether there are more, and their text.
 
@@ -231,6 +230,7 @@ def _once_a_note(passages: Iterable[Excerpt]) -> Iterator[Excerpt]:
 def _in_scope(index: Index, path: str, project: str | None) -> str:
     """A note's text. If any of it may be another project's, only its entries that are not."""
     from ..generated.views import whole_note
+    from ..memory.tasks import ledger
 
     file, entries = index.file(path), index.entries_in(path)
     owners = {entry.projects for entry in entries}

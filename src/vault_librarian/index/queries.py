@@ -120,6 +120,12 @@ class Index:
         files = [one for one in problems if one.state == "unreadable" or one.conflict_line]
         return sorted(files, key=lambda file: file.day or "", reverse=True)
 
+    def unloaded_notice(self) -> str | None:
+        """A line for a reply that may lack something, since a note could not be loaded."""
+        files = self.unloaded()
+        more = f" review lists {len(files) - 1} more." if files[1:] else ""
+        return f"Not included: {files[0].problem}{more}" if files else None
+
     def notes_matching(self, filters: Filters, sort: str = "newest") -> Iterator[tuple[str, str]]:
         """The path and date of each note. A project's notes have an entry of its own.
 

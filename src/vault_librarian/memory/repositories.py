@@ -140,16 +140,20 @@ def _hashed(name: str) -> str:
 
 
 def _gits_around(folder: Path) -> Iterator[Path]:
-    folder = folder.resolve()
-    return filter(None, map(_git_folder, (folder, *folder.parents)))
+    """The git folders of a folder and those above it. Every call asks, and `pathlib` is slow."""
+    place, inner = os.path.realpath(folder), None
+    while place != inner:
+        if git := _git_folder(place):
+            yield git
+        place, inner = os.path.dirname(place), place
 
 
-def _git_folder(place: Path) -> Path | None:
+def _git_folder(place: Path | str) -> Path | None:
     """The folder that all of a repository's worktrees share."""
     if not os.path.lexists(f"{place}/.git"):
         return None
-    if os.path.isfile(git := place / ".git"):
-        git = place / _read(git).removeprefix("gitdir:").strip()
+    if os.path.isfile(git := Path(place, ".git")):
+        git = Path(place, _read(git).removeprefix("gitdir:").strip())
         git /= _read(git / "commondir").strip()
     return git.resolve() if os.path.isdir(git) else None
 

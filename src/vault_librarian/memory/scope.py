@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, count
@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import NotFoundError
+from ..index.database import memoized
 from ..markdown.note import TAG_NAME
 from ..model.calls import call
 from ..model.entry import project_key
@@ -33,15 +34,21 @@ from .projects import (
 from .repositories import Folder
 
 if TYPE_CHECKING:
+    from ..index.queries import Index
     from ..vault.draft import Draft
 
 
 def scope(
-    vault: Vault, name: str | None, cwd: Folder | None, drafted: Sequence[Project] = ()
+    vault: Vault,
+    name: str | None,
+    cwd: Folder | None,
+    drafted: Sequence[Project] = (),
+    index: Index | None = None,
 ) -> Project | None:
     """The project with a name, or else the working directory's, which may be yet to be created.
 
-    Those that a write has `drafted` already count as if they were on disk.
+    Those that a write has `drafted` already count as if they were on disk. With a fresh
+    `index`, the projects' files are read again only once notes have changed.
     """
     if name and name.strip().lower() == ALL:
         return None
@@ -54,13 +61,13 @@ def scope(
             raise
     if cwd is None:
         return None
-    projects = [*list_projects(vault), *drafted]
+    projects = [*(_projects_in(index) if index else list_projects(vault)), *drafted]
     known = [(project, repo) for project in projects for repo in project.repos]
     with suppress(FileNotFoundError):  # a worktree can be removed while a server runs in it
         for identity in repositories.identities(cwd) if known else ():
             if found := {one for one, repo in known if repositories.matches(identity, repo)}:
                 return found.pop() if len(found) == 1 else None
-        if repo := repositories.own_repository(cwd, apart_from=(vault.root, Path.home())):
+        if repo := repositories.own_repository(cwd, apart_from=_no_projects(vault)):
             return _new_project(vault, repo, {one.key for one in drafted})
     return None
 
@@ -86,6 +93,17 @@ def ensure_project(draft: Draft, project: Project | None) -> list[str]:
         return []
     create(draft, project.folder, {"repo": project.repos[0]})
     return [f"Created project {project.name} for this repository, in {project.folder}/."]
+
+
+@memoized
+def _projects_in(index: Index) -> list[Project]:
+    return list_projects(index.vault)
+
+
+def _no_projects(vault: Vault) -> Iterator[Path]:
+    """The folders whose repository is no project, such as one of dotfiles."""
+    yield vault.root
+    yield Path.home()
 
 
 def _new_project(vault: Vault, repo: str, drafted: set[str]) -> Project | None:

@@ -106,7 +106,7 @@ def list_tasks(index: Index, project: str | None, closed: bool, checklists: bool
     book = ledger(index, ANY_TIME, checklists)
     tasks = [task for task in book.current if in_scope(task.projects, project)]
     listed = [for_project(task, project) for task in (tasks if closed else book.open(project))]
-    notices = [unloaded_notice(index), None if checklists else _filter_notice(index)]
+    notices = [index.unloaded_notice(), None if checklists else _filter_notice(index)]
     return Tasks(project, listed, "\n".join(filter(None, notices)) or None)
 
 
@@ -122,13 +122,6 @@ def _filter_notice(index: Index) -> str | None:
         if count
         else None
     )
-
-
-def unloaded_notice(index: Index) -> str | None:
-    """A line for a reply that may lack something, since a note could not be loaded."""
-    files = index.unloaded()
-    more = f" review lists {len(files) - 1} more." if files[1:] else ""
-    return f"Not included: {files[0].problem}{more}" if files else None
 
 
 @memoized

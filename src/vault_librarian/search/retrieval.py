@@ -12,7 +12,6 @@ from ..index.filters import Filters
 from ..index.languages import languages_line
 from ..index.passages import Flag
 from ..index.queries import Index
-from ..memory.tasks import ledger
 from ..model.calls import argument
 from ..model.entry import ABOUT, ANY_TIME, Entry, Excerpt, in_scope, project_key
 from ..model.words import UNSPACED, terms_of
@@ -209,6 +208,8 @@ def _as_they_stand(
             for shown in current(index, [entry]):
                 yield passage if shown == entry else Excerpt.whole(shown)
         elif entry.line != ABOUT and (" " in entry.projects or _may_hold_task(index, entry)):
+            from ..memory.tasks import ledger
+
             for shown in ledger(index).up_to_date([entry], project):
                 if (passage := passage._replace(entry=shown)).text.strip():
                     yield passage
