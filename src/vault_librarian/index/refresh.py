@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from functools import lru_cache
-from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from ..errors import LibrarianError
@@ -14,21 +13,21 @@ from ..markdown.note import parse
 from ..markdown.resolver import name_of
 from ..model.marks import original_of
 from ..vault.settings import AGENTS, Settings
-from .database import IN_LIST, Row
+from .database import IN_LIST
 from .passages import PLACE_BITS
 from .queries import File, Index, State
 from .stamps import NEVER_READ, UNSURE, is_read, known_stamps, stamps_of
 
 if TYPE_CHECKING:
     from ..vault.draft import Draft
+    from .building.digest import Digest
     from .building.reading import Surroundings
-    from .building.rows import Digest
 
 Progress = Callable[[list[Any], str], Iterable[Any]]
 """Wraps a list of jobs, with a label, to show how far they have come."""
 
 _NOTE_TABLES = ("entries", "tasks", "links", "tags", "marks", "talks", "wordings", "kind_headings")
-_BATCH = 100
+_BATCH = 50
 _SMALL_BACKLOG = 300  # notes that are read at once, even by a caller in a hurry
 _LARGE_BACKLOG = 600  # notes that are worth starting other processes for
 
@@ -170,16 +169,14 @@ class _Update:
         around = Surroundings(self.vault, self._project_names(), versions, linked)
         for file in files:
             self._clear(file)
-        turned = []
         shown = self.progress(files, "Reading notes")
-        digests = zip(shown, self._digests(around, files), strict=True)
+        stored = (file for one in self._digests(around, files) for file in self._store(one))
         with self._in_bulk() if len(files) >= _LARGE_BACKLOG else nullcontext():
-            while batch := list(islice(digests, _BATCH)):
-                self._store([new for _, new in batch])
-                for old, new in batch:
-                    if (old.state == "private") != (new.file.state == "private"):
-                        turned.append(old.path)
-        return turned
+            return [
+                old.path
+                for old, new in zip(shown, stored, strict=True)
+                if (old.state == "private") != (new.state == "private")
+            ]
 
     @contextmanager
     def _in_bulk(self) -> Iterator[None]:
@@ -190,23 +187,22 @@ class _Update:
         self.db.execute(sql, (4,))
 
     def _digests(self, around: "Surroundings", files: list[File]) -> Iterator["Digest"]:
-        from .building.rows import digest
+        from .building.digest import digest
 
+        batches = [files[start : start + _BATCH] for start in range(0, len(files), _BATCH)]
         if len(files) >= _LARGE_BACKLOG and not self.drafted and (os.cpu_count() or 1) > 1:
             from .building.workers import parallel_map
 
-            return parallel_map(digest, around, files)
-        return (digest(around, file, self.drafted.get(file.path)) for file in files)
+            return parallel_map(digest, around, batches)
+        return (digest(around, batch, self.drafted) for batch in batches)
 
-    def _store(self, digests: list["Digest"]) -> None:
-        db, tables = self.db, defaultdict[str, list[Row]](list)
-        for digest in digests:
-            for table, rows in (digest.rows or {}).items():
-                tables[table] += rows
+    def _store(self, digest: "Digest") -> list[File]:
+        """Write a digest's rows, and return its files."""
+        db, records, tables = self.db, digest.records.values(), digest.tables
         db.executemany(
             f"""UPDATE files SET {" = ?, ".join(File._fields[2:])} = ?,
             stamp = ?, is_unwatched = ?, properties = ? WHERE id = ?""",
-            [(*file[2:], *facts, file.id) for file, *facts, _ in digests],
+            [(*file[2:], *facts, file.id) for file, *facts in records],
         )
         # Not REPLACE: its savepoint would make FTS5 write a segment each time.
         ids = [row[1:2] for row in tables["passages"]]
@@ -216,6 +212,7 @@ class _Update:
                 db.executemany(f"INSERT INTO {table} VALUES (?{', ?' * (len(rows[0]) - 1)})", rows)
         terms = [one for file, *_, lines in tables["wordings"] for one in _terms(file, lines)]
         db.executemany("INSERT INTO search (rowid, terms) VALUES (?, ?)", terms)
+        return [record.file for record in records]
 
     def _clear(self, file: File) -> None:
         if file.state == "pending":

@@ -1,11 +1,15 @@
 """Cuts a note's entries into passages, and gives each its record and its terms."""
 
+import re
 from collections.abc import Iterator
 from datetime import date
 from functools import lru_cache
 from hashlib import blake2b
 
+from ...markdown.properties import as_strings
+from ...markdown.resolver import stem
 from ...model.entry import ABOUT, PASSAGE_BYTES, Entry, Excerpt
+from ...model.headings import kind_of_heading
 from ...model.languages import ENGLISH, LANGUAGES, UNKNOWN, Language, language_of, main_language
 from ...model.parsing.turns import turns_in
 from ...model.superseded import SUPERSEDED
@@ -13,17 +17,21 @@ from ...model.words import label_term, terms_of
 from ...patterns import regex
 from ..database import Row
 from ..passages import RECORD, Flag, embedded_text
+from .reading import Reading
 
 _FRAGMENT_BYTES = 50
+_MAX_ABOUT = 2_000  # characters
+_MAX_NAMES = 500
+_BOOKKEEPING = regex(r"(?:date[ _-]?)?(?:created|modified|updated|edited|date)|cssclass.*|private")
 _LABEL = regex(r"[-*+>\s]*+(?:\[.\] )?[*_]*+([^:：\n]{1,30}+)(?::[*_]*\s|：)")
 _SPEAKERS = {None: 0, "person": Flag.PERSON, "assistant": Flag.ASSISTANT}
 _PLACES = {language.code: place for place, language in enumerate(LANGUAGES)}
 
 
-def passage_rows(
-    file: int, name: str, entries: list[Entry], is_template: bool
-) -> dict[str, list[Row]]:
+def passage_rows(read: Reading) -> tuple[Row, Row]:
     """A note's rows for the tables `passages` and `wordings`."""
+    file, name, entries = read.file.id, _names(read), [*read.entries, *_about(read)]
+    is_template = read.file.role == "template"
     passages, sizes = [], dict[Language, int]()
     for entry, start, end, said in _passages(entries):
         text = entry.text[start:end]
@@ -50,11 +58,50 @@ def passage_rows(
         terms.append(f"{context} {terms_of(text, language)} {label}")
     about = entries[-1].text if entries[-1].line == ABOUT else None
     counted_as = 0 if is_template else main_place
-    return {
-        "passages": [(None, file, sum(sizes.values()), counted_as, b"".join(records))],
-        # Of the kinds of blob, `sqlite3` binds this one quickest.
-        "wordings": [(file, name, about, bytearray("\n".join(terms), "utf-8"))],
-    }
+    return (
+        (None, file, sum(sizes.values()), counted_as, b"".join(records)),
+        (file, name, about, bytearray("\n".join(terms), "utf-8")),  # which binds sooner than bytes
+    )
+
+
+def _about(read: Reading) -> list[Entry]:
+    """An entry for a note's properties and its headings that stand alone, if search needs one."""
+    note, lines = read.note, []
+    if read.has_turns and read.entries:  # its properties are ours, and say nothing
+        return []
+    for key, value in note.properties.values.items():
+        if (
+            value is not None
+            and not _is_bookkeeping(key)
+            and (text := ", ".join(as_strings(value)))
+        ):
+            lines.append(f"{key}: {text}")
+    if note.outline.headings and read.file.role != "daily":
+        lines += [
+            heading.text
+            for heading, _, end in note.sections
+            if not note.text[heading.end : end].strip()
+            if not kind_of_heading(heading.text, read.conventions.headings)
+            if note.line_at(heading.start) not in read.generated
+        ]
+    if read.entries and not lines:
+        return []
+    text = "\n".join(lines)[:_MAX_ABOUT]
+    return [Entry(read.file.path, ABOUT, text, date=read.date, is_undated=read.is_undated)]
+
+
+@lru_cache(maxsize=1024)
+def _is_bookkeeping(key: str) -> bool:
+    return bool(_BOOKKEEPING.fullmatch(key.lower()))
+
+
+def _names(read: Reading) -> str:
+    """A note's name, aliases and title, each spelling once."""
+    names = [stem(read.file.path).replace("_", " "), *read.note.properties.strings("aliases")]
+    names += [read.title] if read.title else []
+    if names[1:]:
+        names = list({re.sub(r"[\W_]", "", name.lower()): name for name in names}.values())
+    return ", ".join(names)[:_MAX_NAMES]
 
 
 def _passages(entries: list[Entry]) -> Iterator[tuple[Entry, int, int, int]]:

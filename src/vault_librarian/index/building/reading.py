@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...markdown.conflicts import without_conflicts
 from ...markdown.links import unlink
 from ...markdown.note import Note
-from ...markdown.resolver import Resolver, linked_name, stem
+from ...markdown.resolver import Resolver, linked_name, name_of, stem
 from ...markdown.text import fold, shared_start
 from ...model.entry import TURN, Entry
 from ...model.headings import kind_of_heading
@@ -39,7 +39,7 @@ class Reading:
 
     def __init__(self, around: Surroundings, file: File, text: str, modified: float) -> None:
         self.around, self.vault, self.file, self.saved = around, around.vault, file, text
-        self.conventions = self.vault.settings.conventions
+        self.modified, self.conventions = modified, self.vault.settings.conventions
         self.regions = find_regions(text)
         own = without_copies(text, self.regions) if self.regions else text
         self.conflict_line = _first_difference(own, settled := without_conflicts(own))
@@ -47,6 +47,8 @@ class Reading:
         self.secret_line = _first_difference(settled, note.text)
         stated = file.day or _date_property(note)
         self.date, self.is_undated = str(stated or self.vault.periods.day_at(modified)), not stated
+        title = note.title.text if note.title else note.properties.get("title")
+        self.title = title if isinstance(title, str) and fold(title) != name_of(file.path) else None
         self.is_record = file.role == "conversation" or "conversation" in note.properties.values
         self.has_turns = self.is_record and bool(TURN.search(note.text))
         self.is_searched = file.role not in ("conflict", "ignored")

@@ -20,8 +20,7 @@ Shared = TypeVar("Shared")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_BATCH = 25
-_AHEAD = 16  # batches that a worker has in hand, so that it is busy while the caller is
+_AHEAD = 6  # items that a worker has in hand, so that it is busy while the caller is
 _MAX_WORKERS = 5
 
 
@@ -30,24 +29,24 @@ def parallel_map(
 ) -> Iterator[Result]:
     """Yield `function(shared, item)` for each item, in order. All must be fit to pickle.
 
-    The caller's process takes a batch itself whenever it would otherwise wait.
+    The caller's process takes an item itself whenever it would otherwise wait. Each should be some
+    milliseconds of work.
     """
-    batches = deque(items[start : start + _BATCH] for start in range(0, len(items), _BATCH))
     count = min(max((os.cpu_count() or 1) - 1, 1), _MAX_WORKERS)
-    started = deque[Future[list[Result]]]()
+    left, started = deque(items), deque[Future[Result]]()
     with ExitStack() as stack:
         workers = [stack.enter_context(closing(_Worker(function, shared))) for _ in range(count)]
-        while batches or started:
+        while left or started:
             has_room = len(started) < 2 * _AHEAD * count  # which bounds memory
             idlest = min(workers, key=_Worker.backlog)
             # Near the end, a worker takes no more than its share of what is left.
-            if has_room and idlest.backlog() < min(_AHEAD, len(batches)):
-                started.append(idlest.submit(batches.popleft()))
-            elif has_room and batches and not started[0].done():
-                started.append(own := Future[list[Result]]())
-                own.set_result([function(shared, item) for item in batches.popleft()])
+            if has_room and idlest.backlog() < min(_AHEAD, len(left)):
+                started.append(idlest.submit(left.popleft()))
+            elif has_room and left and not started[0].done():
+                started.append(own := Future[Result]())
+                own.set_result(function(shared, left.popleft()))
             else:
-                yield from started.popleft().result()
+                yield started.popleft().result()
 
 
 @contextmanager
@@ -56,12 +55,11 @@ def in_background(
 ) -> Iterator[Callable[[], Result]]:
     """Run one call in a child process. What is yielded waits for its result."""
     with closing(_Worker(function, shared)) as worker:
-        future = worker.submit([item])
-        yield lambda: future.result()[0]
+        yield worker.submit(item).result
 
 
 class _Worker:
-    """A child process. Threads send its batches and fetch its results, so no pipe holds us up."""
+    """A child process. Threads send its items and fetch its results, so no pipe holds us up."""
 
     def __init__(self, *job: Any) -> None:
         command = [sys.executable, "-P", "-m", __name__]
@@ -74,9 +72,9 @@ class _Worker:
     def backlog(self) -> int:
         return self._sent - self._fetched
 
-    def submit(self, batch: Sequence[Any]) -> Future[Any]:
+    def submit(self, item: Any) -> Future[Any]:
         self._sent += 1
-        self._sender.submit(_send, self._process.stdin, pickle.dumps(batch))
+        self._sender.submit(_send, self._process.stdin, pickle.dumps(item))
         return self._fetcher.submit(self._fetch)
 
     def close(self) -> None:
@@ -101,14 +99,14 @@ def _send(pipe: Any, data: bytes) -> None:
 
 
 def _work() -> None:
-    """Read a job and then its batches from standard input, and write their results to output."""
+    """Read a job and then its items from standard input, and write their results to output."""
     gc.disable()  # the process is short-lived, and collecting takes a tenth of its time
     function, shared = pickle.load(sys.stdin.buffer)
     # Not sys.stdout, which may be unbuffered and would then drop what a signal cuts short.
     with open(1, "wb") as output, ThreadPoolExecutor(1) as sender:
-        while batch := pickle.load(sys.stdin.buffer):
-            results = [function(shared, item) for item in batch]
-            sender.submit(_send, output, pickle.dumps(results, pickle.HIGHEST_PROTOCOL))
+        while True:  # until the input ends
+            result = function(shared, pickle.load(sys.stdin.buffer))
+            sender.submit(_send, output, pickle.dumps(result, pickle.HIGHEST_PROTOCOL))
 
 
 if __name__ == "__main__":
