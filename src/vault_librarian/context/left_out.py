@@ -125,7 +125,7 @@ def _problems(gathered: Gathered) -> list[str]:
 def _undated(index: Index) -> list[str]:
     """Notes in the daily folder with a year in their name, and no date that we can read."""
     folder = index.vault.settings.daily_folder
-    files = index.files("note", folder=folder) if folder else []
+    files = index.notes_in(folder) if folder else []
     return [file.path for file in files if _YEAR.search(stem(file.path))]
 
 

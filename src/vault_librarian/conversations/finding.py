@@ -11,7 +11,7 @@ from ..markdown.properties import read_properties
 from ..markdown.text import normalise
 from ..vault import history
 from ..vault.draft import Draft
-from ..vault.files import FORGOTTEN, is_note
+from ..vault.files import FORGOTTEN, OWN_FOLDER, is_note
 from ..vault.periods import CONVERSATION_KEY
 from .turns import key_of
 
@@ -39,7 +39,7 @@ class Finder:
     @cached_property
     def saved(self) -> Counter[str]:
         """How often each hash was ever saved here. What is missing now, its owner has deleted."""
-        logs = (self.vault.root / history.FOLDER).glob("saved.*.txt")
+        logs = (self.vault.root / OWN_FOLDER).glob("saved.*.txt")
         return Counter(word for log in logs for word in log.read_text("latin-1").split())
 
     @cached_property
@@ -98,7 +98,7 @@ def unlog(root: Path, write: str) -> None:
 
 
 def _log(root: Path) -> Path:
-    return root / history.FOLDER / f"saved.{history.machine()}.txt"
+    return root / OWN_FOLDER / f"saved.{history.machine()}.txt"
 
 
 def _by_name(paths: Iterable[str]) -> dict[str, str]:

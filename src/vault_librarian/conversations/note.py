@@ -177,7 +177,7 @@ def _hash(conversation: Conversation, turn: Turn) -> str:
 
 
 def _event(turn: Turn) -> str:
-    return key_of(turn.id)[:6]
+    return key_of(turn.id)
 
 
 def _link_to_day(vault: Vault, day: date) -> str:

@@ -73,10 +73,8 @@ class Index:
     def file(self, path: str) -> File | None:
         return next(iter(self._files("path = ?", path)), None)
 
-    def files(self, *roles: Role, folder: str = "") -> list[File]:
+    def files(self, *roles: Role) -> list[File]:
         """The files with any of these roles, or else all, by path."""
-        if folder:
-            return self.notes_in(folder)
         return self._files(f"role {IN_LIST}", json.dumps(roles)) if roles else self._files("1")
 
     def notes_in(self, folder: str) -> list[File]:

@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from stat import S_ISLNK
 from typing import TYPE_CHECKING
 
 from ..vault.files import Listing, Vault, has_text
@@ -59,9 +60,11 @@ def has_unwatched(db: "Database") -> bool:
 
 def before_reading(vault: Vault, path: str) -> tuple[int, float, bool]:
     """A file's stamp and time, and whether it has another name, which no watcher would report."""
-    is_symbolic = os.path.islink(full := f"{vault.root}/{path}")
+    is_symbolic = False
     try:
-        stat = os.stat(full)
+        stat = os.lstat(full := f"{vault.root}/{path}")
+        if is_symbolic := S_ISLNK(stat.st_mode):
+            stat = os.stat(full)
     except OSError:
         return _UNREACHABLE, time.time(), is_symbolic
     return _sure_stamp(stat), stat.st_mtime, is_symbolic or stat.st_nlink > 1

@@ -1,6 +1,7 @@
 """A vault as it stands on disk: its settings, its files, and the part that each note plays."""
 
 import hashlib
+import io
 import os
 import re
 import stat
@@ -19,7 +20,7 @@ from ..patterns import regex
 from ..system import explain, patiently
 from .dependencies import MARKERS, dependency_above, is_dependency_name
 from .periods import Periods
-from .privacy import is_private, is_within
+from .privacy import is_marked_private, is_private, is_within
 from .settings import AGENTS, INDEX, Settings, read_settings
 
 MAX_NOTE_BYTES = 5_000_000
@@ -159,7 +160,7 @@ class Vault:
         if self.is_private(path) or not os.path.isfile(full := f"{self.root}/{path}"):
             raise missing
         try:
-            with patiently(lambda: open(full, "rb"), 0.1) as file:
+            with patiently(lambda: open(full, "rb", io.DEFAULT_BUFFER_SIZE), 0.1) as file:
                 size = os.fstat(file.fileno()).st_size
                 data = file.read(min(size, MAX_NOTE_BYTES) + 1)
         except OSError as error:
@@ -173,7 +174,7 @@ class Vault:
             cause = "is not UTF-8 text. Save it as UTF-8"
         if size > MAX_NOTE_BYTES:
             cause = TOO_LARGE
-        if self.is_private(path, text):
+        if is_marked_private(path, text):
             raise missing
         if cause := cause or excess(normalise(text)):
             raise UnreadableError(f"{path} {cause}.")

@@ -25,7 +25,6 @@ from .disk import make_folder, replace, sync_folder, write_durably
 from .files import OWN_FOLDER, revision_of
 from .patches import Hunk, diff, revert, revert_around_edits
 
-FOLDER = OWN_FOLDER
 FORMAT = 1
 RETENTION_DAYS = 90
 
@@ -111,7 +110,7 @@ class Change:
 
 def record(root: Path, change: Change) -> None:
     """Add a change to the history. Once this returns, the write counts as made."""
-    path = _start_day(root / FOLDER / "history")
+    path = _start_day(root / OWN_FOLDER / "history")
     size = path.stat().st_size
     try:
         with open(path, "a+b") as file:
@@ -125,7 +124,7 @@ def record(root: Path, change: Change) -> None:
 
 def changes(root: Path) -> Iterator[Change]:
     """Every change on record, newest first."""
-    paths = sorted((root / FOLDER / "history").glob("*.jsonl"), reverse=True)
+    paths = sorted((root / OWN_FOLDER / "history").glob("*.jsonl"), reverse=True)
     for _, files in groupby(paths, lambda path: path.name[:10]):
         yield from heapq.merge(*map(_changes_in, files), key=lambda change: -change.written_at)
 
@@ -136,7 +135,7 @@ def rewrite(root: Path, revise: Callable[[Change], Change | None]) -> int:
     A line that cannot be read goes too, since it may hold any text.
     """
     count = 0
-    for path in (root / FOLDER / "history").glob("*.jsonl"):
+    for path in (root / OWN_FOLDER / "history").glob("*.jsonl"):
         saved = path.read_bytes()
         old = list(map(Change.from_json, saved.splitlines()))
         new = [change and revise(change) for change in old]

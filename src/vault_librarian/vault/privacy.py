@@ -26,7 +26,7 @@ def is_private(root: Path, settings: Settings, path: str, text: str | None = Non
     """Whether a file is private: by its place, by what it links to, or by its `text` if given."""
     if path == AGENTS:
         return False
-    if in_private_place(settings, path) or (text and _is_marked_private(normalise(text))):
+    if in_private_place(settings, path) or (text and is_marked_private(path, text)):
         return True
     if not os.path.islink(f"{root}/{path}"):
         return False
@@ -58,10 +58,11 @@ def _prefixes(folders: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(f"{fold(folder)}/" for folder in folders)
 
 
-def _is_marked_private(text: str) -> bool:
+def is_marked_private(path: str, saved: str) -> bool:
     """Whether a note has the property or the tag, on either side of a merge conflict."""
-    if "private" not in text.lower():
+    if path == AGENTS or b"private" not in saved.encode("ascii", "ignore").lower():
         return False
+    text = normalise(saved)
     if excess(text):  # too costly to parse
         return bool(_TAG.search(text)) or _has_property(text)
     return any(_has_property(one) or _is_marked_in_body(one) for one in versions(text))

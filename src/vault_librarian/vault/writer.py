@@ -17,8 +17,8 @@ from ..errors import ConflictError, LibrarianError, StorageError
 from ..system import discard, explain
 from . import disk, history
 from .draft import Draft
-from .files import Vault, revision_of
-from .history import FOLDER, Change, Edit
+from .files import OWN_FOLDER, Vault, revision_of
+from .history import Change, Edit
 from .places import in_trash, protection
 from .privacy import is_within
 
@@ -85,7 +85,7 @@ def locked(vault: Vault) -> Iterator[None]:
     """Shut other writers out, having rolled back any write that was cut short."""
     from filelock import FileLock, Timeout
 
-    folder = vault.root / FOLDER
+    folder = vault.root / OWN_FOLDER
     folder.mkdir(mode=0o700, exist_ok=True)
     try:
         with FileLock(folder / "lock").acquire(LOCK_SECONDS, poll_interval=0.003):
@@ -100,7 +100,7 @@ def locked(vault: Vault) -> Iterator[None]:
 
 
 def _pending(vault: Vault) -> Path:
-    return vault.root / FOLDER / f"pending.{history.machine()}.json"
+    return vault.root / OWN_FOLDER / f"pending.{history.machine()}.json"
 
 
 def _commit_to_git(vault: Vault, change: Change) -> str:
@@ -137,7 +137,7 @@ def _apply(draft: Draft, action: str) -> Change | None:
             file.write(change.to_json())
             if len(change.paths) > 1:  # one file changes atomically, and needs no way back
                 disk.write_durably(file, b"")
-                disk.sync_folder(root / FOLDER)
+                disk.sync_folder(root / OWN_FOLDER)
         for path, text in texts.items():
             _change_file(root / path, text.before, text.after)
         for source, target in change.moves:
