@@ -2,11 +2,17 @@
 
 import operator
 import os
+from contextlib import closing
 
 import pytest
 
 from vault_librarian.errors import StorageError
-from vault_librarian.index.building.workers import parallel_map
+from vault_librarian.index.building.workers import Pool
+
+
+def parallel_map(function, shared, items):
+    with closing(Pool("operator")) as pool:
+        yield from pool.map(function, shared, items)
 
 
 @pytest.mark.parametrize("count", [0, 1, 1234])

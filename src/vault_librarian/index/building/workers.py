@@ -10,7 +10,9 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from functools import partial
+from importlib import import_module
 from subprocess import PIPE, Popen
 from typing import Any, TypeVar
 
@@ -24,21 +26,27 @@ _AHEAD = 6  # items that a worker has in hand, so that it is busy while the call
 _MAX_WORKERS = 5
 
 
-def parallel_map(
-    function: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item]
-) -> Iterator[Result]:
-    """Yield `function(shared, item)` for each item, in order. All must be fit to pickle.
+class Pool:
+    """A child process for each other core. They import `module` while the caller gets ready."""
 
-    The caller's process takes an item itself whenever it would otherwise wait. Each should be some
-    milliseconds of work.
-    """
-    count = min(max((os.cpu_count() or 1) - 1, 1), _MAX_WORKERS)
-    left, started = deque(items), deque[Future[Result]]()
-    with ExitStack() as stack:
-        workers = [stack.enter_context(closing(_Worker(function, shared))) for _ in range(count)]
+    def __init__(self, module: str) -> None:
+        count = min(max((os.cpu_count() or 1) - 1, 1), _MAX_WORKERS)
+        self._workers = [_Worker(module) for _ in range(count)]
+
+    def map(
+        self, function: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item]
+    ) -> Iterator[Result]:
+        """Yield `function(shared, item)` for each item, in order. All must be fit to pickle.
+
+        This process takes an item itself whenever it would otherwise wait. Each should be some
+        milliseconds of work.
+        """
+        left, started = deque(items), deque[Future[Result]]()
+        for worker in self._workers:
+            worker.send(partial(function, shared))
         while left or started:
-            has_room = len(started) < 2 * _AHEAD * count  # which bounds memory
-            idlest = min(workers, key=_Worker.backlog)
+            has_room = len(started) < 2 * _AHEAD * len(self._workers)  # which bounds memory
+            idlest = min(self._workers, key=_Worker.backlog)
             # Near the end, a worker takes no more than its share of what is left.
             if has_room and idlest.backlog() < min(_AHEAD, len(left)):
                 started.append(idlest.submit(left.popleft()))
@@ -48,33 +56,41 @@ def parallel_map(
             else:
                 yield started.popleft().result()
 
+    def close(self) -> None:
+        for worker in self._workers:
+            worker.close()
+
 
 @contextmanager
 def in_background(
     function: Callable[[Shared, Item], Result], shared: Shared, item: Item
 ) -> Iterator[Callable[[], Result]]:
     """Run one call in a child process. What is yielded waits for its result."""
-    with closing(_Worker(function, shared)) as worker:
+    with closing(_Worker(function.__module__)) as worker:
+        worker.send(partial(function, shared))
         yield worker.submit(item).result
 
 
 class _Worker:
     """A child process. Threads send its items and fetch its results, so no pipe holds us up."""
 
-    def __init__(self, *job: Any) -> None:
-        command = [sys.executable, "-P", "-m", __name__]
+    def __init__(self, module: str) -> None:
+        command = [sys.executable, "-P", "-m", __name__, module]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
         self._process: Any = Popen(command, stdin=PIPE, stdout=PIPE, env=environment)
         self._sender, self._fetcher = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._sent = self._fetched = 0
-        self._sender.submit(_send, self._process.stdin, pickle.dumps(job))
 
     def backlog(self) -> int:
         return self._sent - self._fetched
 
+    def send(self, message: Any) -> None:
+        """Send a function, or else a list of arguments for the last one."""
+        self._sender.submit(_write, self._process.stdin, pickle.dumps(message))
+
     def submit(self, item: Any) -> Future[Any]:
         self._sent += 1
-        self._sender.submit(_send, self._process.stdin, pickle.dumps(item))
+        self.send([item])
         return self._fetcher.submit(self._fetch)
 
     def close(self) -> None:
@@ -93,20 +109,23 @@ class _Worker:
             self._fetched += 1
 
 
-def _send(pipe: Any, data: bytes) -> None:
+def _write(pipe: Any, data: bytes) -> None:
     pipe.write(data)
     pipe.flush()
 
 
 def _work() -> None:
-    """Read a job and then its items from standard input, and write their results to output."""
+    """Read functions and items from standard input, and write each item's result to output."""
     gc.disable()  # the process is short-lived, and collecting takes a tenth of its time
-    function, shared = pickle.load(sys.stdin.buffer)
+    import_module(sys.argv[1])
     # Not sys.stdout, which may be unbuffered and would then drop what a signal cuts short.
-    with open(1, "wb") as output, ThreadPoolExecutor(1) as sender:
-        while True:  # until the input ends
-            result = function(shared, pickle.load(sys.stdin.buffer))
-            sender.submit(_send, output, pickle.dumps(result, pickle.HIGHEST_PROTOCOL))
+    with open(1, "wb") as output, ThreadPoolExecutor(1) as writer:
+        while message := pickle.load(sys.stdin.buffer):
+            if callable(message):
+                function = message
+            else:
+                result = pickle.dumps(function(*message), pickle.HIGHEST_PROTOCOL)
+                writer.submit(_write, output, result)
 
 
 if __name__ == "__main__":
