@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
 import time
@@ -108,6 +109,26 @@ def test_processes_that_start_together_share_one_index(vault):
     processes = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(4)]
     (output,) = {process.communicate()[0] for process in processes}
     assert "400 links (1 unresolved)" in output
+
+
+def test_many_notes_that_change_at_once_are_found_by_their_new_words_alone(vault):
+    def write(second):
+        for n in range(650):  # enough for other processes to help
+            vault.write(f"n/{n}.md", f"kept{n}\n\n{second}{n}\n\n" + "extra\n" * (second == "old"))
+
+    write("old")
+    assert found(vault.librarian, "old649") == ["n/649.md"]
+    write("new")
+    (vault.root / "n/7.md").unlink()
+    for word, paths in {"kept8": 1, "new8": 1, "new649": 1, "old8": 0, "kept7": 0}.items():
+        assert len(found(vault.librarian, word)) == paths
+    assert not found(vault.librarian, "extra")
+
+
+def test_readers_do_not_hold_up_a_writer_once_the_index_is_built(vault):
+    vault.run("index")
+    with closing(sqlite3.connect(index_path(vault.root))) as db:
+        assert db.execute("PRAGMA journal_mode").fetchone() == ("wal",)
 
 
 PATHS = [

@@ -33,7 +33,7 @@ def find_conflicts(text: str) -> list[Span]:
 def without_conflicts(text: str) -> str:
     """The text with neither side of any conflict, at the same line numbers."""
     blanks = [Splice(*span, "\n" * text.count("\n", *span)) for span in find_conflicts(text)]
-    return splice(text, blanks) if blanks else text
+    return splice(text, blanks)
 
 
 def versions(text: str) -> Iterator[str]:

@@ -49,6 +49,8 @@ def with_plain_spaces(text: str) -> str:
 
 def splice(saved: str, splices: Iterable[Splice]) -> str:
     """Apply splices that do not overlap. New lines end as the note's first line does."""
+    if not (splices := sorted(splices)):
+        return saved
     first_end = _LINE_END.search(saved)
     newline = first_end[0] if first_end else "\n"
     mark = int(saved.startswith(BOM))
@@ -59,7 +61,7 @@ def splice(saved: str, splices: Iterable[Splice]) -> str:
         return offset + mark + bisect_left(pairs, offset)
 
     parts, done = [], 0
-    for start, end, text in sorted(splices):
+    for start, end, text in splices:
         parts += [saved[done : locate(start)], _LINE_END.sub(newline, text)]
         done = locate(end)
     return _joined([*parts, saved[done:]])

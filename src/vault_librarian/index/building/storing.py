@@ -77,7 +77,5 @@ def _terms(wordings: Iterable[Row]) -> dict[int, bytes]:
     return terms
 
 
-def _changed(terms: dict[int, bytes], others: dict[int, bytes]) -> Iterable[tuple[int, bytes]]:
-    return (
-        [one for one in terms.items() if one[1] != others.get(one[0])] if others else terms.items()
-    )
+def _changed(terms: dict[int, bytes], others: dict[int, bytes]) -> list[Row]:
+    return [(id, line) for id, line in terms.items() if line != others.get(id)]

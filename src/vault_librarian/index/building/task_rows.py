@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ...markdown.kanban import is_board
 from ...markdown.links import unlink
@@ -38,29 +39,34 @@ def task_rows(read: Reading) -> Iterator[Row]:
         line, last_line = note.line_at(box.start), note.line_at(box.end)
         while entries and entries[-1].last_line < line:
             entries.pop()
-        said = text = note.without_comments(box.start, box.end)
-        if item.has_keyword:
-            said = "- " + BOOKKEEPING.sub("", text.partition(box.mark)[2]).lstrip()
-        first = without_fields(said.partition("\n")[0]).replace(settings.global_filter, "", 1)
-        words = fold(unlink(headline(first)).replace("~~", ""))
-        if not (words.strip() and entries) or (entry := entries[-1]).line > line or entry.is_prose:
+        text, keyword = note.without_comments(box.start, box.end), box.mark * item.has_keyword
+        words, title, plan, finished = _described(text, keyword, settings.global_filter)
+        if not (words and entries) or (entry := entries[-1]).line > line or entry.is_prose:
             continue
         projects = ownership.of(entry.section_line, (line, last_line), (entry.line, last_line))
-        key = f"{projects}|{' '.join(words.split())}"
+        key = f"{projects}|{words}"
         # In a day, the same words are one task, unless they are steps of two different items.
         place = parents.get(box.start, -1) if file.role == "daily" else box.start
         number = 1 if place < 0 else places[key].setdefault(place, len(places[key]) + 1)
         key += f"|{number}|{'' if file.role == 'daily' else file.path}"
-        plan = plan_of(text)
         is_quoted = entry.text.startswith(">") and read.is_record  # as every turn is
         if file.role in _LIVE_ROLES or (ownership.by_property and not is_quoted):
             is_live = item.is_task or (entry.line, entry.kind) == (line, "task")
         else:
             is_live = is_own and item.is_task and _is_meant(note, item, plan, settings)
         is_live = is_live and "template:: " not in entry.text
-        state = (item.status, file.day or entry.date, finished_on(text), projects)
-        facts = (statement(said), box.mark, *plan)
+        state = (item.status, file.day or entry.date, finished, projects)
+        facts = (title, box.mark, *plan)
         yield file.id, line, last_line, entry.line, text, key, *state, *facts, is_live
+
+
+@lru_cache(maxsize=512)  # a day is read again after each write, and its tasks seldom change
+def _described(text: str, keyword: str, global_filter: str) -> tuple[str, str, Plan, str | None]:
+    """The words that a task shares with its copies, its title, its plan and when it was closed."""
+    said = "- " + BOOKKEEPING.sub("", text.partition(keyword)[2]).lstrip() if keyword else text
+    first = without_fields(said.partition("\n")[0]).replace(global_filter, "", 1)
+    words = fold(unlink(headline(first)).replace("~~", ""))
+    return " ".join(words.split()), statement(said), plan_of(text), finished_on(text)
 
 
 def _is_in_use(path: str, note: Note) -> bool:

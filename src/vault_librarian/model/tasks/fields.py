@@ -67,7 +67,7 @@ class Plan(NamedTuple):
 def fields_in(line: str) -> Iterator[Field]:
     """The fields of one line, outside code."""
     done = 0
-    for opener in _OPENER.finditer(line) if "::" in line or not line.isascii() else ():
+    for opener in _OPENER.finditer(line) if "::" in line or _has_sign(line) else ():
         if not opener.lastgroup or opener.start() < done:
             continue
         name = _NAMES[opener["sign"] or opener["key"].lower()]
@@ -134,6 +134,10 @@ def own_end(task: str) -> int:
     """Where a task's own lines end, and its children begin."""
     child = _CHILD.search(task)
     return child.start() if child else len(task)
+
+
+def _has_sign(line: str) -> bool:
+    return not line.isascii() and any(sign in line for sign in _SIGNS)
 
 
 def _said(task: str) -> dict[str, str]:
