@@ -8,6 +8,7 @@ from itertools import chain
 from typing import Any
 
 from ..generated.views import read_note
+from ..index.background import in_background
 from ..index.queries import Index
 from ..markdown.text import normalise
 from ..memory.projects import Project
@@ -23,7 +24,8 @@ MAX_FINDINGS = 20
 _FIXES_SHOWN = 2
 _OWN_PROJECT = 3  # how much more a finding counts if it is the project's own
 
-_CHECKS: tuple[Callable[[Survey], Iterable[Found]], ...] = (
+_Check = Callable[[Survey], Iterable[Found]]
+_CHECKS: tuple[_Check, ...] = (
     limits.secrets,
     limits.crowding_pins,
     overwritten.lost_writes,
@@ -35,6 +37,8 @@ _CHECKS: tuple[Callable[[Survey], Iterable[Found]], ...] = (
     repeats.recurring_lessons,
     stale.unknown_projects,
     stale.stale_projects,
+)
+_CHECKS_AFTER_DUPLICATES: tuple[_Check, ...] = (  # which pass over the notes that are leaving
     stale.old_tasks,
     stale.orphans,
     links.broken_links,
@@ -125,9 +129,14 @@ def ranked(index: Index, scope: Project | None) -> tuple[list[Found], list[Found
     def boost(one: Found) -> int:
         return _OWN_PROJECT if scope and survey.projects_at(one.note, one.line) else 1
 
-    copies = list(filter(is_wanted, duplicates.near_duplicates(survey)))
-    survey.leaving.update({one.note for one in copies} - survey.references.sole_targets)
-    wanted = filter(is_wanted, chain.from_iterable(check(survey) for check in _CHECKS))
+    def run(checks: Iterable[_Check]) -> list[Found]:
+        return [one for check in checks for one in check(survey) if is_wanted(one)]
+
+    with in_background(index, partial(duplicates.alike_notes, project=survey.project)) as pairs:
+        wanted, references = run(_CHECKS), survey.references
+        copies = list(filter(is_wanted, duplicates.near_duplicates(survey, pairs())))
+    survey.leaving.update({one.note for one in copies} - references.sole_targets)
+    wanted += run(_CHECKS_AFTER_DUPLICATES)
     by_kind = defaultdict(list)
     for one in sorted([*wanted, *copies], key=boost, reverse=True):
         by_kind[one.kind].append(one)

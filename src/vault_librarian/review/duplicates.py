@@ -6,7 +6,6 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..index.background import in_background
 from ..index.queries import Index
 from ..markdown.resolver import stem
 from ..memory.projects import FILES
@@ -21,16 +20,16 @@ SURELY_ALIKE = 0.9
 _MIN_LENGTH = 100
 
 
-class _Pair(NamedTuple):
+class Pair(NamedTuple):
+    """Two notes that are alike."""
+
     lengths: dict[str, int]  # of the two notes' texts, by path
     likeness: float
 
 
-def near_duplicates(survey: Survey) -> Iterator[Sketch]:
-    """Pairs of like notes, the largest first. The one to keep is better linked, or longer."""
-    with in_background(survey.index, partial(_alike, project=survey.project)) as result:
-        backlinks = survey.references.backlinks  # which takes about as long
-        pairs = result()
+def near_duplicates(survey: Survey, pairs: list[Pair]) -> Iterator[Sketch]:
+    """A finding for one note of each pair. The one to keep is better linked, or longer."""
+    backlinks = survey.references.backlinks
     reported, staying = set[str](), set[str]()
     for lengths, likeness in pairs:
         copy, kept = sorted(lengths, key=lambda path: (backlinks[path], lengths[path], -len(path)))
@@ -40,7 +39,7 @@ def near_duplicates(survey: Survey) -> Iterator[Sketch]:
             yield Sketch("duplicate", copy, None, partial(_advice, survey, copy, kept, likeness))
 
 
-def _alike(index: Index, project: str | None) -> list[_Pair]:
+def alike_notes(index: Index, project: str | None) -> list[Pair]:
     """The pairs of notes in scope that are alike enough, the largest first."""
     from .overlaps import overlapping  # only the process that does this loads NumPy
 
@@ -51,7 +50,7 @@ def _alike(index: Index, project: str | None) -> list[_Pair]:
     for one, other in pairs:
         likeness = _likeness(texts[one], texts[other])
         if likeness >= SURELY_ALIKE or (likeness >= ALIKE and not _are_siblings(texts, one, other)):
-            found.append(_Pair({path: len(texts[path]) for path in (one, other)}, likeness))
+            found.append(Pair({path: len(texts[path]) for path in (one, other)}, likeness))
     return found
 
 
@@ -72,8 +71,9 @@ def _are_siblings(texts: dict[str, str], one: str, other: str) -> bool:
 
 
 def _likeness(one: str, other: str) -> float:
-    if one == other:
-        return 1
-    a, b = (set(pairwise(words_of(text))) for text in (one, other))
+    """The share of two texts' word pairs that both have."""
+    if one == other or (words := words_of(one)) == (others := words_of(other)) != []:
+        return 1  # most copies differ in their markup at the most
+    a, b = set(pairwise(words)), set(pairwise(others))
     both = len(a & b)
     return both / max(len(a) + len(b) - both, 1)
