@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vault_librarian.periods.formats import guess_format
-from vault_librarian.periods.languages import language_of
+from vault_librarian.periods.languages import languages_of
 from vault_librarian.periods.locales import ISO, Locale
 from vault_librarian.periods.moment import format_moment
 from vault_librarian.periods.names import locale_names
@@ -77,8 +77,8 @@ def test_a_day_that_has_a_note_gets_no_second(vault, name):
 
 def test_old_names_tell_two_languages_apart():
     recent = tuple(f"{day:02}. januar 2027" for day in range(20, 0, -1))
-    assert language_of((*recent, "03. mars 2026"), "DD. MMMM YYYY", ISO) == "nb"
-    assert language_of((*recent, "03. marts 2026"), "DD. MMMM YYYY", ISO) == "da"
+    assert languages_of((*recent, "03. mars 2026"), "DD. MMMM YYYY", ISO)[0] == "nb"
+    assert languages_of((*recent, "03. marts 2026"), "DD. MMMM YYYY", ISO)[0] == "da"
 
 
 def test_weeks_are_counted_as_in_the_language(vault):
@@ -277,7 +277,7 @@ def test_init_finds_the_language_that_the_template_wrote(folder):
 def test_a_year_of_names_gives_the_next(last, name, pattern):
     days = [last - timedelta(17 * n) for n in range(24)]
     names = tuple(format_moment(day, pattern, Locale.named(name)) for day in days[1:])
-    found = Locale.named(language_of(names, pattern, ISO))
+    found = Locale.named(languages_of(names, pattern, ISO)[0])
     assert format_moment(last, pattern, found) == format_moment(last, pattern, Locale.named(name))
 
 

@@ -7,7 +7,7 @@ from datetime import date
 
 from ..errors import InputError, LibrarianError
 from ..periods.formats import Guess, guess_format, is_part_of_date
-from ..periods.languages import language_of
+from ..periods.languages import languages_of
 from ..periods.names import locale_names, table_of
 from ..vault.files import Vault
 from ..vault.layout.names import newest_first
@@ -77,7 +77,7 @@ def language_in_text(vault: Vault, notes: list[str]) -> str | None:
     dates = [f"{day} {word}" for day, head in heads for word in _weekdays_in(head, day)]
     if len(dates) < max(2, len(heads) / 2):
         return None
-    language = language_of(tuple(dates), "YYYY-MM-DD dddd", vault.periods.locale)
+    language, *_ = languages_of(tuple(dates), "YYYY-MM-DD dddd", vault.periods.locale)
     return None if language.startswith("en") else language
 
 

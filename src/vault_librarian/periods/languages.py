@@ -32,14 +32,12 @@ def read_date(
     return None
 
 
-def language_of(texts: tuple[str, ...], pattern: str, locale: Locale) -> str:
-    """The Moment locale that wrote most of these dates, newest first. `locale` wins a tie."""
-    return languages_of(texts, pattern, locale)[0]
-
-
 @lru_cache(maxsize=32)
 def languages_of(texts: tuple[str, ...], pattern: str, locale: Locale) -> tuple[str, ...]:
-    """The likeliest locale, and then any that fit as well and would name another day otherwise."""
+    """The Moment locale that wrote most of these dates, which come newest first.
+
+    `locale` wins a tie. Any others follow that fit as well, and would name another day otherwise.
+    """
     recent, zero = texts[:_RECENT], zero_in(texts)
     if zero == "0" and not _word_tokens(pattern):
         return (locale.name,)
