@@ -75,6 +75,7 @@ def test_a_prompt_recalls_an_older_conversation_once(kind, connect, repository, 
     client.converse(billing, prompt=RULE, resume=True)
     monkeypatch.setenv("LIBRARIAN_NOW", "2027-01-06T11:00:00+00:00")
     client.converse(billing, prompt="Rename the colour picker to palette.")
+    client.converse(billing, prompt="Rename its icon too.", resume=True)  # so it is no mere aside
     assert "fourth attempt" not in client.converse(billing, prompt="go ahead")[0]
     monkeypatch.setenv("LIBRARIAN_NOW", "2027-01-06T12:00:00+00:00")
     assert client.converse(billing, prompt=SYMPTOM)[0].count(RULE) == 1
