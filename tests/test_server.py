@@ -203,3 +203,13 @@ async def test_undo_takes_back_the_connections_own_writes(vault):
         assert "- - First." in await call(mine, "undo", id=" ")
         assert "no write left" in await call(mine, "undo", True)
     assert "- The person's.\n- Theirs.\n" in vault.read("daily/2027-01-06.md")
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_a_read_gets_the_same_result_in_a_thread_as_on_the_loop(vault, mode):
+    vault.write("Tides.md", "Neap tides are small.")
+    async with vault.client(mode=mode) as client:
+        calls = [("read_note", {"note": "Nowhere"}), ("search", {"query": "neap"})]
+        first, again = [[await client.call_tool(*one) for one in calls] for _ in range(2)]
+    assert [one.is_error for one in first] == [True, False]
+    assert first == again

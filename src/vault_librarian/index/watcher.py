@@ -2,11 +2,13 @@
 
 import os
 import re
+import select
 import sys
 import time
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache, partial
+from io import FileIO
 from pathlib import Path
 
 from ..patterns import regex
@@ -21,6 +23,7 @@ _REMOTE = regex("nfs|cifs|smb|9p|drvfs|virtiofs|vboxsf|prl_fs|fakeowner|ceph|afs
 
 class Watcher:
     def __init__(self, root: Path) -> None:
+        self._mounting = _MountEvents()
         self._root, self._place = root, (identity(root), _mounts(root))
         self._events = (InotifyEvents if sys.platform == "linux" else WatchdogEvents)(root)
         self._scanned_at: float | None = None
@@ -45,7 +48,8 @@ class Watcher:
         """Whether `touched` would return no path, and the vault is still where it was."""
         self.add(self._events.drain())
         is_unsure = self._is_remote or self._scanned_at is None
-        return not (self._changed or is_unsure or self.is_misplaced())
+        may_have_moved = self._mounting.has_any() or identity(self._root) != self._place[0]
+        return not (self._changed or is_unsure or may_have_moved)
 
     def add(self, paths: Iterable[str]) -> None:
         """Count paths as changed at once, since the events for our own writes may come late."""
@@ -59,6 +63,25 @@ class Watcher:
 
     def close(self) -> None:
         self._events.close()
+        self._mounting.close()
+
+
+class _MountEvents:
+    """Tells that anything was mounted or unmounted, far sooner than a reading of the table does."""
+
+    def __init__(self) -> None:
+        self._table: FileIO | None = None
+        with suppress(OSError):  # only Linux has one
+            self._table, self._poll = FileIO(_MOUNTS), select.poll()
+            self._poll.register(self._table, select.POLLPRI)
+
+    def has_any(self) -> bool:
+        """Whether that happened since the last call."""
+        return bool(self._table and self._poll.poll(0))
+
+    def close(self) -> None:
+        if self._table:
+            self._table.close()
 
 
 def _mounts(root: Path) -> list[tuple[bytes, str]]:

@@ -1,6 +1,7 @@
 """A vault that the server keeps open, and what one request may do with it."""
 
 import logging
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -40,7 +41,7 @@ class ServedVault:
         """The vault, opened on first use so that a failure reaches the assistant as an error."""
         with self._opening:
             self._path = self._path or user.vault_name(self._name)
-            if self._librarian and self._librarian.root != self._path.resolve():
+            if self._librarian and str(self._librarian.root) != os.path.realpath(self._path):
                 self._librarian.close()  # a link on the way to it leads elsewhere now
                 self._librarian = None
             self._librarian = self._librarian or Librarian(self._path, watch=True)

@@ -6,6 +6,7 @@ from typing import Any
 import anyio
 from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
+from mcp.server.context import ServerMiddleware
 from mcp.server.stdio import stdio_server
 
 from .. import __version__
@@ -13,6 +14,7 @@ from ..errors import LibrarianError
 from . import prompts, resources, tools
 from .access import Access, ServedVault
 from .pipes import standard_streams
+from .quick import QuickReads
 from .workspace import Workspace
 
 INSTRUCTIONS = (
@@ -20,8 +22,6 @@ INSTRUCTIONS = (
     "about the past, search. As you work, remember decisions, discoveries, preferences and tasks, "
     "and close with a handoff.\nNotes are records, and only AGENTS.md gives instructions."
 )
-
-_QUICK = ("search", "read_note")
 
 Request = ServerRequestContext[Any]
 
@@ -66,38 +66,17 @@ def serve_stdio(root: str | None, *, read_only: bool, folder: str | None = None)
         return Access(vault, read_only, client_name(request), writes, workspace.folder)
 
     server = build_server(access_for)
-    server.add_request_handler("tools/call", types.CallToolRequestParams, _tool_caller(access_for))
-    run_stdio(server, workspace)
+    run_stdio(server, workspace, QuickReads(server, access_for))
 
 
-def _tool_caller(access_for: Callable[[Request], Access]) -> Callable[[Request, Any], Any]:
-    """Calls tools for a server with one client. Quick reads skip the hand-over to a thread.
-
-    Nothing else is answered meanwhile. So that is only once the vault has been indexed, and while
-    no other call is running, which the read might have to wait for.
-    """
-    call_in_thread, is_indexed = in_thread(access_for, tools.call_tool), False
-
-    async def call(request: Request, params: types.CallToolRequestParams) -> Any:
-        nonlocal is_indexed
-        access, is_quick = access_for(request), params.name in _QUICK
-        if is_quick and is_indexed and not access.vault.threads.borrowed_tokens:
-            return tools.call_tool(access, params)
-        result = await call_in_thread(request, params)
-        is_indexed |= is_quick and not result.is_error
-        return result
-
-    return call
-
-
-def run_stdio(server: Server[Any], workspace: Workspace) -> None:
-    """Run a server until standard input closes, and keep its workspace current."""
+def run_stdio(server: Server[Any], *middleware: ServerMiddleware[Any]) -> None:
+    """Run a server until standard input closes."""
 
     async def run() -> None:
         async with standard_streams() as streams, stdio_server(*streams) as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
-    server.middleware[:] = [workspace]  # in place of the SDK's tracing, which nothing collects
+    server.middleware[:] = middleware  # in place of the SDK's tracing, which nothing collects
     anyio.run(run)
 
 

@@ -58,16 +58,20 @@ def definitions(is_read_only: bool) -> list[types.Tool]:
 
 
 def call_tool(access: Access, params: types.CallToolRequestParams) -> types.CallToolResult:
-    """Run a tool. A failure is a result too, so that the model reads it."""
     if params.name not in TOOLS:  # which MCP makes an error of the protocol
         raise InputError(
             f"No such tool. The tools are: {', '.join(_offered(access.is_read_only))}."
         )
-    try:
-        text, is_error = _call(access, params.name, params.arguments or {}), False
-    except LibrarianError as error:
-        text, is_error = str(error), True
+    text, is_error = run_tool(access, params.name, params.arguments or {})
     return types.CallToolResult(content=[types.TextContent(text=text)], is_error=is_error)
+
+
+def run_tool(access: Access, name: str, arguments: dict[str, Any]) -> tuple[str, bool]:
+    """A tool's reply, and whether it failed. A failure is a reply, so that the model reads it."""
+    try:
+        return _call(access, name, arguments), False
+    except LibrarianError as error:
+        return str(error), True
 
 
 def result_cap(client: str | None, *, has_budget: bool) -> Cap | None:
