@@ -65,8 +65,11 @@ def test_a_watcher_follows_a_mount(twins, place):
     if not shutil.which("unshare") or subprocess.run([*alone, "true"]).returncode:
         pytest.skip("cannot mount here")
     script = f"""
-import pathlib, subprocess, vault_librarian
+import pathlib, subprocess, time, vault_librarian
 watching = vault_librarian.Librarian({str(vault.root)!r}, watch=True)
+for _ in range(3):  # until the watcher is quiet, and is trusted
+    time.sleep(0.05)
+    watching.search("apple")
 print(len(watching.search("apple").results))
 subprocess.run(["mount", "--bind", {str(other / place)!r}, {str(above / place)!r}], check=True)
 print(len(watching.search("apple").results))

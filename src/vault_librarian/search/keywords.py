@@ -65,7 +65,7 @@ def keywords(catalogue: Catalogue, query: Query) -> Keywords:
     matches = np.zeros(catalogue.count, bool)
     own, nearby = np.zeros(catalogue.count, np.float32), None
     notes = np.zeros(len(catalogue.files), np.float32)
-    saturation = 0.6 + 0.6 * catalogue.relative_sizes
+    saturation = _saturation(catalogue.index)
     rarest, total, rarity, partial = idf(1, catalogue.count), 0.0, {}, {}
     for term, share, rows, parts in query_terms(catalogue, query):
         amounts: Scores | np.float32 = np.float32(1)
@@ -119,6 +119,12 @@ def query_terms(catalogue: Catalogue, query: Query) -> Iterator[tuple[str, float
             (is_part := mask_of(parts, catalogue.count))[rows] = False
             parts = is_part.nonzero()[0]
         yield term, share, rows, parts
+
+
+@memoized
+def _saturation(index: Index) -> Scores:
+    """For each note, the hits at which a term counts half. As in BM25, a long one needs more."""
+    return 0.6 + 0.6 * catalogue_of(index).relative_sizes
 
 
 @memoized
