@@ -32,8 +32,6 @@ _Words = tuple[str, ...]
 _Meanings = dict[_Words, set[str]]
 
 _LONGEST_HEADING = 300  # characters, with its markup
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_WORD = regex(rf"[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+")
 _LETTER = regex(r"[^\W\d_]")
 _SIGN = regex(r"[^\w\x00-\x7f]")
 _ASIDE = regex(r"(?<=[^\s(（])\s*+[(（][^()（）]*+[)）]|(?<=\S)\s++#\S+")
@@ -166,8 +164,16 @@ def _languages() -> dict[str, dict[str, str]]:
     return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 
 
+@cache
+def _word() -> re.Pattern[str]:
+    """A run of letters, or one character of a script without spaces."""
+    from .words import UNSPACED
+
+    return re.compile(rf"[{UNSPACED}]|[^\W\d_{UNSPACED}]+")
+
+
 def _words(text: str) -> _Words:
-    return tuple(_WORD.findall(_folded(text).replace("'", "").replace("’", "")))
+    return tuple(_word().findall(_folded(text).replace("'", "").replace("’", "")))
 
 
 def _folded(text: str) -> str:

@@ -5,11 +5,15 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
 from ..markdown.links import target_of, unlink
-from ..periods.dates import leading_date
+from ..markdown.note import BULLET
+from ..patterns import regex
+from ..periods.dates import without_date
 from .entry import Entry, Task
 from .kinds import LEAD, headline
 from .regions import SOURCE, Region
 from .tasks.fields import finished_on
+
+_CHILD = regex(rf"\n[ \t]*{BULLET}[ \t]")
 
 Original = TypeVar("Original", Entry, Task)
 
@@ -54,9 +58,9 @@ def is_twin(line: str, marks: list[Mark]) -> bool:
 
 def statement(text: str) -> str:
     """An entry on one line, without its children, bullet, checkbox and bookkeeping."""
-    return " ".join(map(headline, re.split(r"\n[ \t]*(?:[-*+]|\d+[.)])[ \t]", text)[0].split("\n")))
+    return " ".join(map(headline, _CHILD.split(text, 1)[0].split("\n")))
 
 
 def _letters(text: str) -> str:
     words = unlink(statement(text)).replace("~~", "").casefold().strip()
-    return "".join(re.findall(r"[^\W_]", dated[1] if (dated := leading_date(words)) else words))
+    return "".join(re.findall(r"[^\W_]", without_date(words)))

@@ -5,6 +5,7 @@ both sides have at either end are written once, and changes up to three lines ap
 """
 
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -97,11 +98,11 @@ def without_old_versions(saved: str) -> str:
     """
     note, splices = Note(saved), list[Splice]()
     ours = kind_sections(note) if is_laid_out(note.text) else []
+    headings = [heading.start for heading in note.outline.headings]
     lists: dict[int, dict[str, list[Block]]] = defaultdict(lambda: defaultdict(list))
     for block in (one for one in note.outline.blocks if one.shape == "item"):
         if not plan_of(line := _first_line(note, block)).recurs:  # or it is open again
-            section = sum(heading.start < block.start for heading in note.outline.headings)
-            lists[section][as_first_written(line)].append(block)
+            lists[bisect_left(headings, block.start)][as_first_written(line)].append(block)
     for entries in lists.values():
         repeated = [
             blocks

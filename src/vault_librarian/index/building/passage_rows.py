@@ -25,6 +25,7 @@ _MAX_NAMES = 500
 _BOOKKEEPING = regex(r"(?:date[ _-]?)?(?:created|modified|updated|edited|date)|cssclass.*|private")
 _LABEL = regex(r"[-*+>\s]*+(?:\[.\] )?[*_]*+([^:：\n]{1,30}+)(?::[*_]*\s|：)")
 _SPEAKERS = {None: 0, "person": Flag.PERSON, "assistant": Flag.ASSISTANT}
+_EMPTY_HASH = blake2b(digest_size=8)
 _PLACES = {language.code: place for place, language in enumerate(LANGUAGES)}
 
 
@@ -48,12 +49,12 @@ def passage_rows(read: Reading) -> tuple[Row, Row]:
             heading = entry.heading
             context = terms_of(f"{name} {heading}", main)
         language = assumed if language is UNKNOWN else language
-        key = blake2b(embedded_text(name, entry.heading, text).encode(), digest_size=8).digest()
+        key = _EMPTY_HASH.copy()  # in half the time that a new one takes
+        key.update(embedded_text(name, entry.heading, text).encode())
         day = 0 if entry.is_undated else _ordinal(entry.date)
         place, flags = _PLACES[language.code], flags | shared_flags
-        records.append(
-            RECORD.pack(key[::-1], entry.line, start, end, day, place, flags, main_place)
-        )
+        span = entry.line, start, end
+        records.append(RECORD.pack(key.digest()[::-1], *span, day, place, flags, main_place))
         label = _label_term(found[1]) if (found := _LABEL.match(text)) else ""
         terms.append(f"{context} {terms_of(text, language)} {label}")
     about = entries[-1].text if entries[-1].line == ABOUT else None

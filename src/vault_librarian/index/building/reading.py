@@ -85,9 +85,8 @@ class Reading:
                 entry = entry._replace(kind="note", status="")
             elif is_pinned or (pins and _is_pinned(entry, pins)):
                 entry = entry._replace(is_pinned=True)
-            if not self.ownership.is_empty:
-                lines = entry.line, entry.last_line
-                entry = entry._replace(projects=self.ownership.of(entry.section_line, lines))
+            if projects := self.ownership.of(entry.section_line, (entry.line, entry.last_line)):
+                entry = entry._replace(projects=projects)
             if entry.kind != "note" and not self._keeps_kind(entry, default):
                 entry = entry._replace(kind="note")
             yield entry

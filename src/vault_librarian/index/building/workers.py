@@ -77,7 +77,10 @@ class _Worker:
     def __init__(self, module: str) -> None:
         command = [sys.executable, "-P", "-m", __name__, module]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-        self._process: Any = Popen(command, stdin=PIPE, stdout=PIPE, env=environment)
+        try:
+            self._process: Any = Popen(command, stdin=PIPE, stdout=PIPE, env=environment)
+        except OSError as error:
+            raise StorageError(f"Cannot start a worker process: {error.strerror}.") from error
         self._sender, self._fetcher = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._sent = self._fetched = 0
 

@@ -49,8 +49,8 @@ def is_filler(text: str, words: str) -> bool:
         for link in LINK.finditer(text):
             if _is_internal(link) and not _PERIOD_LINK.search(link[0]):
                 return False
-        words = LINK.sub(lambda link: "" if _is_internal(link) else link[0], words)
-        words = _NAVIGATION_WORDS.sub("", words)
+        if (rest := LINK.sub(lambda link: "" if _is_internal(link) else link[0], text)) != text:
+            words = _NAVIGATION_WORDS.sub("", rest)
     return not words[:1].isalnum() and not _has_words(words)
 
 
