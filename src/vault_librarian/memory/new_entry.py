@@ -163,7 +163,7 @@ def _due_day(periods: Periods, text: str) -> date:
 def _items(text: str, kind: Kind) -> list[str]:
     """The items of a text that is a list and nothing else, or else the whole text."""
     label, _, rest = text.partition("\n")
-    if kind_of_heading(label) == kind and _ITEM.match(rest := textwrap.dedent(rest).strip()):
+    if _ITEM.match(rest := textwrap.dedent(rest).strip()) and kind_of_heading(label) == kind:
         text = rest
     starts = list(_ITEM.finditer(text))
     is_one = kind == "handoff" or (text[0].isdigit() and kind not in ("task", "decision"))  # steps
