@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -142,7 +143,10 @@ _BY_NAME |= {one.model: one for one in _BY_NAME.values()}
 
 
 def start_loading(root: Path) -> None:
-    """Load a vault's model on another core, while a new process opens the index."""
+    """Load what a query needs, while a new process would only wait for its scan of the files.
+
+    The vault's model loads in a thread, since its libraries let go of the interpreter.
+    """
 
     def load(model: Model) -> None:
         from .bert.tokenizer import load_tokenizer
@@ -155,6 +159,7 @@ def start_loading(root: Path) -> None:
 
     if model := Model.in_use(root):
         threading.Thread(target=load, args=[model], daemon=False).start()
+    import_module("numpy")
 
 
 @cache
