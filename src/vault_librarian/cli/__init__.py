@@ -44,7 +44,12 @@ def _run(words: list[str]) -> None:
             scan = _start_early(words)
             from .commands import librarian
 
-            librarian(prog_name="librarian", windows_expand_args=False, obj=scan)
+            try:
+                librarian(prog_name="librarian", windows_expand_args=False, obj=scan)
+            except SystemExit as end:
+                if scan and not end.code:  # a read has printed all, and has nothing to tidy
+                    os._exit(0)
+                raise
 
 
 def _is_client(name: str) -> bool:

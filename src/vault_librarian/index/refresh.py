@@ -82,4 +82,4 @@ def previewing(index: Index, draft: "Draft") -> Iterator[None]:
 def _settings_key(settings: Settings) -> str:
     """The settings that rows depend on."""
     idle = ("days", "budget", "archive_after_days", "read_only_folders", "sources")
-    return repr([getattr(settings, name) for name in Settings.__annotations__ if name not in idle])
+    return repr([value for name, value in settings._asdict().items() if name not in idle])

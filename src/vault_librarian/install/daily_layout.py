@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from dataclasses import replace
 from datetime import date
 
 from ..errors import InputError, LibrarianError
@@ -83,7 +82,7 @@ def language_in_text(vault: Vault, notes: list[str]) -> str | None:
 
 def counts_weeks_from_monday(vault: Vault, notes: list[str]) -> bool:
     """Whether the days that recent weekly notes mention fit ISO weeks better than English ones."""
-    iso = Vault(vault.root, replace(vault.settings, week_locale="iso")).periods
+    iso = Vault(vault.root, vault.settings._replace(week_locale="iso")).periods
     weeks = sorted((week, path) for path in notes if (week := vault.periods.week_of(path)))
     lead = 0
     for english, path in weeks[-_RECENT:]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 from functools import partial
 from itertools import islice, takewhile
+from typing import TYPE_CHECKING
 
 from ..errors import NotFoundError, RefusedError
 from ..index.queries import Index
@@ -13,10 +14,12 @@ from ..model.entry import Entry, in_scope
 from ..model.headings import HEADINGS, heading_for
 from ..model.regions import CARRIED, MARKER
 from ..patterns import regex
-from ..vault.draft import Draft
 from ..vault.layout.found import DAILY_FOLDER
 from .boilerplate import is_boilerplate
 from .tasks import ledger
+
+if TYPE_CHECKING:
+    from ..vault.draft import Draft
 
 _HABIT = 3  # days that show how the owner's start
 _TIMED = regex(r"[-*+] (\d\d:\d\d) ")
@@ -73,7 +76,7 @@ def minutes_into_day(index: Index, time: str) -> int:
     return (int(time[:2]) * 60 + int(time[3:]) - start) % (24 * 60) if time else 0
 
 
-def daily_note(draft: Draft, index: Callable[[], Index], day: date) -> str:
+def daily_note(draft: "Draft", index: Callable[[], Index], day: date) -> str:
     """The path of a day's note, which is made if need be. Only that needs the index."""
     path = draft.vault.periods.day_path(day)
     try:

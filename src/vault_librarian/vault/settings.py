@@ -7,11 +7,10 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import timedelta
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from .. import user
 from ..errors import SettingsError
@@ -41,8 +40,7 @@ _ODD_COLON = regex(r"(?m)^(\w+)(?:：|:[^ \t\n])")
 _STRAY_KEY = regex(r"(?im)^[ \t]*((?:private|visible|read.?only).?folders?)[ \t]*[:=]")
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(NamedTuple):
     """A vault's settings. One that `AGENTS.md` can set is annotated with what reads its value."""
 
     days: Annotated[int, values.whole_number(0, 100_000)] = 5

@@ -21,7 +21,7 @@ def _settings(librarian: Librarian) -> Iterator[Verdict]:
     for key, meant in typos.items():
         yield "fault", f"{key} is no setting, so it is ignored.", f"In {AGENTS}, write {meant}."
     folders = (*vault.settings.read_only_folders, *(vault.settings.visible_folders or ()))
-    made = [one for key, one in vars(vault.settings).items() if key.endswith("_folder")]
+    made = [one for key, one in vault.settings._asdict().items() if key.endswith("_folder")]
     for folder in folders:
         if folder not in (*made, INDEX) and not exists_in_any_case(vault.root, folder):
             yield "note", f"{folder} is listed, but does not exist.", f"Check it in {AGENTS}."
