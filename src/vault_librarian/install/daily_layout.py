@@ -25,7 +25,7 @@ def daily_settings(vault: Vault, notes: list[str]) -> dict[str, str]:
     settings = vault.settings
     notes = [path for path in notes if not vault.is_private(path) and not vault.is_template(path)]
     if any(map(vault.periods.day_of, notes)):
-        is_told = settings.days_source or settings.daily_format == Settings.daily_format
+        is_told = settings.days_source or settings.daily_format == Settings().daily_format
         return {} if is_told else {"daily_format": settings.daily_format}
     configured = settings.daily_format.rpartition("/")[2]
     if not (found := dated_folders(notes, configured)):

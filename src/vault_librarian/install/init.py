@@ -129,7 +129,7 @@ def _wanted_settings(
     vault: Vault, own: dict[str, Any], notes: list[str], share: Share | None
 ) -> dict[str, Any]:
     """The settings to add. `days` and `budget` are among them, to show where settings go."""
-    shown = {key: getattr(Settings, key) for key in ("days", "budget") if key not in own}
+    shown = {key: getattr(Settings(), key) for key in ("days", "budget") if key not in own}
     if share == "memory" and "visible_folders" not in own:
         return shown | _own_folders(vault)
     if not notes and not own:
@@ -185,7 +185,7 @@ def _own_folders(vault: Vault) -> dict[str, Any]:
     visible = [parent] if parent else list(_FOLDERS)
     if not any(name_of(path) == "index" for path in vault.walk()):
         visible.append(INDEX)
-    settings = {"daily_format": Settings.daily_format, "weekly_format": SUMMARY_FORMAT}
+    settings = {"daily_format": Settings().daily_format, "weekly_format": SUMMARY_FORMAT}
     for key, folder in folders.items():
         if parent or key in ("daily_folder", "weekly_folder"):
             settings[key] = folder
