@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from test_hosted import REMOTE, clone
 
-from vault_librarian.memory.repositories import RemoteFolder, describe
-from vault_librarian.memory.scope import scope
+from vault_librarian.memory.projects.repositories import RemoteFolder, describe
+from vault_librarian.memory.projects.scope import scope
 
 PIECES = ["/", "\\", "~", '"', " ", "..", "file://", "C:", "\0", "\n", "{{", ": ", "🚀", "bait"]
 NAMES = st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map("".join)

@@ -16,9 +16,9 @@ from .errors import InputError, StorageError
 from .index.filters import Filters, Wanted
 from .index.queries import Index
 from .index.refresh import Progress, quietly
-from .memory import projects
-from .memory.repositories import Folder, describe
-from .memory.scope import ensure_project, save_project, scope
+from .memory.projects.project import find_project
+from .memory.projects.repositories import Folder, describe
+from .memory.projects.scope import scope
 from .model.caps import Cap
 from .model.headings import as_kind
 from .model.kinds import Kind, as_choice
@@ -27,6 +27,7 @@ from .session import Session
 if TYPE_CHECKING:
     from .context.assemble import Context
     from .context.results import Results
+    from .memory.projects.overview import Overview
     from .memory.tasks import Tasks
     from .notes.edit import Page
     from .notes.history import History
@@ -269,16 +270,18 @@ class Librarian:
 
         return self.session.read(lambda index: past_writes(index, note, max(limit, 1), removed))
 
-    def list_projects(self) -> projects.Overview:
+    def list_projects(self) -> Overview:
         """List the projects: status, summary, last activity and open tasks."""
-        return self.session.read(projects.overview)
+        from .memory.projects.overview import overview
+
+        return self.session.read(overview)
 
     def show_project(self, name: str) -> str:
         """Print a project's context, decisions and notes."""
         from .reports.listings import whole_project
 
         return self.session.read(
-            lambda index: whole_project(index, projects.find_project(index.vault, name))
+            lambda index: whole_project(index, find_project(index.vault, name))
         )
 
     def analytics(self) -> Any:
@@ -418,6 +421,7 @@ class Librarian:
             section: Add under this heading, which is made if need be.
             create: Make a new note.
         """
+        from .memory.projects.saving import ensure_project
         from .notes import edit as notes
 
         action = notes.create if create else notes.append
@@ -474,6 +478,8 @@ class Librarian:
             status: Such as active, paused or done.
             repo: Its git URL or folder ("." for here), so that work there finds the project.
         """
+        from .memory.projects.saving import save_project
+
         values = {"summary": summary, "status": status, "repo": repo and describe(repo, self._cwd)}
         return self._write(
             "project save", lambda draft, _: save_project(draft, name, values, self._cwd)
@@ -481,7 +487,7 @@ class Librarian:
 
     def delete_project(self, name: str) -> Receipt:
         """Move a project's folder to the trash."""
-        return self.move_note(projects.find_project(self.session.vault(), name).folder, ".trash/")
+        return self.move_note(find_project(self.session.vault(), name).folder, ".trash/")
 
     def today(self) -> Receipt:
         """Create today's note if it is missing, and print its path."""

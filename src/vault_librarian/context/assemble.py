@@ -11,7 +11,8 @@ from ..index.languages import languages_line
 from ..index.queries import File, Index
 from ..markdown.note import Note
 from ..markdown.resolver import linked_name, name_of
-from ..memory.projects import Project, tags_without_project
+from ..memory.projects.overview import tags_without_project
+from ..memory.projects.project import Project
 from ..model.calls import TOOL_SYNTAX, written_in
 from ..model.caps import Cap
 from ..vault.files import Vault

@@ -16,7 +16,8 @@ from ..markdown.text import shorten
 from ..memory.daily import days_with_content, latest_handoff
 from ..memory.decisions import pins, standing
 from ..memory.priority import Backlog, backlog, by_worth
-from ..memory.projects import FILES, Project, overview
+from ..memory.projects.overview import overview
+from ..memory.projects.project import FILES, Project
 from ..memory.tasks import Ledger, for_project, ledger
 from ..model.entry import ABOUT, ANY_TIME, Entry, Excerpt, Task, in_scope
 from ..vault.settings import AGENTS

@@ -7,7 +7,7 @@ from ..index.queries import Index
 from ..markdown.resolver import stem
 from ..markdown.text import plural, shorten
 from ..memory.priority import STALE_DAYS
-from ..memory.projects import ALL
+from ..memory.projects.project import ALL
 from ..model.calls import call
 from ..model.entry import TRAIL, Excerpt
 from ..patterns import regex

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from .. import user
 from ..errors import SettingsError
-from ..memory.repositories import Folder, identities_of, matches, normalised
+from ..memory.projects.repositories import Folder, identities_of, matches, normalised
 
 
 def exclusions() -> list[str]:

@@ -23,7 +23,7 @@ from ..markdown.links import format_link, unlink
 from ..markdown.properties import write_value
 from ..markdown.resolver import relative_path, stem
 from ..markdown.text import Splice, normalise, shared_ends, shorten, splice
-from ..memory.projects import Project
+from ..memory.projects.project import Project
 from ..model.entry import CALLOUTS, TURN
 from ..model.secrets import MASK, without_secrets
 from ..patterns import regex

@@ -13,9 +13,10 @@ from pathlib import Path, PureWindowsPath
 
 from ..errors import RefusedError
 from ..markdown.text import plural
-from ..memory import repositories
-from ..memory.projects import Project, as_project, hidden_projects, list_projects
-from ..memory.scope import ensure_project, scope
+from ..memory.projects import repositories
+from ..memory.projects.project import Project, as_project, hidden_projects, list_projects
+from ..memory.projects.saving import ensure_project
+from ..memory.projects.scope import scope
 from ..model.entry import project_key
 from ..patterns import regex
 from ..vault import writer

@@ -5,7 +5,7 @@ from datetime import datetime
 from hashlib import blake2b
 from typing import NamedTuple
 
-from ..memory.repositories import RemoteFolder
+from ..memory.projects.repositories import RemoteFolder
 from ..model.entry import Voice
 from .sources import Source
 

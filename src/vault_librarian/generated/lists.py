@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..index.database import memoized
 from ..index.queries import Index
 from ..memory.priority import pressing_on
-from ..memory.projects import FILES, as_project
+from ..memory.projects.project import FILES, as_project
 from ..memory.tasks import ledger
 from ..model.entry import Entry, Task, project_key
 from ..model.marks import Original

@@ -13,7 +13,7 @@ from ..markdown.links import LINK, target_of, unlink
 from ..markdown.note import parse
 from ..markdown.resolver import name_of
 from ..markdown.text import Splice, normalise, shared_start, splice
-from ..memory.projects import FILES
+from ..memory.projects.project import FILES
 from ..model.kinds import headline
 from ..model.marks import source_of
 from ..model.parsing.parser import read_entries

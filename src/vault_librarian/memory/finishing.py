@@ -13,7 +13,7 @@ from ..model.tasks.closing import Closing
 from ..model.tasks.finding import find_items
 from ..vault.draft import Draft
 from .matching import MAX_BATCH, matching, pick
-from .projects import ALL, list_projects
+from .projects.project import ALL, list_projects
 from .tasks import ledger
 
 _MAX_LINES = 5

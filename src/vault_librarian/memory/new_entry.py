@@ -28,9 +28,9 @@ from ..periods.locales import WEEKDAYS
 from ..vault.files import Vault
 from ..vault.periods import Periods
 from .matching import MAX_BATCH
-from .projects import Project
-from .repositories import Folder
-from .scope import scope
+from .projects.project import Project
+from .projects.repositories import Folder
+from .projects.scope import scope
 
 MAX_ENTRY = 20_000
 

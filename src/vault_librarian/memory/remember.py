@@ -29,9 +29,9 @@ from .daily import daily_note
 from .finishing import close
 from .matching import matching, pick
 from .new_entry import NewEntry
-from .projects import ALL
+from .projects.project import ALL
+from .projects.saving import ensure_project
 from .repeats import as_entries, repeated, without_repeats
-from .scope import ensure_project
 from .tasks import ledger
 
 

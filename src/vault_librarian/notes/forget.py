@@ -19,7 +19,7 @@ from ..markdown.resolver import name_of
 from ..markdown.text import fold, normalise, plural, shorten
 from ..memory.decisions import successor
 from ..memory.matching import PLACE, NoMatchError, matching, pick
-from ..memory.projects import ALL
+from ..memory.projects.project import ALL
 from ..memory.repeats import wording
 from ..model.calls import Call, call, tool
 from ..model.entry import Entry, in_scope, project_key

@@ -9,7 +9,7 @@ from ..index.names import clean_name
 from ..index.queries import Index
 from ..markdown.resolver import name_of
 from ..markdown.text import fold, plural
-from ..memory.projects import list_projects
+from ..memory.projects.project import list_projects
 from ..vault.draft import Draft
 from ..vault.places import TRASH, in_trash
 from .links import still_linking

@@ -7,7 +7,7 @@ from ..conversations.finding import unlog
 from ..errors import ConflictError, NotFoundError
 from ..index.queries import Index
 from ..markdown.text import Splice, normalise, plural, shorten, splice
-from ..memory.projects import FILES
+from ..memory.projects.project import FILES
 from ..model.regions import find_regions
 from ..model.secrets import without_secrets
 from ..vault.draft import Draft

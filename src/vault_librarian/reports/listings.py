@@ -7,7 +7,7 @@ from ..generated.views import whole_note
 from ..index.background import in_background
 from ..index.queries import File, Index
 from ..markdown.escaping import set_apart
-from ..memory.projects import FILES, Project
+from ..memory.projects.project import FILES, Project
 from ..vault.files import Role
 from .garbage import collector_paused
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ..index.queries import Index
 from ..markdown.text import plural
 from ..memory.decisions import standing
-from ..memory.projects import list_projects
+from ..memory.projects.project import list_projects
 from ..memory.tasks import ledger
 from ..vault.files import is_note
 from .garbage import collector_paused

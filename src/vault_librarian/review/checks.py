@@ -11,7 +11,7 @@ from ..generated.views import read_note
 from ..index.background import in_background
 from ..index.queries import Index
 from ..markdown.text import normalise
-from ..memory.projects import Project
+from ..memory.projects.project import Project
 from ..reports.garbage import collector_paused
 from ..session import Session
 from . import damage, duplicates, limits, overwritten, repeats, stale

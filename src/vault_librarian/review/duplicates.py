@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..index.queries import Index
 from ..markdown.resolver import stem
-from ..memory.projects import FILES
+from ..memory.projects.project import FILES
 from ..model.calls import call
 from ..model.words import words_of
 from .findings import Advice, Sketch, trash

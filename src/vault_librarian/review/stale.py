@@ -8,7 +8,8 @@ from itertools import chain
 
 from ..markdown.resolver import name_of
 from ..markdown.text import fold, plural
-from ..memory.projects import ALL, FILES, list_projects, overview, tags_without_project
+from ..memory.projects.overview import overview, tags_without_project
+from ..memory.projects.project import ALL, FILES, list_projects
 from ..memory.tasks import ledger
 from ..model.calls import argument, call, tool
 from ..model.entry import Task

@@ -15,7 +15,7 @@ import anyio
 from .. import user
 from ..errors import LibrarianError, StorageError
 from ..librarian import Librarian
-from ..memory.repositories import Folder
+from ..memory.projects.repositories import Folder
 from ..model.caps import Cap
 
 _QUIET_SECONDS = 2  # background work starts once calls have stopped for this long

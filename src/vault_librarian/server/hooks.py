@@ -21,7 +21,7 @@ from ..conversations.sources import Source
 from ..conversations.turns import Conversation, Turn
 from ..errors import RefusedError
 from ..librarian import Librarian
-from ..memory.repositories import RemoteFolder
+from ..memory.projects.repositories import RemoteFolder
 from ..model.caps import Cap
 from ..model.entry import Voice
 from ..reminders import has_subject

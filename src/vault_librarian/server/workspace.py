@@ -12,7 +12,7 @@ from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import BaseModel, ValidationError
 
 from ..clients.folders import as_folder
-from ..memory.repositories import own_repository
+from ..memory.projects.repositories import own_repository
 
 _SCOPED = ("tools/call", "prompts/get")
 _ANSWER_SECONDS = 2

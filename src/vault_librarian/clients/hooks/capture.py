@@ -26,7 +26,7 @@ from .vaults import Location, location_of, vault_at
 if TYPE_CHECKING:
     from subprocess import Popen
 
-    from ...memory.repositories import RemoteFolder
+    from ...memory.projects.repositories import RemoteFolder
 
 _TURN_SECONDS = 150  # to wait for another process of ours, which may be waiting for the vault
 _TORN_SECONDS = 600
@@ -127,7 +127,7 @@ def save_waiting(location: Location) -> bool:
 
 def _save(location: Location, queued: list[Any]) -> None:
     from ...conversations.turns import Conversation, Turn
-    from ...memory.repositories import RemoteFolder
+    from ...memory.projects.repositories import RemoteFolder
 
     for about, own in groupby(queued, itemgetter("conversation")):  # each folder is judged apart
         turns = [Turn(**one["turn"]) for one in own]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ... import user
 from ...errors import RefusedError, SettingsError
-from ...memory.repositories import RemoteFolder
+from ...memory.projects.repositories import RemoteFolder
 from ...model.caps import Cap
 from ..remote import FOLDER_KEY, Host, UnreachableError, encoded
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from ...conversations.turns import Conversation
     from ...index.queries import Index
     from ...librarian import Librarian
-    from ...memory.repositories import Folder
+    from ...memory.projects.repositories import Folder
 
 
 class LocalVault:
@@ -85,7 +85,7 @@ def start_context(
 
 def reminder(index: "Index", cwd: "Folder | None", conversation: str | None, prompt: str) -> str:
     """The past records of a folder's project that bear on a prompt."""
-    from ...memory.scope import scope
+    from ...memory.projects.scope import scope
     from ...reminders import remind
 
     project = scope(index.vault, None, cwd)

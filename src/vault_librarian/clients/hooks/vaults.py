@@ -9,7 +9,7 @@ from ...model.caps import Cap
 
 if TYPE_CHECKING:
     from ...conversations.turns import Conversation
-    from ...memory.repositories import RemoteFolder
+    from ...memory.projects.repositories import RemoteFolder
 
 Location = Path | str
 """A vault's folder, or a hosted vault's URL."""

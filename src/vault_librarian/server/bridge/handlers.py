@@ -15,7 +15,7 @@ from ... import __version__
 from ...clients.hooks.hosted import naming
 from ...clients.remote import Host, UnreachableError
 from ...errors import InputError, LibrarianError
-from ...memory.repositories import RemoteFolder
+from ...memory.projects.repositories import RemoteFolder
 from .. import prompts, resources, tools
 from ..access import session_id
 from ..core import INSTRUCTIONS, Request, client_name, run_stdio

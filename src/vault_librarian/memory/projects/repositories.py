@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from ..errors import InputError
-from ..patterns import regex
+from ...errors import InputError
+from ...patterns import regex
 
 _REMOTE = regex(r'(?ms)^\s*\[remote "(?P<name>[^"]+)"\][^\[]*?^\s*url\s*=\s*(?P<url>[^\n]+)')
 _ADDRESSES = (

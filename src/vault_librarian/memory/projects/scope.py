@@ -10,32 +10,28 @@ from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..errors import NotFoundError
-from ..index.database import memoized
-from ..markdown.note import TAG_NAME
-from ..model.calls import call
-from ..model.entry import project_key
-from ..vault.files import Vault
-from ..vault.places import protection
+from ...errors import NotFoundError
+from ...index.database import memoized
+from ...markdown.note import TAG_NAME
+from ...model.entry import project_key
+from ...vault.files import Vault
+from ...vault.places import protection
 from . import repositories
-from .projects import (
+from .project import (
     ALL,
     FILES,
     MAX_NAME,
     Project,
     as_project,
-    create,
     find_project,
     is_fit,
     keys_in_use,
     list_projects,
-    save,
 )
 from .repositories import Folder
 
 if TYPE_CHECKING:
-    from ..index.queries import Index
-    from ..vault.draft import Draft
+    from ...index.queries import Index
 
 
 def scope(
@@ -70,29 +66,6 @@ def scope(
         if repo := repositories.own_repository(cwd, apart_from=_no_projects(vault)):
             return _new_project(vault, repo, {one.key for one in drafted})
     return None
-
-
-def save_project(draft: Draft, name: str, values: dict[str, str | None], cwd: Folder | None) -> str:
-    """Save a project. Under the name that a new repository was announced with, it gets that."""
-    own = scope(draft.vault, None, cwd)
-    if values["repo"] is None and own and own.is_new and own.key == project_key(name):
-        values = values | {"repo": own.repos[0]}
-    lines = [save(draft, name, values)]
-    for other in list_projects(draft.vault):
-        if other.key != project_key(name) and values["repo"] in other.repos:
-            lines.append(
-                f"{other.name} has the same repo, so work there is for all projects until one of "
-                f"them drops it: {call('save_project', name=other.name, repo='')}"
-            )
-    return "\n".join(lines)
-
-
-def ensure_project(draft: Draft, project: Project | None) -> list[str]:
-    """Draft a repository's project if it has none yet, and return a line that says so."""
-    if not (project and project.is_new) or draft.read(f"{project.folder}/{FILES[0]}") is not None:
-        return []
-    create(draft, project.folder, {"repo": project.repos[0]})
-    return [f"Created project {project.name} for this repository, in {project.folder}/."]
 
 
 @memoized
