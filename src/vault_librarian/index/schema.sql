@@ -108,7 +108,7 @@ CREATE TABLE IF NOT EXISTS marks (
     finished TEXT
 );
 
--- The headings above a note's entries that name a kind, so that no reply has to load their words.
+-- The headings above memory's entries that name a kind, so that no reply has to load their words.
 CREATE TABLE IF NOT EXISTS kind_headings (
     file INTEGER NOT NULL,
     heading TEXT NOT NULL,

@@ -5,7 +5,8 @@ import re
 from ..markdown.note import BULLET, Note
 from ..patterns import regex
 
-_ENDED = "(?:superseded|superceded|reversed|deprecated|rejected|obsolete)"
+_ENDINGS = ("superseded", "superceded", "reversed", "deprecated", "rejected", "obsolete")
+_ENDED = f"(?:{'|'.join(_ENDINGS)})"
 _STRUCK = r"~~[^~\n]+~~(?:[ \t]+(?:[#^]\S+|\(.*\)))*[ \t]*$"  # `~~Heroku~~ Fly.io` still stands
 
 SUPERSEDED = regex(
@@ -37,6 +38,12 @@ def as_standing(text: str) -> str:
     return _OWN_LINE.sub(r"\1\\- ", escaped)
 
 
+def mentions_superseding(text: str) -> bool:
+    """Whether a text has any of the words or signs that the patterns here rely on."""
+    plain = text.encode("ascii", "ignore").lower().decode()
+    return any(word in plain for word in ("~~", *_ENDINGS))
+
+
 def _is_superseded(status: str) -> bool:
     return bool(re.match(rf"(?i)\W*{_ENDED}", status))
 
@@ -46,7 +53,7 @@ def superseded_spans(note: Note) -> list[tuple[int, int]]:
     whole = (0, len(note.text))
     if _is_superseded(" ".join(note.properties.strings("status"))):
         return [whole]
-    if not re.search(rf"(?i){_ENDED}|~~", note.text):
+    if not mentions_superseding(note.text):
         return []
     spans, parents = [], [(0, whole)]
     for heading, own_end, end in note.sections:

@@ -26,10 +26,10 @@ class Ownership:
         places = [(tag.start, _of_tag(tag.name)) for tag in note.body_tags]
         places += [(link.start, linked(link.target)) for link in note.links]
         self._mentions = sorted((note.line_at(at), project_key(one)) for at, one in places if one)
-        self._is_empty = not (folder or self.by_property or self._mentions)
+        self.is_empty = not (folder or self.by_property or self._mentions)
         self._by_section = {0: self.by_property}
         above = [(0, self.by_property)]
-        for heading in () if self._is_empty else note.outline.headings:
+        for heading in () if self.is_empty else note.outline.headings:
             above = [one for one in above if one[0] < heading.level]
             line = note.line_at(heading.start)
             self._by_section[line] = self._between(line, line) or above[-1][1]
@@ -38,7 +38,7 @@ class Ownership:
 
     def of(self, section_line: int, *spans: tuple[int, int]) -> str:
         """The keys in the first span of lines that has any, or else the section's."""
-        if self._is_empty:
+        if self.is_empty:
             return ""
         if section_line not in self._by_section:  # a heading within a list
             outer = self._heading_lines[bisect_left(self._heading_lines, section_line) - 1]

@@ -8,7 +8,7 @@ from hashlib import blake2b
 
 from ...markdown.properties import as_strings
 from ...markdown.resolver import stem
-from ...model.entry import ABOUT, PASSAGE_BYTES, Entry, Excerpt
+from ...model.entry import ABOUT, PASSAGE_BYTES, TRAIL, Entry, Excerpt
 from ...model.headings import kind_of_heading
 from ...model.languages import ENGLISH, LANGUAGES, UNKNOWN, Language, language_of, main_language
 from ...model.parsing.turns import turns_in
@@ -47,7 +47,7 @@ def passage_rows(read: Reading) -> tuple[Row, Row]:
     for entry, start, end, text, language, flags in passages:
         if entry.heading != heading:
             heading = entry.heading
-            context = terms_of(f"{name} {heading}", main)
+            context = " ".join([_shared_terms(one, main) for one in (name, *heading.split(TRAIL))])
         language = assumed if language is UNKNOWN else language
         key = _EMPTY_HASH.copy()  # in half the time that a new one takes
         key.update(embedded_text(name, entry.heading, text).encode())
@@ -142,6 +142,12 @@ def _flags(entry: Entry, text: str, size: int, flags: int) -> int:
     if entry.status == "superseded":
         flags |= Flag.SUPERSEDED
     return flags | Flag.ABOUT if entry.line == ABOUT else flags
+
+
+@lru_cache(maxsize=256)
+def _shared_terms(text: str, language: Language) -> str:
+    """The terms of a name or heading, which all the passages below it have."""
+    return terms_of(text, language)
 
 
 @lru_cache(maxsize=4096)

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from datetime import date
+from functools import cached_property
 from typing import NamedTuple
 
 from ...markdown.conflicts import without_conflicts
@@ -16,6 +17,8 @@ from ...model.kinds import PINNED, Kind
 from ...model.parsing.parser import read_entries
 from ...model.regions import FOOTER, PROSE, find_regions, without_copies
 from ...model.secrets import without_secrets
+from ...model.superseded import mentions_superseding
+from ...model.tasks.finding import find_items
 from ...periods.dates import leading_date
 from ...vault.files import Vault
 from ...vault.privacy import is_within
@@ -51,8 +54,11 @@ class Reading:
         self.title = title if isinstance(title, str) and fold(title) != name_of(file.path) else None
         self.is_record = file.role == "conversation" or "conversation" in note.properties.values
         self.has_turns = self.is_record and bool(TURN.search(note.text))
+        is_linked = file.path in around.linked_by_agents
+        self._is_topic = file.role in ("note", "conversation") and not is_linked
+        knowledge = (self.vault.settings.knowledge_folder,)
+        self.is_material = self._is_topic and not is_within(file.path, knowledge)
         self.is_searched = file.role not in ("conflict", "ignored")
-        self.ownership = Ownership(note, self.vault.project_of(file.path), self._linked_project)
         self.generated: dict[int, str] = {}  # the region of each line that is not the person's
         self._remarks: set[int] = set()  # the lines that the person indented below a copy
         for region in self.regions:
@@ -63,15 +69,25 @@ class Reading:
                     self.generated |= dict.fromkeys(numbers, region.name)
                 elif line.text[:1] in " \t":
                     self._remarks.update(numbers)
-        self.entries = list(self._entries()) if self.is_searched else []
+
+    @cached_property
+    def ownership(self) -> Ownership:
+        return Ownership(self.note, self.vault.project_of(self.file.path), self._linked_project)
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        return list(self._entries()) if self.is_searched else []
 
     def _entries(self) -> Iterator[Entry]:
         """The parser's entries, with what their note's place in the vault changes about them."""
-        note, role, default = self.note, self.file.role, self._default_kind()
+        note, path, role = self.note, self.file.path, self.file.role
         is_pinned = "pinned" in map(fold, note.property_tags)
         pins = [note.line_at(at) for name, at in note.body_tags if fold(name) == "pinned"]
-        path, is_undated = self.file.path, self.is_undated
-        for entry in read_entries(note, path, self.date, default, self.conventions, is_undated):
+        # Material keeps a kind in few cases, and without them its headings need not be read.
+        is_plain = self.is_material and self.ownership.is_empty and not (is_pinned or pins)
+        default = None if is_plain and not self._may_have_status() else self._default_kind()
+        found = read_entries(note, path, self.date, default, self.conventions, self.is_undated)
+        for entry in found:
             if self.has_turns and (turn := TURN.match(entry.text)):
                 projects = self.ownership.of(0)
                 day = self.vault.periods.day_by_clock(turn["time"]) or entry.date
@@ -97,16 +113,17 @@ class Reading:
         is_list = named == "preference" or (self.file.role, named) == ("project", "decision")
         return named if named and is_list else "note"
 
-    def _keeps_kind(self, entry: Entry, default: Kind) -> bool:
+    def _may_have_status(self) -> bool:
+        note = self.note
+        return bool(find_items(note, self.conventions.tasks)) or mentions_superseding(note.text)
+
+    def _keeps_kind(self, entry: Entry, default: Kind | None) -> bool:
         """Whether an entry is memory. In material it has to be pinned, or belong to a project."""
-        path, role = self.file.path, self.file.role
-        if role not in ("note", "conversation") or path in self.around.linked_by_agents:
-            return True
         if entry.status or ((entry.is_pinned or entry.projects) and entry.kind != "handoff"):
             return True
         # Under `Preferences`, a note on a person or a program has theirs.
         is_foreign = entry.kind == "preference" and default == "note" and bool(entry.heading)
-        return not is_foreign and is_within(path, (self.vault.settings.knowledge_folder,))
+        return not (self.is_material or (self._is_topic and is_foreign))
 
     def _is_prose(self, entry: Entry) -> bool:
         return PROSE in map(self.generated.get, range(entry.line, entry.last_line + 1))

@@ -65,7 +65,9 @@ def _tag_rows(read: Reading) -> set[Row]:
 
 
 def _kind_heading_rows(read: Reading) -> list[Row]:
-    trails, own = {entry.heading for entry in read.entries}, read.conventions.headings
+    """The headings that name a kind, above the entries that are memory."""
+    entries, own = read.entries, read.conventions.headings
+    trails = {x.heading for x in entries if not read.is_material or x.kind != "note" or x.is_pinned}
     headings = set(TRAIL.join(trails).split(TRAIL))
     return [(read.file.id, one) for one in headings if one and kind_of_heading(one, own)]
 
@@ -86,10 +88,10 @@ def _mark_rows(read: Reading) -> list[Row]:
 
 
 TABLES: dict[str, Callable[[Reading], Iterable[Row]]] = {
-    "entries": _entry_rows,
-    "tasks": task_rows,
     "links": _link_rows,
     "tags": _tag_rows,
+    "entries": _entry_rows,
+    "tasks": task_rows,
     "kind_headings": _kind_heading_rows,
     "talks": _talk_rows,
     "marks": _mark_rows,

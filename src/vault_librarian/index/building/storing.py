@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .digest import Record
 
 _NOTE_TABLES = ("entries", "tasks", "links", "tags", "marks", "talks", "kind_headings")
+_COMMAND = "INSERT INTO search (search, rank) VALUES (?, ?)"
 
 Tables = Mapping[str, list[Row]]
 
@@ -59,9 +60,14 @@ def replace_passages(db: Database, old: list[int], new: Tables) -> None:
     db.executemany("INSERT INTO search (rowid, terms) VALUES (?, ?)", _changed(after, before))
 
 
-def merge_segments_by(db: Database, count: int) -> None:
-    """Set how many of its segments FTS5 merges at a time. With 0, it waits until there are 16."""
-    db.execute("INSERT INTO search (search, rank) VALUES ('automerge', ?)", (count,))
+def stop_merging(db: Database) -> None:
+    """Let FTS5's segments pile up, since `merge_all` will then copy each term only once."""
+    db.executemany(_COMMAND, [("automerge", 0), ("crisismerge", 1000)])
+
+
+def merge_all(db: Database) -> None:
+    """Join FTS5's segments, in each of which a search would look, and merge as usual again."""
+    db.executemany(_COMMAND, [("optimize", None), ("automerge", 4), ("crisismerge", 16)])
 
 
 def _insert(db: Database, table: str, rows: list[Row]) -> None:

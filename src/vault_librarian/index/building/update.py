@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from .workers import Pool
 
 _BATCH = 50
+_LAST_BATCHES = 6  # which other processes read while this one merges what came before
 _SMALL_BACKLOG = 300  # notes that are read at once, even by a caller in a hurry
 _LARGE_BACKLOG = 600  # notes that are worth starting other processes for
 
@@ -131,13 +132,8 @@ class Update:
         from .reading import Surroundings
 
         around = Surroundings(self.vault, self._project_names(), versions, linked)
-        if is_large := len(files) >= _LARGE_BACKLOG:
-            storing.merge_segments_by(self.db, 0)
         pairs = zip(self.progress(files, "Reading notes"), self._stored(around, files), strict=True)
-        turned = [x.path for x, new in pairs if (x.state == "private") != (new.state == "private")]
-        if is_large:
-            storing.merge_segments_by(self.db, 4)
-        return turned
+        return [x.path for x, new in pairs if (x.state == "private") != (new.state == "private")]
 
     def _stored(self, around: "Surroundings", files: list[File]) -> Iterator[File]:
         """Index the notes, a batch at a time, and yield each as it now is."""
@@ -146,10 +142,20 @@ class Update:
         batches, pool = _batches(files), self._pool_for(len(files))
         own = (digest(around, batch, self.drafted) for batch in batches)
         digests = pool.map(digest, around, batches) if pool else own
+        if is_bulk := self._is_bulk(len(files)):
+            storing.stop_merging(self.db)
         for batch, (records, tables) in zip(batches, digests, strict=True):
+            if is_bulk and batch is batches[-_LAST_BATCHES]:
+                storing.merge_all(self.db)
             storing.update_files(self.db, records.values())
             self._replace(batch, tables)
             yield from (record.file for record in records.values())
+
+    def _is_bulk(self, notes: int) -> bool:
+        """Whether so many notes are a good part of all, so that search may as well be rewritten."""
+        if notes < _LARGE_BACKLOG or self.drafted:
+            return False
+        return bool(self.db.column("SELECT count(*) < 4 * ? FROM passages", notes)[0])
 
     def _replace(self, files: list[File], tables: storing.Tables) -> None:
         old = [file.id for file in files if file.state != "pending"]

@@ -40,13 +40,14 @@ def read_entries(
     note: Note,
     path: str = "",
     date: str = "",
-    default: Kind = "note",
+    default: Kind | None = "note",
     conventions: Conventions = USUAL,
     is_undated: bool = False,
 ) -> list[Entry]:
     """A note's entries. Those that state no date or kind get `date` and the `default` kind.
 
-    If the note `is_undated`, that date is only its file's time.
+    If the note `is_undated`, that date is only its file's time. With no `default`, no entry but a
+    checkbox gets a kind.
     """
     top = _Place(0, 0, "", None, date, is_undated)
     entries = list(_entries(note, path, top, default, conventions))
@@ -85,12 +86,12 @@ def is_titled(decision: Entry, own: OwnHeadings = ()) -> bool:
 
 
 def _entries(
-    note: Note, path: str, top: _Place, default: Kind, conventions: Conventions
+    note: Note, path: str, top: _Place, default: Kind | None, conventions: Conventions
 ) -> Iterator[Entry]:
     items = {item.box.start: item for item in find_items(note, conventions.tasks)}
     own, has_lanes = conventions.headings, is_board(note)
     has_comments = bool(note.outline.comments)
-    for place, blocks in _sections(note, top, own):
+    for place, blocks in _sections(note, top, own, bool(default)):
         _, section_line, trail, section_kind, _, _ = place
         labelled: Kind | None = None  # `**Decisions:**` stands for a heading
         for shape, start, end in blocks:
@@ -98,7 +99,7 @@ def _entries(
             words = text if text[:1].isalpha() else strip_lead(text)
             if is_filler(text, words) or (has_lanes and shape != "item" and text[:2] == "**"):
                 continue
-            if shape != "item":
+            if shape != "item" and default:
                 is_label = len(text) < 40 and text.endswith((":", "：", "**"))
                 labelled = kind_of_heading(text, own) if is_label else None
             by_place = labelled or section_kind
@@ -110,7 +111,7 @@ def _entries(
                 is_filed = not has_lanes and (by_place == "task" or PROJECT_TAG.search(text))
                 if item.is_task or is_filed:
                     kind, status = "task", item.status
-            else:
+            elif default:
                 if shape == "item" or not (shape == "code" or labelled):
                     kind = _kind(text, words, by_place, default)
                 status = "superseded" if _is_superseded(kind, text) else ""
@@ -146,7 +147,9 @@ def _dated(words: str, place: _Place) -> tuple[str, bool, str]:
     return place.date, place.is_undated, words
 
 
-def _sections(note: Note, top: _Place, own: OwnHeadings) -> Iterator[tuple[_Place, list[Block]]]:
+def _sections(
+    note: Note, top: _Place, own: OwnHeadings, has_kinds: bool
+) -> Iterator[tuple[_Place, list[Block]]]:
     """Each run of blocks under one heading, with what the headings say about it."""
     places, blocks = [top], list[Block]()
     headings, may_nest = note.outline.headings[::-1], " #" in note.text
@@ -157,22 +160,22 @@ def _sections(note: Note, top: _Place, own: OwnHeadings) -> Iterator[tuple[_Plac
             heading, blocks = headings.pop(), []
             while places[-1].level >= heading.level:
                 places.pop()
-            places.append(_place_under(note, heading, places[-1], own))
+            kind = kind_of_heading(heading.text, own) if has_kinds else None
+            places.append(_place_under(note, heading, places[-1], kind))
         nested = may_nest and bullet_section(note, block)
-        if nested and kind_of_heading(nested[0].text, own):
+        if nested and (kind := kind_of_heading(nested[0].text, own)):
             yield places[-1], blocks
-            yield _place_under(note, nested[0], places[-1], own), nested[1]
+            yield _place_under(note, nested[0], places[-1], kind), nested[1]
             blocks = []
         else:
             blocks.append(block)
     yield places[-1], blocks
 
 
-def _place_under(note: Note, heading: Heading, above: _Place, own: OwnHeadings) -> _Place:
+def _place_under(note: Note, heading: Heading, above: _Place, kind: Kind | None) -> _Place:
     name = "" if heading is note.title else heading.text
     trail = f"{above.trail}{TRAIL}{name}" if above.trail and name else above.trail or name
-    kind = kind_of_heading(heading.text, own) or above.kind
-    if above.kind == "handoff" and kind in ("note", "task"):
+    if kind is None or (above.kind == "handoff" and kind in ("note", "task")):
         kind = above.kind
     day, is_undated, _ = _dated(name, above)
     line = note.line_at(heading.start)
