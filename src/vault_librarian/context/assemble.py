@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cache
 
 from ..errors import InputError
 from ..index.languages import languages_line
@@ -117,14 +118,16 @@ def assemble(
 
 def essentials(vault: Vault) -> Callable[[File], bool]:
     """A test for the notes that a context without a query is mostly made of."""
-    linked = {linked_name(link.target) for link in Note(vault.read(AGENTS)).links}
     since = str(vault.periods.today() - _RECENT)
+
+    @cache  # only a large backlog asks
+    def linked() -> set[str]:
+        return {linked_name(link.target) for link in Note(vault.read(AGENTS)).links}
 
     def is_essential(file: File) -> bool:
         is_old = file.role == "conversation" and name_of(file.path) < since
-        return (
-            not (is_old or file.role in ("note", "file", "ignored")) or name_of(file.path) in linked
-        )
+        can_wait = is_old or file.role in ("note", "file", "ignored")
+        return not can_wait or name_of(file.path) in linked()
 
     return is_essential
 

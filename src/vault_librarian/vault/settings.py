@@ -16,6 +16,7 @@ from .. import user
 from ..errors import SettingsError
 from ..markdown.limits import excess
 from ..markdown.note import Note
+from ..markdown.properties import read_properties
 from ..markdown.text import fold, normalise
 from ..model.conventions import USUAL, Conventions
 from ..model.kinds import Kind
@@ -133,20 +134,16 @@ def read_settings(root: Path) -> Settings:
 @lru_cache(maxsize=32)
 def parse_settings(text: str) -> dict[str, Any]:
     """The settings that this text of `AGENTS.md` sets."""
-    if cause := excess(normalise(text)):
+    if cause := excess(text := normalise(text)):
         raise SettingsError(f"{AGENTS} {cause}.")
-    note = Note(text)
-    if note.properties.problem:
-        odd = _ODD_COLON.search(note.text, 0, note.properties.end)
+    if (properties := read_properties(text)).problem:
+        odd = _ODD_COLON.search(text, 0, properties.end)
         hint = f" Type a plain colon and a plain space after {odd[1]}." if odd else ""
-        raise SettingsError(f"{AGENTS}, {note.properties.problem}.{hint} Mend it to go on.")
-    if stray := _STRAY_KEY.search(note.prose):
-        raise SettingsError(
-            f"{AGENTS}, line {note.line_at(stray.start())}: {stray[1]} is outside the properties, "
-            "which must start with `---` on the first line and end with another `---`."
-        )
+        raise SettingsError(f"{AGENTS}, {properties.problem}.{hint} Mend it to go on.")
+    if "folder" in text[properties.end :].lower():  # or else the parser need not be loaded
+        _refuse_stray_key(Note(text))
     settings = {}
-    for key, value in note.properties.values.items():
+    for key, value in properties.values.items():
         name = _BY_LETTERS.get(_letters(key))
         try:
             if key not in READERS:
@@ -192,6 +189,14 @@ def _check_conflict_copies(root: Path, settings: Settings) -> None:
             raise SettingsError(
                 f"A sync conflict copy of {AGENTS} has other privacy settings. Merge and delete it."
             )
+
+
+def _refuse_stray_key(note: Note) -> None:
+    if stray := _STRAY_KEY.search(note.prose):
+        raise SettingsError(
+            f"{AGENTS}, line {note.line_at(stray.start())}: {stray[1]} is outside the properties, "
+            "which must start with `---` on the first line and end with another `---`."
+        )
 
 
 def _refuse_near_miss(key: str, value: Any) -> None:
