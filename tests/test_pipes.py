@@ -2,11 +2,17 @@
 
 import json
 import socket
+import sqlite3
 import subprocess
 import sys
+import threading
+import time
+from subprocess import PIPE
 
 import pytest
 from conftest import COMMAND
+
+from vault_librarian.index.database import index_path
 
 HELLO = {
     "protocolVersion": "2025-06-18",
@@ -48,3 +54,26 @@ def test_requests_may_come_from_a_file(vault, tmp_path):
         command = [*COMMAND, "serve", "--vault", vault.root]
         output = subprocess.check_output(command, stdin=file, timeout=60)
     assert json.loads(output)["result"]["serverInfo"]["name"] == "vault-librarian"
+
+
+def test_a_search_that_waits_for_the_index_holds_up_no_ping(vault):
+    command = [*COMMAND, "serve", "--vault", vault.root]
+    with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, encoding="utf-8") as server:
+
+        def first_reply(*lines):
+            print(*lines, sep="", end="", file=server.stdin, flush=True)
+            return json.loads(server.stdout.readline())
+
+        search = {"name": "search", "arguments": {"query": "tides"}}
+        first_reply(line(0, "initialize", **HELLO))
+        for id in 1, 2, 3:
+            first_reply(line(id, "tools/call", **search))
+        other = sqlite3.connect(index_path(vault.root), check_same_thread=False)
+        other.execute("BEGIN IMMEDIATE")  # as another process does while it indexes
+        (rescue := threading.Timer(20, other.close)).start()
+        vault.write("knowledge/Sea.md", "Spring tides.")
+        time.sleep(0.5)  # on some systems the event comes late
+        assert first_reply(line(4, "tools/call", **search), line(5, "ping"))["id"] == 5
+        rescue.cancel()
+        other.close()
+        assert "Spring tides." in first_reply()["result"]["content"][0]["text"]

@@ -40,7 +40,8 @@ class Session:
         self._db: Database | None = None
         self._watcher: Watcher | None = None
         self._wants_watcher = watch
-        self._checked: object = None  # the index's generation and the settings' stamps, when quiet
+        # The index's generation and the settings' stamps, as a read found them while all was quiet.
+        self._checked: tuple[bytes, list[int]] | None = None
 
     def vault(self) -> Vault:
         """The vault, with its settings as they are this instant."""
@@ -52,6 +53,19 @@ class Session:
         """Run a job on the notes as they are now. Those that fail `only` may be missing."""
         with self._turn:
             return self._rebuilding(lambda stack: job(self._to_read(stack, only)))
+
+    def if_current(self, reads: Callable[[], T]) -> T | None:
+        """Run some reads, unless they might wait for a thread, a process or any indexing."""
+        if not self._turn.acquire(blocking=False):
+            return None
+        try:
+            checked = self._checked
+            if checked and self._is_quiet() and checked[1] == stamps_of_settings(self._vault):
+                return reads()
+            self._checked = None  # a watcher tells of a mount only once
+            return None
+        finally:
+            self._turn.release()
 
     def write(self, action: str, plan: Plan) -> Receipt:
         """Apply a plan under the vault's lock, with the regions that it puts out of date."""
@@ -113,7 +127,7 @@ class Session:
     def _to_read(self, stack: ExitStack, only: Callable[[File], bool] | None) -> Index:
         """The index for a read. While a watcher is quiet, the last one's checks still hold."""
         state = None
-        if self._watcher and self._db and self._watcher.is_quiet() and not self._db.is_deleted():
+        if self._db and self._is_quiet():
             stack.enter_context(self._db.snapshot())
             state = self._db.meta("generation"), stamps_of_settings(self._vault)
             if state == self._checked:
@@ -129,6 +143,11 @@ class Session:
             self.scan = None
         index, self._checked = self._fresh(vault, stack, only), state
         return index
+
+    def _is_quiet(self) -> bool:
+        """Whether a watcher has seen no change, and the index's file is still the one we have."""
+        watcher, db = self._watcher, self._db
+        return bool(watcher and db and watcher.is_quiet() and not db.is_deleted())
 
     def _fresh(
         self, vault: Vault, stack: ExitStack, only: Callable[[File], bool] | None = None

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 from urllib.parse import quote
 
 import anyio
@@ -17,6 +18,8 @@ from ..errors import LibrarianError, StorageError
 from ..librarian import Librarian
 from ..memory.projects.repositories import Folder
 from ..model.caps import Cap
+
+T = TypeVar("T")
 
 _QUIET_SECONDS = 2  # background work starts once calls have stopped for this long
 _IDLE_SECONDS = 8  # and this much later the model goes, since each conversation has its own server
@@ -41,16 +44,27 @@ class ServedVault:
         """The vault, opened on first use so that a failure reaches the assistant as an error."""
         with self._opening:
             self._path = self._path or user.vault_name(self._name)
-            if self._librarian and str(self._librarian.root) != os.path.realpath(self._path):
-                self._librarian.close()  # a link on the way to it leads elsewhere now
+            if self._librarian and self._is_elsewhere(self._librarian):
+                self._librarian.close()
                 self._librarian = None
             self._librarian = self._librarian or Librarian(self._path, watch=True)
             return self._librarian
+
+    def if_current(self, reads: Callable[[], T]) -> T | None:
+        """Run some reads, unless another call is running or they might have to wait."""
+        librarian = self._librarian
+        if not librarian or self.threads.borrowed_tokens or self._is_elsewhere(librarian):
+            return None
+        return librarian.session.if_current(reads)
 
     def note_call(self) -> None:
         """Put off the slow work. Its thread sleeps on, since waking it would slow the reply."""
         self._quiet_at = time.monotonic() + _QUIET_SECONDS
         self._called.set()
+
+    def _is_elsewhere(self, librarian: Librarian) -> bool:
+        """Whether a link on the way to the vault has come to lead to another folder."""
+        return str(librarian.root) != os.path.realpath(self._path or "")
 
     def _work(self) -> None:
         while self._called.wait():

@@ -15,14 +15,13 @@ from .tools import run_tool
 class QuickReads:
     """Middleware that spares a read a thread and the SDK's models, which take a sixth of a search.
 
-    Nothing else is answered meanwhile. So it waits until the vault has been indexed, and stands
-    aside while another call is running, since the read might have to wait for that.
+    Nothing else is answered meanwhile, so it leaves to a thread any read that might have to wait.
     """
 
     def __init__(
         self, server: Server[Any], access_for: Callable[[ServerRequestContext[Any]], Access]
     ) -> None:
-        self._access_for, self._is_indexed = access_for, False
+        self._access_for = access_for
         stamp = {types.SERVER_INFO_META_KEY: server.server_info_stamp}
         self._modern = {"resultType": "complete", "_meta": stamp}  # what results have since 2026
 
@@ -32,10 +31,8 @@ class QuickReads:
                 access = self._access_for(ctx)
             case _:
                 return await call_next(ctx)
-        if not self._is_indexed or access.vault.threads.borrowed_tokens:
-            result = await call_next(ctx)
-            self._is_indexed |= isinstance(result, dict) and not result.get("isError")
-            return result
-        text, is_error = run_tool(access, name, given)
+        if not (reply := access.vault.if_current(lambda: run_tool(access, name, given))):
+            return await call_next(ctx)
+        text, is_error = reply
         result = {"content": [{"type": "text", "text": text}], "isError": is_error}
         return result | self._modern if ctx.protocol_version in MODERN_PROTOCOL_VERSIONS else result
