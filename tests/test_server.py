@@ -13,7 +13,8 @@ from hosting import fill
 from mcp import MCPError
 from mcp.types import Implementation
 
-from vault_librarian.cli.derived import Derived
+from vault_librarian.cli.derived import build
+from vault_librarian.cli.table import Derived
 
 pytestmark = pytest.mark.anyio
 READING = ["load_context", "search", "read_note", "links", "review"]
@@ -76,7 +77,7 @@ async def test_bad_calls_are_refused_with_the_next_step(vault):
 
 
 async def test_a_keyword_only_flag_is_in_the_command_and_not_in_the_tool(vault, capsys):
-    command = Derived("summarize_week", "[week]", flags=("unattended",)).build("summarize")
+    command = build("summarize", Derived("summarize_week", "[week]", flags=("unattended",)))
     [flag] = [one for one in command.params if one.name == "unattended"]
     assert flag.is_flag
     assert flag.help.startswith("Have the configured summarizer")

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING
 
 from ..errors import LibrarianError
 from ..system import leads_nowhere
+from .shortcut import run_if_plain
+from .table import READS
 
 if TYPE_CHECKING:
     from ..index.scan import Scan
 
 _QUERIES = ("context", "search")
-_READS = (*_QUERIES, "list", "read", "links", "tasks")  # most of whose time is start-up
 
 
 def main() -> None:
@@ -25,6 +26,10 @@ def main() -> None:
     gc.set_threshold(100_000)  # start-up makes many objects, and no garbage
     try:
         _run(sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit("\nAborted!")
+    except BrokenPipeError:  # the reader has left, as `head` does
+        os._exit(1)
     except (LibrarianError, OSError) as error:
         sys.exit(f"librarian: {error}")
     finally:
@@ -32,42 +37,23 @@ def main() -> None:
 
 
 def _run(words: list[str]) -> None:
-    """Pass the words to the parser, which is slow to load: a start hook does without it."""
-    match words:
-        case "hook", client, "--vault", vault if _is_client(client):
-            _start_hook(client, vault, 1, 1)
-        case "hook", client, "--part", part, "--of", count, "--vault", vault if _is_client(
-            client
-        ) and all(one.isdecimal() and int(one) for one in (part, count)):
-            _start_hook(client, vault, int(part), int(count))
-        case _:
-            scan = _start_early(words)
-            from .commands import librarian
+    scan = _start_early(words)
+    if not run_if_plain(words, scan):
+        from .commands import librarian
 
-            try:
-                librarian(prog_name="librarian", windows_expand_args=False, obj=scan)
-            except SystemExit as end:
-                if scan and not end.code:  # a read has printed all, and has nothing to tidy
-                    os._exit(0)
+        try:
+            librarian(prog_name="librarian", windows_expand_args=False, obj=scan)
+        except SystemExit as end:
+            if end.code:
                 raise
-
-
-def _is_client(name: str) -> bool:
-    from ..clients.known import CLIENTS
-
-    return name in CLIENTS
-
-
-def _start_hook(client: str, vault: str, part: int, count: int) -> None:
-    from ..clients.hooks.start import answer
-
-    print(answer(client, vault, part, count), end="")
+    if scan:  # a read has printed all, and has nothing to tidy
+        os._exit(0)
 
 
 def _start_early(words: list[str]) -> "Scan | None":
     """Put the other cores to work on what a read seems to need. A wrong guess only goes unused."""
     command, query, *_ = *(words[2:] if words[:1] == ["--vault"] else words), "", "-"
-    if command not in _READS or "--help" in words:
+    if command not in READS or "--help" in words:
         return None
     from ..index.scan import Scan
     from ..user import find_vault

@@ -3,79 +3,64 @@
 import json
 import re
 import sys
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
 
 import click
 
 from ..errors import InputError
 from ..operations import Parameter, describe
-from .shared import Command, open_librarian, show
+from .running import run
+from .shared import Command, invocation
+from .table import Derived, flag
 
 _NOTHING = (None, ())
 _FROM_INPUT = ("text", "summary", "entries")  # for which `-` reads standard input
 _MAX_INPUT_BYTES = 16_000_000
 
 
-class Derived(NamedTuple):
-    """A row of the command table: a method, and how its command differs from it."""
+def build(name: str, row: Derived) -> click.Command:
+    operation, positional = describe(row.method, row.flags), row.positional
+    parameters: list[click.Parameter] = [
+        click.Argument([key], required=is_required, callback=_not_an_option)
+        for key, is_required in positional.items()
+    ]
+    for one in operation.parameters:
+        # An optional argument can be named too, as it is in the tool.
+        if not positional.get(one.name) and one.name not in row.fixed:
+            parameters.append(_option(one, is_also_argument=one.name in positional))
+    parameters += [
+        click.Option([f"--{view}"], is_flag=True, help=text) for view, text in row.views.items()
+    ]
+    return Command(
+        name,
+        params=parameters,
+        callback=partial(_run, row),
+        help=row.help or operation.summary,
+        formats=row.formats,
+        context_settings={"ignore_unknown_options": True},  # TEXT may start with a dash
+    )
 
-    method: str
-    arguments: str = ""  # the parameters given by position, optional ones in brackets
-    fixed: Mapping[str, Any] = {}  # values that the user cannot change
-    help: str | None = None  # in place of the method's summary
-    flags: tuple[str, ...] = ()  # keyword-only parameters to offer, which no tool has
-    views: Mapping[str, str] = {}  # flags that call a method of the result
-    formats: tuple[str, ...] = ()  # methods of the result that --format can name
 
-    def build(self, name: str) -> click.Command:
-        operation = describe(self.method, self.flags)
-        positional = {word.strip("[]"): word[0] != "[" for word in self.arguments.split()}
-        parameters: list[click.Parameter] = [
-            click.Argument([key], required=is_required, callback=_not_an_option)
-            for key, is_required in positional.items()
-        ]
-        for one in operation.parameters:
-            # An optional argument can be named too, as it is in the tool.
-            if not positional.get(one.name) and one.name not in self.fixed:
-                parameters.append(_option(one, is_also_argument=one.name in positional))
-        parameters += [
-            click.Option([f"--{view}"], is_flag=True, help=text)
-            for view, text in self.views.items()
-        ]
-        return Command(
-            name,
-            params=parameters,
-            callback=self._run,
-            help=self.help or operation.summary,
-            formats=self.formats,
-            context_settings={"ignore_unknown_options": True},  # TEXT may start with a dash
-        )
-
-    def _run(self, **values: Any) -> None:
-        views = [view for view in self.views if values.pop(view)]
-        given = {
-            key.removesuffix("_"): value for key, value in values.items() if value not in _NOTHING
-        }
-        for one in describe(self.method, self.flags).parameters:
-            value = given.get(one.name)
-            if one.name in _FROM_INPUT and value in ("-", ("-",)):
-                value = given[one.name] = _standard_input()
-            if one.items and value:
-                parts = [value] if isinstance(value, str) else value
-                given[one.name] = [item for part in parts for item in one.parsed(part)]
-            elif value is None and one.is_required and one.name not in self.fixed:
-                raise click.UsageError(f"Missing argument '{one.name.upper()}'.")
-        from .shell import next_steps_as_commands  # which reads the table of these rows
-
-        with next_steps_as_commands():
-            result = getattr(open_librarian(), self.method)(**{**given, **self.fixed})
-            show(getattr(result, views[0])() if views else result)
+def _run(row: Derived, /, **values: Any) -> None:
+    views = [view for view in row.views if values.pop(view)]
+    given = {key.removesuffix("_"): value for key, value in values.items() if value not in _NOTHING}
+    for one in describe(row.method, row.flags).parameters:
+        value = given.get(one.name)
+        if one.name in _FROM_INPUT and value in ("-", ("-",)):
+            value = given[one.name] = _standard_input()
+        if one.items and value:
+            parts = [value] if isinstance(value, str) else value
+            given[one.name] = [item for part in parts for item in one.parsed(part)]
+        elif value is None and one.is_required and one.name not in row.fixed:
+            raise click.UsageError(f"Missing argument '{one.name.upper()}'.")
+    run(row, given, invocation(), *views[:1])
 
 
 def _option(one: Parameter, *, is_also_argument: bool) -> click.Option:
     """The option for a parameter. If an argument has its name, its own ends in an underscore."""
-    names = [f"--{one.name.replace('_', '-')}", one.name + "_" * is_also_argument]
+    names = [flag(one.name), one.name + "_" * is_also_argument]
     if one.type is bool:
         return click.Option(names, is_flag=True, help=one.help)
     if one.items:

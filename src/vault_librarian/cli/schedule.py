@@ -5,9 +5,10 @@ import os
 import click
 
 from ..install import schedule as scheduling
+from ..librarian import Librarian
 from ..user import find_vault
 from ..vault.runs import recording_failure
-from .shared import Command, common_options, named_vault, open_librarian, show
+from .shared import Command, common_options, named_vault, show
 
 
 @click.group(params=common_options())
@@ -25,7 +26,7 @@ def schedule() -> None:
 def install(scheduler: str | None, dry_run: bool) -> None:
     """Install the schedule, or replace it."""
     act = scheduling.preview if dry_run else scheduling.install
-    show(act(open_librarian().root, scheduler))
+    show(act(Librarian(named_vault()).root, scheduler))
 
 
 @schedule.command(cls=Command)
@@ -45,5 +46,5 @@ def remove() -> None:
 def rotate(env: tuple[str, ...]) -> None:
     """Rotate for the scheduler. It is silent unless it fails, since cron mails any output."""
     os.environ.update(pair.partition("=")[::2] for pair in env)
-    with recording_failure(find_vault(named_vault())):
-        open_librarian().rotate()
+    with recording_failure(root := find_vault(named_vault())), Librarian(root) as librarian:
+        librarian.rotate()

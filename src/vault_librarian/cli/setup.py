@@ -1,4 +1,4 @@
-"""The commands that set up a vault and an assistant. Imports are lazy, so `hook` starts quickly."""
+"""The commands that set up a vault and an assistant."""
 
 import os
 import sys
@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..clients.known import CLIENTS
-from .shared import Command, named_vault, progress, show
+from .running import progress
+from .shared import Command, named_vault, show
 
 if TYPE_CHECKING:
     from ..install.init import Share

@@ -1,19 +1,11 @@
-"""What every command has: `--vault`, `--format`, and one way to print a result."""
+"""What every command has: `--vault` and `--format`."""
 
-import dataclasses
-import json
-import sys
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any
 
 import click
 
-from ..patterns import regex
-
-if TYPE_CHECKING:
-    from ..librarian import Librarian
-
-_CONTROL = regex(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+from .running import Invocation, print_result
 
 
 class Command(click.Command):
@@ -44,41 +36,10 @@ def named_vault() -> str | None:
     return click.get_current_context().meta.get("vault")
 
 
-def open_librarian() -> "Librarian":
-    from ..librarian import Librarian
-
-    context, librarian = click.get_current_context(), Librarian(named_vault(), progress=progress)
-    librarian.session.scan = context.obj
-    return context.with_resource(librarian)
+def invocation() -> Invocation:
+    context = click.get_current_context()
+    return Invocation(named_vault(), context.meta.get("format", "text"), context.obj)
 
 
 def show(result: object) -> None:
-    """Print a result as text, as JSON, or by its own method for another format."""
-    form = click.get_current_context().meta.get("format", "text")
-    if form == "json":
-        data = {"text": result} if isinstance(result, str) else _plain(result)
-        click.echo(json.dumps(data, ensure_ascii=False, default=str))
-    else:
-        text = str(result) if form == "text" else getattr(result, form)()
-        # A note's control characters would be commands to a terminal, and are only text to a pipe.
-        click.echo(_CONTROL.sub("\ufffd", text) if sys.stdout.isatty() else text, color=True)
-
-
-def progress(jobs: list[Any], label: str) -> Iterable[Any]:
-    """The jobs, with a progress bar if standard error is a terminal."""
-    if not sys.stderr.isatty() or len(jobs) < 2:
-        return jobs
-    from tqdm import tqdm
-
-    return tqdm(jobs, desc=label, leave=False, delay=0.3, unit="")
-
-
-def _plain(value: Any) -> Any:
-    """A result as dictionaries and lists, for JSON."""
-    if dataclasses.is_dataclass(value):
-        value = {one.name: getattr(value, one.name) for one in dataclasses.fields(value)}
-    elif hasattr(value, "_asdict"):
-        value = value._asdict()
-    if isinstance(value, dict):
-        return {key: _plain(one) for key, one in value.items()}
-    return list(map(_plain, value)) if isinstance(value, list | tuple) else value
+    print_result(result, invocation().format)

@@ -4,24 +4,13 @@ import json
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
 from typing import Any
 
-import click
-
-from ..model.calls import TOOL_SYNTAX, Call, Syntax, written_in
-from .commands import Commands, librarian
-from .derived import Derived
-from .shared import named_vault
+from ..model.calls import TOOL_SYNTAX, Call, Syntax
+from .table import LIBRARIAN, Derived, Group, flag
 
 _UNQUOTED = r"\w[\w./:-]*|--?[a-z-]*"
 _IN_DOUBLE_QUOTES = r'[^"“”„$`\\!%\x00-\x1f]*'  # which sh, PowerShell and cmd all read as text
-
-
-def next_steps_as_commands() -> AbstractContextManager[None]:
-    """Write commands within the block. JSON stays as the library and the server have it."""
-    is_json = click.get_current_context().meta.get("format") == "json"
-    return written_in(TOOL_SYNTAX if is_json else ShellSyntax(named_vault()))
 
 
 class ShellSyntax(Syntax):
@@ -34,7 +23,7 @@ class ShellSyntax(Syntax):
         name, row = max(_commands_for(call.tool), key=lambda one: _fit(one[1], call))
         given = {key: value for key, value in call.arguments.items() if key not in row.fixed}
         positional = []
-        for key in (word.strip("[]") for word in row.arguments.split()):
+        for key in row.positional:
             if isinstance(given.get(key), str):
                 positional.append(given.pop(key))
         given |= {"vault": self._vault} if self._vault else {}
@@ -51,10 +40,10 @@ class ShellSyntax(Syntax):
         return f"`{_line(_option(name, True if value is None else value))}`"
 
 
-def _commands_for(method: str, group: Commands | None = None) -> Iterator[tuple[str, Derived]]:
+def _commands_for(method: str, group: Group = LIBRARIAN) -> Iterator[tuple[str, Derived]]:
     """Each command that runs a method, with its row of the table."""
-    for name, row in (group or librarian).table.items():
-        if isinstance(row, Commands):
+    for name, row in group.table.items():
+        if isinstance(row, Group):
             yield from ((f"{name} {inner}", one) for inner, one in _commands_for(method, row))
         elif isinstance(row, Derived) and row.method == method:
             yield name, row
@@ -67,10 +56,9 @@ def _fit(row: Derived, call: Call) -> tuple[bool, int]:
 
 
 def _option(name: str, value: Any) -> list[str]:
-    flag = f"--{name.replace('_', '-')}"
     if isinstance(value, bool):
-        return [flag] * value
-    return [flag, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)]
+        return [flag(name)] * value
+    return [flag(name), value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)]
 
 
 def _line(words: list[str]) -> str | None:
