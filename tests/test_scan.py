@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 
 import pytest
 from conftest import make_vault, run
@@ -29,8 +30,29 @@ def test_a_command_sees_every_kind_of_change(vault):
         assert all(path in listed for path, is_shown in notes.items() if is_shown)
 
 
-def test_a_scan_of_another_vault_goes_unused(vault, tmp_path, monkeypatch):
+def test_a_command_follows_the_rules_that_a_scan_does_not_know(vault):
+    def listed():
+        return re.findall(r"(\w+)\.md", vault.run("search", "apple", "--sort", "oldest"))
 
+    for path in "build/Built.md", "node_modules/Package.md", "diary/Secret.md":
+        vault.write(path, "apple")
+    vault.configure("private_folders: [diary]")
+    assert listed() == listed() == ["Built"]
+    vault.write("diary/Another.md", "apple")
+    vault.write(".gitignore", "build/\n")
+    assert listed() == []
+    vault.write(".gitignore", "")
+    assert listed() == ["Built"]
+    vault.configure()
+    assert sorted(listed()) == ["Another", "Built", "Secret"]
+
+
+def test_a_folder_that_is_no_vault_gets_no_index(scratch_home):
+    assert "is not a vault" in run("context", "--vault", scratch_home, fails=True)
+    assert not list(scratch_home.rglob("*.sqlite"))
+
+
+def test_a_scan_of_another_vault_goes_unused(vault, tmp_path, monkeypatch):
     vault.write("A.md", "apple")
     vault.run("index")
     other = make_vault(tmp_path / "other")
@@ -45,6 +67,6 @@ def test_a_scan_of_another_vault_goes_unused(vault, tmp_path, monkeypatch):
 def test_a_read_goes_on_if_the_child_dies(vault, monkeypatch):
     assert not vault.librarian.search("apple").results
     vault.write("A.md", "apple")
-    monkeypatch.setattr(scan, "stamps_of", lambda *arguments: os._exit(1))
-    vault.librarian.session.scan = scan.Scan(vault.librarian.session.vault())
+    monkeypatch.setattr(scan, "_compare", lambda *arguments: os._exit(1))
+    vault.librarian.session.scan = scan.Scan(vault.root)
     assert vault.librarian.search("apple").results

@@ -170,7 +170,7 @@ class Session:
                 self._db, self.is_in_memory = Database(None), True
         index = Index(self._db, vault)
         try:
-            refresh(index, self._touched(vault, self._db), only, self.progress)
+            refresh(index, self._touched(self._db), only, self.progress)
         except BaseException:
             self._disconnect()
             raise
@@ -179,11 +179,11 @@ class Session:
         stack.enter_context(self._db.snapshot())
         return index
 
-    def _touched(self, vault: Vault, db: Database) -> set[str] | None:
+    def _touched(self, db: Database) -> set[str] | None:
         """The paths that may differ from the index, or None if every file has to be looked at."""
         scan, self.scan = self.scan, None
         if scan:
-            return scan.touched(vault, db)
+            return scan.touched(db)
         return self._watcher.touched() if self._watcher else None
 
     def _disconnect(self) -> None:

@@ -6,10 +6,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..errors import LibrarianError
-from ..vault.files import Vault
-from .stamps import MAX_TOUCHED, known_stamps, stamps_of
-
 if TYPE_CHECKING:
     from .database import Database
 
@@ -20,8 +16,7 @@ class Scan:
     Only our own commands start one: a program that uses the library may not be safe to fork.
     """
 
-    def __init__(self, vault: Vault) -> None:
-        self._vault = vault
+    def __init__(self, root: Path) -> None:
         reading, writing = os.pipe()
         if child := os.fork():
             os.close(writing)
@@ -30,39 +25,61 @@ class Scan:
         try:
             os.closerange(0, writing)  # or whoever reads our output would wait for this child too
             with open(writing, "wb") as pipe:
-                pipe.write(marshal.dumps(_compare(vault)))
+                pipe.write(marshal.dumps(_compare(root)))
         finally:
             os._exit(0)
 
     @classmethod
     def start(cls, root: Path) -> "Scan | None":
-        """A scan, if it can save time. Any fault is left for the command itself to meet."""
-        with suppress(LibrarianError, OSError):
+        """A scan, if it can save time."""
+        with suppress(OSError):
             if hasattr(os, "fork") and (os.cpu_count() or 1) > 1:
-                vault = Vault.open(root)
-                return None if vault.has_pending_write() else cls(vault)
+                return cls(root)
         return None
 
-    def touched(self, vault: Vault, db: "Database") -> set[str] | None:
-        """The paths whose files differ from the index, or None if that is many or is not known."""
+    def touched(self, db: "Database") -> set[str] | None:
+        """The paths that may differ from the index, or None if that is many or is not known."""
+        from .stamps import MAX_TOUCHED
+
         with open(self._pipe, "rb") as pipe:
             sent = pipe.read()
         with suppress(ChildProcessError):  # our own parent may have us ignore children
             os.waitpid(self._child, 0)
         with suppress(EOFError, ValueError):
-            generation, paths = marshal.loads(sent)
-            is_same = (self._vault.root, self._vault.settings) == (vault.root, vault.settings)
-            if is_same and generation == db.meta("generation") and len(paths) <= MAX_TOUCHED:
+            generation, paths = marshal.loads(sent)  # which is random, so no other index has it
+            if generation and generation == db.meta("generation") and len(paths) <= MAX_TOUCHED:
                 return set(paths)
         return None
 
 
-def _compare(vault: Vault) -> tuple[bytes, set[str]]:
-    """The index's generation, and the paths whose stamps it lacks."""
-    from .database import Database, index_path
+def _compare(root: Path) -> tuple[bytes | None, set[str]]:
+    """The index's generation, and the paths to look at again.
 
-    stamps, db = stamps_of(vault, None), Database(index_path(vault.root))
-    with db.snapshot():
-        known = known_stamps(db, None)
-        paths = set() if stamps == known else {path for path, _ in stamps.items() ^ known.items()}
-        return db.meta("generation"), paths
+    The settings are slow to load. So the index says which files are opened, and the parent decides
+    about any folder that might hold dependencies.
+    """
+    from ..vault.dependencies import may_be_dependency
+    from ..vault.walking import listings
+    from .database import Database, index_path
+    from .stamps import NEVER_READ, known_stamps, stamps_in
+
+    if not (path := index_path(root)).exists():
+        return None, set()
+    with (db := Database(path)).snapshot():
+        generation, known = db.meta("generation"), known_stamps(db, None)
+
+    def is_undecided(folder: str) -> bool:
+        if may_be_dependency(folder):
+            undecided.add(folder)
+        return folder in undecided
+
+    def opened(prefix: str, names: list[str]) -> set[str]:
+        return {name for name in names if known.get(prefix + name, NEVER_READ) != NEVER_READ}
+
+    undecided: set[str] = set()
+    stamps = stamps_in(root, listings(root, is_undecided), opened)
+    if stamps == known:
+        return generation, undecided
+    prefixes = tuple(f"{folder}/" for folder in undecided)
+    differing = (path for path, _ in stamps.items() ^ known.items())
+    return generation, undecided | {path for path in differing if not path.startswith(prefixes)}

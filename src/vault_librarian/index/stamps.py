@@ -1,18 +1,19 @@
 """Stamps: numbers that change when a file does, and so tell which notes to read again."""
 
+from __future__ import annotations
+
 import os
 import sys
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from stat import S_ISLNK
 from typing import TYPE_CHECKING
 
-from ..vault.files import Listing, Vault, has_text
-from ..vault.privacy import in_private_place, is_wholly_shared
-from ..vault.settings import AGENTS
-
 if TYPE_CHECKING:
+    from ..vault.files import Vault
+    from ..vault.walking import Listing
     from .database import Database
 
 NEVER_READ = 0  # an attachment, or a note in a private place
@@ -21,30 +22,32 @@ MAX_TOUCHED = 500  # paths. Past this, it is as quick to look at every file
 _UNREACHABLE = 1
 
 
-def is_read(vault: Vault, path: str) -> bool:
-    """Whether the index opens a file, if only to find that it is marked private."""
-    return has_text(path) and not in_private_place(vault.settings, path)
-
-
 def stamps_of(vault: Vault, places: Collection[str] | None) -> dict[str, int]:
-    """The stamps of the files at these paths, or else of all. Every command waits for this."""
+    """The stamps of the files at these paths, or else of all."""
+    listings = vault.listings() if places is None else _listings_at(vault, places)
+    return stamps_in(vault.root, listings, vault.opened_in)
+
+
+def stamps_in(
+    root: Path, listings: Iterable[Listing], opened: Callable[[str, list[str]], set[str]]
+) -> dict[str, int]:
+    """The stamps of the listed files, given which are `opened`. Every command waits for this."""
     stamps = {}
-    for prefix, names in vault.listings() if places is None else _listings_at(vault, places):
-        is_shared = is_wholly_shared(vault.settings, prefix)
-        with _opened(f"{vault.root}/{prefix}") as (descriptor, start):
+    for prefix, names in listings:
+        wanted = opened(prefix, names)
+        with _descriptor_of(f"{root}/{prefix}") as (descriptor, start):
             for name in names:
-                path = prefix + name
-                if not (has_text(name) if is_shared else is_read(vault, path)):
-                    stamps[path] = NEVER_READ
+                if name not in wanted:
+                    stamps[prefix + name] = NEVER_READ
                     continue
                 try:
-                    stamps[path] = _stamp(os.stat(start + name, dir_fd=descriptor))
+                    stamps[prefix + name] = _stamp(os.stat(start + name, dir_fd=descriptor))
                 except OSError:
-                    stamps[path] = _UNREACHABLE
+                    stamps[prefix + name] = _UNREACHABLE
     return stamps
 
 
-def known_stamps(db: "Database", places: Collection[str] | None) -> dict[str, int]:
+def known_stamps(db: Database, places: Collection[str] | None) -> dict[str, int]:
     """The stamps that the index has for the files at these paths, or else for all."""
     if places is None:
         return dict(db.execute("SELECT path, stamp FROM files"))
@@ -53,7 +56,7 @@ def known_stamps(db: "Database", places: Collection[str] | None) -> dict[str, in
     return {path: stamp for place in places for path, stamp in db.execute(sql, (place,))}
 
 
-def has_unwatched(db: "Database") -> bool:
+def has_unwatched(db: Database) -> bool:
     """Whether any file can change with no event, so that it has to be looked at each time."""
     return bool(db.column("SELECT 1 FROM files WHERE is_unwatched LIMIT 1"))
 
@@ -72,6 +75,8 @@ def before_reading(vault: Vault, path: str) -> tuple[int, float, bool]:
 
 def stamps_of_settings(vault: Vault) -> list[int]:
     """The stamps of the vault's folder, `AGENTS.md`, and the hidden sources of settings."""
+    from ..vault.settings import AGENTS
+
     stamps = []
     for path in ("", AGENTS, *vault.settings.sources):
         try:
@@ -88,7 +93,7 @@ def _listings_at(vault: Vault, places: Collection[str]) -> Iterator[Listing]:
 
 
 @contextmanager
-def _opened(folder: str) -> Iterator[tuple[int | None, str]]:
+def _descriptor_of(folder: str) -> Iterator[tuple[int | None, str]]:
     """A descriptor and a prefix by which to name a folder's files. A short path is found sooner."""
     try:
         descriptor = os.open(folder, os.O_RDONLY)

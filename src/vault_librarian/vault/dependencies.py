@@ -7,10 +7,10 @@ import os
 from contextlib import suppress
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ..markdown.text import fold
-from .privacy import is_within
-from .settings import Settings
+if TYPE_CHECKING:
+    from .settings import Settings
 
 _ALWAYS = {"node_modules", "bower_components", "jspm_packages", "site-packages", "__pycache__"}
 _IF_IGNORED = {
@@ -21,11 +21,19 @@ MARKERS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
 """Names in a folder by which an environment or a cache declares itself."""
 
 
-def is_dependency_name(root: Path, settings: Settings, folder: str) -> bool:
+def may_be_dependency(folder: str) -> bool:
+    """Whether `is_dependency_name` could hold for a folder, under any settings."""
+    return (name := folder.rpartition("/")[2]) in _ALWAYS or name in _IF_IGNORED
+
+
+def is_dependency_name(root: Path, settings: "Settings", folder: str) -> bool:
     """Whether a folder's name shows that it holds no notes, if need be with git's word for it."""
     name = folder.rpartition("/")[2]
     if name not in _IF_IGNORED:
         return name in _ALWAYS
+    from ..markdown.text import fold
+    from .privacy import is_within
+
     # A project or a topic may well be called `build`.
     parent = folder.rpartition("/")[0]
     own = (settings.daily_folder, settings.weekly_folder, settings.knowledge_folder)
@@ -34,7 +42,7 @@ def is_dependency_name(root: Path, settings: Settings, folder: str) -> bool:
     return not is_own and is_git_ignored(root, folder)
 
 
-def dependency_above(root: Path, settings: Settings, path: str) -> str | None:
+def dependency_above(root: Path, settings: "Settings", path: str) -> str | None:
     """The dependency folder that a path lies in, if there is one."""
     parts = path.split("/")
     for folder in ("/".join(parts[:depth]) for depth in range(1, len(parts))):

@@ -4,12 +4,11 @@ import hashlib
 import io
 import os
 import re
-import stat
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Literal
 
@@ -18,10 +17,11 @@ from ..markdown.limits import excess
 from ..markdown.text import fold, normalise
 from ..patterns import regex
 from ..system import explain, patiently
-from .dependencies import MARKERS, dependency_above, is_dependency_name
+from .dependencies import dependency_above, is_dependency_name
 from .periods import Periods
-from .privacy import is_marked_private, is_private, is_within
+from .privacy import in_private_place, is_marked_private, is_private, is_wholly_shared, is_within
 from .settings import AGENTS, INDEX, Settings, read_settings
+from .walking import Listing, Skipped, is_junction, is_plain, listings, silently
 
 MAX_NOTE_BYTES = 5_000_000
 TOO_LARGE = f"is over the limit of {MAX_NOTE_BYTES // 10**6} MB. Split it"
@@ -42,17 +42,12 @@ Role = Literal[
     "ignored",
     "file",
 ]
-Skipped = Callable[[str, str], None]
-"""Is told of a path that is passed over, and why."""
-Listing = tuple[str, list[str]]
-"""A folder's path with its final slash, and the names of its files."""
 
 _CONFLICT = regex(
     r"\.sync-conflict-|[_ -]conflict-\d{8}|(?:\.conflict| \(conflict\))\.md$|\([^()]*"
     r"(?:conflicted copy|case conflict|(?:[ck]onfli[ck]?t|冲突|競合)[^()]*\d{4}-\d\d)[^()]*\)",
     re.I,
 )
-_UNPLAIN = regex("[\n-\r\x1c-\x1e\x85\u2028\u2029\ud800-\udfff]")
 _LOGSEQ_BACKUPS = regex("(?:^|/)logseq/(?:bak|version-files)/")
 _NUMBERED_COPY = regex(r"(.*?)(?: \d| ?\(\d\)| copy|-(?:DESKTOP|LAPTOP)-\w+)\.md")
 
@@ -70,10 +65,6 @@ def has_text(path: str) -> bool:
     return path.endswith((".md", ".canvas")) or is_note(path)
 
 
-def _silently(path: str, reason: str) -> None:
-    pass
-
-
 class Vault:
     """A vault's folder, with its settings at one moment."""
 
@@ -88,43 +79,19 @@ class Vault:
     def periods(self) -> Periods:
         return Periods(self.settings)
 
-    def walk(self, folder: str = "", skipped: Skipped = _silently) -> Iterator[str]:
+    def walk(self, folder: str = "", skipped: Skipped = silently) -> Iterator[str]:
         """Every file that Obsidian would list, but for those in linked and dependency folders."""
         return (prefix + name for prefix, names in self.listings(folder, skipped) for name in names)
 
-    def listings(self, folder: str = "", skipped: Skipped = _silently) -> Iterator[Listing]:
+    def listings(self, folder: str = "", skipped: Skipped = silently) -> Iterator[Listing]:
         """What `walk` finds, a folder at a time."""
-        prefix = f"{folder}/" if folder else ""
-        try:
-            with os.scandir(f"{self.root}/{folder}") as entries:
-                is_folder = {one.name: one.is_dir(follow_symlinks=False) for one in entries}
-        except OSError:
-            skipped(folder, "denied")
-            return
-        if folder and not is_folder.keys().isdisjoint(MARKERS):
-            skipped(folder, "dependencies")
-            return
-        files, folders = list[str](), list[str]()
-        for name in is_folder:
-            if name[0] == ".":
-                continue
-            if name.isprintable() or _is_plain(name):
-                (folders if is_folder[name] else files).append(name)
-            else:
-                skipped(prefix + name, "name")
-        yield prefix, files
-        for path in (prefix + name for name in folders):
-            if _is_junction(f"{self.root}/{path}"):
-                skipped(path, "link")
-            elif is_dependency_name(self.root, self.settings, path):
-                skipped(path, "dependencies")
-            else:
-                yield from self.listings(path, skipped)
+        is_dependency = partial(is_dependency_name, self.root, self.settings)
+        return listings(self.root, is_dependency, folder, skipped)
 
     def at(self, path: str) -> Iterator[str]:
         """What `walk` would list at a path: the file itself, a folder's files, or nothing."""
         full = f"{self.root}/{path}"
-        if not (_is_plain(path) and os.path.lexists(full) and self._is_spelt_so(path)):
+        if not (is_plain(path) and os.path.lexists(full) and self._is_spelt_so(path)):
             return
         if "/" in path and os.path.realpath(parent := (self.root / path).parent) != str(parent):
             return
@@ -133,7 +100,7 @@ class Vault:
             return
         if is_file:
             yield path
-        elif not _is_junction(full):
+        elif not is_junction(full):
             yield from self.walk(path)
 
     def has_pending_write(self) -> bool:
@@ -145,6 +112,16 @@ class Vault:
 
     def is_private(self, path: str, text: str | None = None) -> bool:
         return is_private(self.root, self.settings, path, text)
+
+    def is_opened(self, path: str) -> bool:
+        """Whether the index opens a file, if only to find that it is marked private."""
+        return has_text(path) and not in_private_place(self.settings, path)
+
+    def opened_in(self, prefix: str, names: list[str]) -> set[str]:
+        """Those of a folder's files that it opens."""
+        if is_wholly_shared(self.settings, prefix):
+            return set(filter(has_text, names))
+        return {name for name in names if self.is_opened(prefix + name)}
 
     def hides(self, path: str) -> bool:
         """Whether there is a private note at a path, going by its place or its text."""
@@ -255,15 +232,3 @@ class Vault:
             except (re.error, OverflowError):  # Obsidian skips a bad one too
                 continue
         return patterns
-
-
-def _is_junction(folder: str) -> bool:
-    """Whether a folder is Windows's other kind of link, which Python takes for a plain one."""
-    if sys.platform == "win32":
-        return os.lstat(folder).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT
-    return False
-
-
-def _is_plain(name: str) -> bool:
-    """Whether a name is Unicode text on one line. No link can hold another, nor any reply."""
-    return name.isprintable() or not _UNPLAIN.search(name)

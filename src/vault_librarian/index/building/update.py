@@ -15,7 +15,7 @@ from ...vault.files import has_text
 from ...vault.settings import AGENTS
 from ..database import IN_LIST
 from ..queries import File, Index, State
-from ..stamps import NEVER_READ, UNSURE, is_read
+from ..stamps import NEVER_READ, UNSURE
 from . import storing
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ class Update:
         is_first = not self.db.column("SELECT 1 FROM files LIMIT 1")
         known = {} if is_first else self._files(changed)
         added = self._add([path for path in changed if path not in known])
-        files = [file for file in known.values() if is_read(self.vault, file.path)]
+        files = [file for file in known.values() if self.vault.is_opened(file.path)]
         files += [file for file in added if file.state == "pending"]
         if self.only and len(files) > _SMALL_BACKLOG:
             files = [file for file in files if file.state != "pending" or self.only(file)]
@@ -89,7 +89,7 @@ class Update:
         for groups in filter(None, (versions_before, versions)):
             stale.update(other for path in (*changed, *gone) for other in groups.get(path, ()))
         stale = stale - {file.path for file in files} | self._linking_to_projects(turned)
-        again = (file for file in self._files(stale).values() if is_read(self.vault, file.path))
+        again = (file for file in self._files(stale).values() if self.vault.is_opened(file.path))
         self._read(list(again), versions, linked)
         self.db.execute("REPLACE INTO meta VALUES ('linked', ?)", (json.dumps(named),))
         self.db.memo.clear()
@@ -117,7 +117,7 @@ class Update:
     def _unread(self, id: int, path: str) -> File:
         """All that a file's path tells."""
         state: State = "pending"
-        if not is_read(self.vault, path):
+        if not self.vault.is_opened(path):
             state = "private" if self.vault.is_private(path) else "visible"
         role, first_day = self.vault.role_of(path)
         original = self.vault.original_of(path, None if role == "weekly" else first_day)
