@@ -221,6 +221,18 @@ def test_the_last_batch_lists_the_projects_of_all(vault, transcript, tmp_path, m
     assert re.findall(r"context\\\|(\w+)", vault.read("INDEX.md")) == ["barn", "shop"]
 
 
+def test_a_project_is_listed_though_the_last_batch_adds_nothing(
+    vault, transcript, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(importing, "BATCH", 1)
+    for name in ("shop", "barn"):
+        (tmp_path / name / ".git").mkdir(parents=True)
+        write(transcript.with_stem(name), user("Hello", cwd=str(tmp_path / name)))
+        vault.librarian.import_from("claude-code")
+    assert re.findall(r"context\\\|(\w+)", vault.read("INDEX.md")) == ["barn", "shop"]
+    assert vault.librarian.import_from("claude-code").id is None
+
+
 def test_broken_json_of_gemini_is_called_that(vault, tmp_path):
     (path := tmp_path / "session-1.json").write_text('{"messages": [')
     assert "its JSON is broken" in vault.run("import", "gemini", path, fails=True)

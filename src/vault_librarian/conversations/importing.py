@@ -17,6 +17,7 @@ from ..model.secrets import without_secrets
 from ..session import Session
 from ..vault.draft import Draft
 from ..vault.periods import Periods
+from ..vault.privacy import is_within
 from ..vault.writer import Receipt
 from . import auto_memory, claude_code, codex, exports, gemini
 from .auto_memory import Topic
@@ -152,8 +153,6 @@ class Import:
 
         def plan(draft: Draft, _: Callable[[], Index] | None = None) -> str:
             saver = Saver(draft)
-            # The last batch updates them for all. Each update would index its notes an extra time.
-            draft.has_current_regions = not is_last
             counts.clear()  # a plan may run again
             problems.clear()
             for one in self.session.progress(batch, "Importing"):
@@ -167,6 +166,10 @@ class Import:
                     counts["out" if added is None else "new" if added else "same"] += 1
                     counts["turns"] += added or 0
             hashes[:] = saver.hashes
+            # An update indexes the batch an extra time, so it waits unless a list gains a line.
+            folder = (draft.vault.settings.conversations_folder,)
+            adds_no_line = all(is_within(path, folder) for path in draft.changes)
+            draft.has_current_regions = adds_no_line and not is_last
             return ""
 
         if self.dry_run:
