@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 
@@ -60,6 +61,17 @@ def test_a_reviews_fix_may_hold_lines_and_start_with_a_dash(vault):
 )
 def test_each_call_has_its_command(made, line):
     assert ShellSyntax(None).call(made) == f"librarian {line}"
+
+
+@needs_sh
+@pytest.mark.parametrize("shell", ["sh", "bash", "zsh", "fish"])
+def test_each_shell_reads_a_text_as_it_was(shell):
+    if not shutil.which(shell):
+        pytest.skip(f"{shell} is not installed")
+    text = "Mount \\\\nas\\it's $HOME; at C:\\temp\\"
+    line = ShellSyntax(None).call(call("search", query=text))
+    printed = subprocess.check_output([shell, "-c", line.replace("librarian search", "printf %s")])
+    assert printed.decode() == text
 
 
 def test_a_sentence_names_commands_and_options(vault):

@@ -74,5 +74,6 @@ def _line(words: list[str]) -> str | None:
         elif sys.platform == "win32":
             return None
         else:
-            quoted.append(shlex.quote(word))
+            # Backslashes stand outside the quotes, since fish reads them as escapes even there.
+            quoted.append("\\\\".join(map(shlex.quote, word.split("\\"))))
     return " ".join(quoted)
