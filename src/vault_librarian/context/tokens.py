@@ -71,7 +71,9 @@ class Prices(NamedTuple):
 @cache
 def _load_prices() -> Prices:
     data = json.loads(PRICES_FILE.read_bytes())
-    classes = bytearray().join(bytes([n]) * len(span) for n, span in enumerate(UTF8_RANGES))
+    classes = bytearray()
+    for number, span in enumerate(UTF8_RANGES):
+        classes = classes.ljust(span.stop, bytes([number]))
     pairs = bytearray(256 * 256)
     for number, entry in enumerate(data["classes"]):
         for character in entry["characters"]:

@@ -118,7 +118,8 @@ def configurations(root: Path) -> list[Configuration]:
         if any(os.path.isfile(f"{root}/{name}/{file}") for file in _OWN_FILES)
     ]
     names = [name for name in names if not _BACKUP.search(name)] or names[:1] or [_USUAL]
-    names.sort(key=lambda one: (not _DESKTOP.search(one), one != _USUAL, bool(_MOBILE.search(one))))
+    if len(names) > 1:
+        names.sort(key=lambda n: (not _DESKTOP.search(n), n != _USUAL, bool(_MOBILE.search(n))))
     return [Configuration(root, name) for name in names]
 
 
