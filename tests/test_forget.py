@@ -173,3 +173,13 @@ def test_a_purge_wipes_an_index_that_another_process_has_open(vault, scratch_hom
     assert files_with("ebulonq", vault.root, scratch_home) == []
     assert not vault.librarian.search("zebulonq").results
     assert vault.librarian.search("wasps").results
+
+
+def test_a_purge_wipes_the_terms_of_an_index_that_has_doubled(vault, scratch_home):
+    """FTS5 then has empty levels, and a recent SQLite's `optimize` keeps the deleted terms."""
+    for n, size in enumerate([2000, 1, 20_000]):
+        vault.write(f"notes/{n}.md", "\n".join(f"- gauge{n}x{one}" for one in range(size)))
+        vault.write(DAY, "- Hire Zebulonq\n- Keep bees\n")
+        vault.librarian.forget("Zebulonq", purge=True)
+        assert files_with("ebulonq", vault.root, scratch_home) == []
+        assert vault.librarian.search("gauge0x1999").results[0].line == 2000
