@@ -22,8 +22,9 @@ Shared = TypeVar("Shared")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_AHEAD = 6  # items that a worker has in hand, so that it is busy while the caller is
+_AHEAD = 4  # items that a worker has in hand, so that it is busy while the caller is
 _MAX_WORKERS = 5
+_MAX_STARTED = 32  # items. It bounds memory, but with few the caller would soon have to wait
 
 
 class Pool:
@@ -45,7 +46,7 @@ class Pool:
         for worker in self._workers:
             worker.send(partial(function, shared))
         while left or started:
-            has_room = len(started) < 2 * _AHEAD * len(self._workers)  # which bounds memory
+            has_room = len(started) < _MAX_STARTED
             idlest = min(self._workers, key=_Worker.backlog)
             # Near the end, a worker takes no more than its share of what is left.
             if has_room and idlest.backlog() < min(_AHEAD, len(left)):
