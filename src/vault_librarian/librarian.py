@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from .context.assemble import Context
     from .context.results import Results
     from .memory.projects.overview import Overview
-    from .memory.tasks import Tasks
+    from .memory.task_list import Tasks
     from .notes.edit import Page
     from .notes.history import History
     from .notes.links import Links
@@ -217,7 +217,7 @@ class Librarian:
             closed: Also list finished and cancelled tasks.
             checklists: Also list the checkboxes that are not tasks.
         """
-        from .memory.tasks import list_tasks
+        from .memory.task_list import list_tasks
 
         return self.session.read(
             lambda index: list_tasks(index, self._name(project, index), closed, checklists)

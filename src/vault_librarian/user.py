@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any, Literal
 
 import platformdirs
-from locket import lock_file  # a tenth of `filelock`'s time to load, which a start hook lacks
 
 from .errors import SettingsError
 from .system import discard, patiently
@@ -131,6 +130,8 @@ class Store:
     @contextmanager
     def editing(self) -> Iterator[dict[str, Any]]:
         """The object to change in place, while other processes wait. An empty one has no file."""
+        from locket import lock_file  # which loads in a tenth of `filelock`'s time
+
         with ExitStack() as stack:
             with suppress(*self._excused):
                 self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

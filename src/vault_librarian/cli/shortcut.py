@@ -3,6 +3,7 @@
 It takes only arguments followed by `--name value` pairs, and leaves every mistake to the parser.
 """
 
+import os
 from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
@@ -44,8 +45,8 @@ def _hook(client: str, vault: str | None, options: dict[str, str]) -> bool:
         return False
     from ..clients.hooks.start import answer
 
-    print(answer(client, vault, part, count), end="")
-    return True
+    print(answer(client, vault, part, count), end="", flush=True)
+    os._exit(0)  # at once: a job that ran out of time may still be in a library's native code
 
 
 def _values(row: Derived, arguments: list[str], options: dict[str, str]) -> dict[str, Any] | None:

@@ -22,7 +22,9 @@ from ..vault.settings import AGENTS
 from .gather import Gathered
 from .left_out import LeftOut
 from .pack import Packing, Part, check_budget, cost_within
-from .tokens import count_tokens
+from .tokens import count_tokens, load_prices
+
+load_prices()  # now, while a new process may still be waiting for its scan of the files
 
 # First each part gets up to its share of the room that AGENTS.md, pins and a query's passages
 # leave, so none starves another. Then what is unused goes round again, in the second order.

@@ -39,7 +39,7 @@ def count_tokens(text: str) -> int:
     """
     if not text:
         return 0
-    prices = _load_prices()
+    prices = load_prices()
     units = prices.of_characters(text) - sum(map(prices.discounts.get, words(text), repeat(0)))
     if not text.endswith("\n"):
         # Whatever comes next is priced as if it began a line, and may cost more here.
@@ -69,7 +69,7 @@ class Prices(NamedTuple):
 
 
 @cache
-def _load_prices() -> Prices:
+def load_prices() -> Prices:
     data = json.loads(PRICES_FILE.read_bytes())
     classes = bytearray()
     for number, span in enumerate(UTF8_RANGES):

@@ -3,16 +3,12 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
-from itertools import groupby
 from operator import attrgetter
 
 from ..index.database import memoized
 from ..index.queries import Index
-from ..markdown.escaping import set_apart
-from ..markdown.text import plural
 from ..model.entry import (
     ANY_TIME,
     OMITTED,
@@ -20,7 +16,6 @@ from ..model.entry import (
     Task,
     in_scope,
     tagged_projects,
-    unindented,
 )
 from ..model.marks import original_of
 from ..patterns import regex
@@ -82,46 +77,9 @@ class Ledger:
         return (kept + rest)[1:-1]
 
 
-@dataclass(frozen=True)
-class Tasks:
-    """A list of tasks, which prints under the paths of their notes."""
-
-    project: str | None
-    tasks: list[Task]
-    notice: str | None = None
-
-    def __str__(self) -> str:
-        lines = [f"{plural(len(self.tasks), 'task')} in {self.project or 'all projects'}."]
-        for path, tasks in groupby(self.tasks, lambda task: task.path):
-            lines += [f"## {path}", *(set_apart(unindented(task.text)) for task in tasks)]
-        return "\n".join(filter(None, [*lines, self.notice]))
-
-
 def ledger(index: Index, until: str = ANY_TIME, checklists: bool = False) -> Ledger:
     """The tasks up to a day. With `checklists`, every other checkbox is one too."""
     return _ledger(index, until, checklists)
-
-
-def list_tasks(index: Index, project: str | None, closed: bool, checklists: bool) -> Tasks:
-    book = ledger(index, ANY_TIME, checklists)
-    tasks = [task for task in book.current if in_scope(task.projects, project)]
-    listed = [for_project(task, project) for task in (tasks if closed else book.open(project))]
-    notices = [index.unloaded_notice(), None if checklists else _filter_notice(index)]
-    return Tasks(project, listed, "\n".join(filter(None, notices)) or None)
-
-
-def _filter_notice(index: Index) -> str | None:
-    """A line on the checkboxes of days that the Tasks plugin's global filter leaves out."""
-    if not (needed := index.vault.settings.tasks.global_filter):
-        return None
-    tasks = {(one.path, one.line) for one in index.tasks(ANY_TIME, False)}
-    boxes = (x for x in ledger(index, ANY_TIME, True).open() if (x.path, x.line) not in tasks)
-    count = sum(one.path in index.daily_paths() for one in boxes)
-    return (
-        f"Left out for lack of {needed}: {count} in daily notes. See --checklists."
-        if count
-        else None
-    )
 
 
 @memoized
