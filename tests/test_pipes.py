@@ -1,6 +1,7 @@
 """The server's standard streams, of each kind that a client may give it."""
 
 import json
+import os
 import socket
 import sqlite3
 import subprocess
@@ -54,6 +55,15 @@ def test_requests_may_come_from_a_file(vault, tmp_path):
         command = [*COMMAND, "serve", "--vault", vault.root]
         output = subprocess.check_output(command, stdin=file, timeout=60)
     assert json.loads(output)["result"]["serverInfo"]["name"] == "vault-librarian"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a closed pipe is another error there")
+def test_a_client_may_leave_before_its_reply(vault):
+    command = [*COMMAND, "serve", "--vault", vault.root]
+    with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE) as server:
+        server.stdout.close()
+        os.write(server.stdin.fileno(), line(0, "initialize", **HELLO).encode())
+        assert (server.stderr.read(), server.wait()) == (b"", 0)
 
 
 def test_a_search_that_waits_for_the_index_holds_up_no_ping(vault):

@@ -70,14 +70,17 @@ def serve_stdio(root: str | None, *, read_only: bool, folder: str | None = None)
 
 
 def run_stdio(server: Server[Any], *middleware: ServerMiddleware[Any]) -> None:
-    """Run a server until standard input closes."""
+    """Run a server until its client leaves."""
 
     async def run() -> None:
         async with standard_streams() as streams, stdio_server(*streams) as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
     server.middleware[:] = middleware  # in place of the SDK's tracing, which nothing collects
-    anyio.run(run)
+    try:
+        anyio.run(run)
+    except* BrokenPipeError:
+        pass  # the client left before its reply
 
 
 def client_name(request: Request) -> str | None:
