@@ -3,6 +3,7 @@
 import os
 import random
 import re
+import time
 
 import pytest
 from conftest import make_vault, run
@@ -45,6 +46,23 @@ def test_a_command_follows_the_rules_that_a_scan_does_not_know(vault):
     assert listed() == ["Built"]
     vault.configure()
     assert sorted(listed()) == ["Another", "Built", "Secret"]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("seed", range(6))
+def test_two_processes_find_the_changes_that_one_does(vault, monkeypatch, seed):
+    chance, folders = random.Random(seed), ["", "a/", "a b/", "a.b/", "a/b/", "a0/", "é/", "é/z/"]
+    paths = [f"{folder}{name}.md" for folder in folders for name in ("B", "a", "b0", "数")]
+    for path in (before := chance.sample(paths, 20)):
+        vault.write(path, "before")
+    time.sleep(0.05)  # or the stamps would be too new to trust
+    vault.librarian.index()
+    for path in (changed := chance.sample(paths, 12)):
+        is_gone = path in before and chance.random() < 0.5
+        (vault.root / path).unlink() if is_gone else vault.write(path, "after all")
+    for many in 1, 1000:
+        monkeypatch.setattr(scan, "_MANY", many)
+        assert scan.Scan(vault.root).touched(vault.librarian.session._db) == set(changed)
 
 
 def test_a_folder_that_is_no_vault_gets_no_index(scratch_home):

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ..index.scan import Scan
 
 _QUERIES = ("context", "search")
+_SCANNED = (*READS, "history", "review", "stats", "graph", "report")
 
 
 def main() -> None:
@@ -53,7 +54,7 @@ def _run(words: list[str]) -> None:
 def _start_early(words: list[str]) -> "Scan | None":
     """Put the other cores to work on what a read seems to need. A wrong guess only goes unused."""
     command, query, *_ = *(words[2:] if words[:1] == ["--vault"] else words), "", "-"
-    if command not in READS or "--help" in words:
+    if command not in _SCANNED or "--help" in words:
         return None
     from ..index.scan import Scan
     from ..user import find_vault
