@@ -5,6 +5,7 @@ numbers as one string, which crosses from SQLite many times faster than a tuple 
 """
 
 import json
+import re
 import struct
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -74,7 +75,9 @@ class Passages:
         return found if filters.kind else self._with_abouts(found, *filters.on_files(self._db))
 
     def entries_holding(self, text: str) -> str:
-        return self._entries("instr(lower(e.heading || e.text), ?)", text)
+        """The ids of the entries that have a text, or at least its start, in any letter case."""
+        pattern = "%" + re.sub(r"[%_\\]", r"\\\g<0>", text[:100]) + "%"
+        return self._entries(r"e.text LIKE ?1 ESCAPE '\' OR e.heading LIKE ?1 ESCAPE '\'", pattern)
 
     def entries_outside(self, project: str, foreign_files: list[int]) -> str:
         """The ids of other projects' entries and notes, and of prose, which may speak of any."""

@@ -162,8 +162,17 @@ def machine() -> str:
 def _changes_in(path: Path) -> Iterator[Change]:
     if name := _FILE_NAME.fullmatch(path.name):
         is_local = name["machine"] in (None, machine())
-        lines = reversed(path.read_bytes().split(b"\n"))
+        lines = _last_first(path.read_bytes())
         yield from filter(None, (Change.from_json(line, is_local) for line in lines))
+
+
+def _last_first(data: bytes) -> Iterator[bytes]:
+    """The lines, each cut out only when it is wanted: an import's day has many megabytes."""
+    end = len(data)
+    while end > 0:
+        start = data.rfind(b"\n", 0, end)
+        yield data[start + 1 : end]
+        end = start
 
 
 def _start_day(folder: Path) -> Path:
