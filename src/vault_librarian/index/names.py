@@ -113,9 +113,8 @@ class Names:
 
     def aliases(self) -> list[tuple[str, str]]:
         """Each note's path with each of its aliases."""
-        sql = """SELECT f.path, value.atom FROM files f, json_tree(f.properties) value
-            WHERE f.properties LIKE '%"aliases"%' AND value.fullkey LIKE '$.aliases%'
-            AND value.type = 'text'"""
+        sql = """SELECT f.path, value.atom FROM files f, json_tree(f.properties, '$.aliases') value
+            WHERE f.properties LIKE '%"aliases"%' AND value.type = 'text'"""
         return self._db.execute(sql).fetchall()
 
     def of_all_files(self, *, with_private: bool = True) -> Resolver:

@@ -288,12 +288,12 @@ class Index:
         rows = self._db.execute(sql, () if among is None else (json.dumps(list(among)),))
         return list(map(Link._make, rows))
 
-    def typed_links(self) -> list[tuple[str, int, str, str]]:
+    def typed_links(self) -> Iterable[tuple[str, int, str, str]]:
         """The source, line, target and text of each link that is no copy and in no template."""
         sql = """SELECT path, line, target, raw FROM files CROSS JOIN links l ON id = file
             WHERE NOT is_generated AND +role NOT IN ('template', 'conflict')
             ORDER BY path, l.rowid"""
-        return self._db.execute(sql).fetchall()
+        return self._db.execute(sql)
 
     def named_by_agents(self) -> list[list[str]]:
         """The path and anchor of each note that `AGENTS.md` links to or names, in its order."""

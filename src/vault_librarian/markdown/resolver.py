@@ -118,6 +118,8 @@ def _ending(files: dict[str, list[str]], wanted: str) -> _Fits:
     return _Fits(ranked, sorted(folded), ranks)
 
 
-@lru_cache(maxsize=256)
 def _folded_folder(path: str) -> str:
-    return fold(path.rpartition("/")[0])
+    return _fold_folder(path.rpartition("/")[0])
+
+
+_fold_folder = lru_cache(maxsize=256)(fold)

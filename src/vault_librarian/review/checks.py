@@ -105,6 +105,7 @@ class Review:
 
 
 def review(session: Session, scope: Project | None) -> Review:
+    @collector_paused()  # until what it ranked has been freed
     def first(index: Index) -> Review:
         listed, rest = ranked(index, scope)
         left_out = Counter(one.kind for one in rest)

@@ -2,10 +2,10 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property
 
 from ..index.queries import File, Index
 from ..markdown.resolver import Resolver
@@ -77,14 +77,18 @@ class Survey:
 
     def projects_at(self, path: str, line: int | None) -> str:
         """The projects of the entry on a line, or else those that the whole note belongs to."""
-        entries = self._entries_of_projects.get(path, [])
+        entries = self._entries_of_projects.get(path, ())
         for entry in entries:
             if line and entry.line <= line <= entry.last_line:
                 return entry.projects
-        if folder := self.index.vault.project_of(path):
-            return project_key(folder)
-        shared = [set(entry.projects.split()) for entry in entries]
-        return " ".join(set.intersection(*shared)) if shared else ""
+        if (own := self._project_of(path[: path.rfind("/") + 1])) or not entries:
+            return project_key(own) if own else ""
+        return " ".join(set.intersection(*(set(entry.projects.split()) for entry in entries)))
+
+    @cached_property
+    def _project_of(self) -> Callable[[str], str | None]:
+        """The project of a folder's notes, given its path with the final slash."""
+        return cache(self.index.vault.project_of)
 
     @cached_property
     def _all_roles(self) -> dict[str, Role]:

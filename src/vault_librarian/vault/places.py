@@ -71,7 +71,8 @@ def protection(vault: Vault, path: str, *, trash: bool = False) -> str | None:
         return f"{path} is in one of the read_only_folders"
     if folder := dependency_above(vault.root, vault.settings, path):
         return f"{folder} is for installed packages or build output, and is never read"
-    if fold(os.path.realpath(vault.root / AGENTS)) == fold(full):
+    agents = f"{vault.root}/{AGENTS}"
+    if os.path.islink(agents) and fold(os.path.realpath(agents)) == fold(full):
         return f"{AGENTS} is a link to that note"
     return None
 

@@ -48,11 +48,8 @@ class Reference(NamedTuple):
     def path(self) -> str:
         """The path from the vault's root that the link gives."""
         is_relative = self.target.startswith(("./", "../"))
-        return self.path_from_folder if is_relative else posixpath.normpath(self.target)
-
-    @property
-    def path_from_folder(self) -> str:
-        return posixpath.normpath(self.source[: self.source.rfind("/") + 1] + self.target)
+        folder = self.source[: self.source.rfind("/") + 1] if is_relative else ""
+        return posixpath.normpath(folder + self.target)
 
 
 class References:
@@ -127,11 +124,8 @@ class References:
 
 def _is_meant_so(link: Reference, folders: set[str]) -> bool:
     """Whether a link is a template's code, or leads to a folder or out of the vault."""
-    paths = [fold(link.path)]
-    if not link.target.startswith(("/", "./", "../")):
-        paths.append(fold(link.path_from_folder))
-    is_folder = not folders.isdisjoint(paths)
-    return bool(is_folder or _TEMPLATE_CODE.search(link.raw) or _OUTSIDE.match(paths[0]))
+    path = fold(link.path)
+    return bool(path in folders or _TEMPLATE_CODE.search(link.raw) or _OUTSIDE.match(path))
 
 
 def _folder_names(paths: Iterable[str]) -> set[str]:
