@@ -4,11 +4,13 @@ import os
 import random
 import re
 import time
+from contextlib import closing
 
 import pytest
 from conftest import make_vault, run
 
 from vault_librarian.index import scan
+from vault_librarian.index.database import Database, index_path
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="only a fork can scan ahead")
 
@@ -56,13 +58,15 @@ def test_two_processes_find_the_changes_that_one_does(vault, monkeypatch, seed):
     for path in (before := chance.sample(paths, 20)):
         vault.write(path, "before")
     time.sleep(0.05)  # or the stamps would be too new to trust
-    vault.librarian.index()
+    vault.run("index")
     for path in (changed := chance.sample(paths, 12)):
         is_gone = path in before and chance.random() < 0.5
         (vault.root / path).unlink() if is_gone else vault.write(path, "after all")
     for many in 1, 1000:
         monkeypatch.setattr(scan, "_MANY", many)
-        assert scan.Scan(vault.root).touched(vault.librarian.session._db) == set(changed)
+        started = scan.Scan(vault.root)
+        with closing(Database(index_path(vault.root))) as db:
+            assert started.touched(db) == set(changed)
 
 
 def test_a_folder_that_is_no_vault_gets_no_index(scratch_home):
