@@ -64,6 +64,8 @@ def scope(
             if found := {one for one, repo in known if repositories.matches(identity, repo)}:
                 return found.pop() if len(found) == 1 else None
         if repo := repositories.own_repository(cwd, apart_from=_no_projects(vault)):
+            if index and not drafted:
+                return _new_project_in(index, repo)
             return _new_project(vault, repo, {one.key for one in drafted})
     return None
 
@@ -71,6 +73,11 @@ def scope(
 @memoized
 def _projects_in(index: Index) -> list[Project]:
     return list_projects(index.vault)
+
+
+@memoized
+def _new_project_in(index: Index, repo: str) -> Project | None:
+    return _new_project(index.vault, repo, set())
 
 
 def _no_projects(vault: Vault) -> Iterator[Path]:
