@@ -26,7 +26,7 @@ from vault_librarian.context.tokens import count_tokens
 from vault_librarian.conversations.saving import capture
 from vault_librarian.conversations.turns import Conversation, Turn, key_of
 from vault_librarian.model.words import words_of
-from vault_librarian.reminders import remind
+from vault_librarian.reminders.reminder import remind
 from vault_librarian.session import Session
 
 SETS = Path(__file__).with_name("prompts")

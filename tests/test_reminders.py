@@ -19,7 +19,9 @@ from vault_librarian.context.tokens import count_tokens
 from vault_librarian.conversations.saving import capture
 from vault_librarian.conversations.turns import Conversation, Turn
 from vault_librarian.model.caps import Cap
-from vault_librarian.reminders import has_subject, note_given, remind
+from vault_librarian.reminders.given import note_given
+from vault_librarian.reminders.prompts import has_subject
+from vault_librarian.reminders.reminder import remind
 from vault_librarian.reminders.reply import OPENING
 from vault_librarian.search.model import ENGLISH
 from vault_librarian.session import Session

@@ -11,13 +11,16 @@ from typing import TYPE_CHECKING
 from ..errors import LibrarianError
 from ..system import leads_nowhere
 from .shortcut import run_if_plain
-from .table import READS
 
 if TYPE_CHECKING:
     from ..index.scan import Scan
 
 _QUERIES = ("context", "search")
-_SCANNED = (*READS, "history", "review", "stats", "graph", "report")
+_SCANNED = (  # the commands that start by reading the index
+    *_QUERIES,
+    *("list", "read", "links", "tasks", "history"),
+    *("load-all", "review", "stats", "graph", "report"),
+)
 
 
 def main() -> None:

@@ -7,10 +7,9 @@ import os
 from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
-from .table import READS, Derived, flag
-
 if TYPE_CHECKING:
     from ..index.scan import Scan
+    from .table import Derived
 
 
 def run_if_plain(words: list[str], scan: "Scan | None") -> bool:
@@ -24,8 +23,10 @@ def run_if_plain(words: list[str], scan: "Scan | None") -> bool:
     match arguments:
         case "hook", client:
             return _hook(client, vault, options)
-        case name, *given if name in READS:
-            if (values := _values(READS[name], given, options)) is not None:
+        case name, *given:
+            from .table import READS
+
+            if name in READS and (values := _values(READS[name], given, options)) is not None:
                 from .running import Invocation, run
 
                 run(READS[name], values, Invocation(vault, "text", scan))
@@ -49,13 +50,14 @@ def _hook(client: str, vault: str | None, options: dict[str, str]) -> bool:
     os._exit(0)  # at once: a job that ran out of time may still be in a library's native code
 
 
-def _values(row: Derived, arguments: list[str], options: dict[str, str]) -> dict[str, Any] | None:
+def _values(row: "Derived", arguments: list[str], options: dict[str, str]) -> dict[str, Any] | None:
     """The values for a row's method, or None unless each option takes one text or number."""
     if not sum(row.positional.values()) <= len(arguments) <= len(row.positional):
         return None
     values: dict[str, Any] = dict(zip(row.positional, arguments, strict=False))
     if options:
         from ..operations import describe
+        from .table import flag
 
         for one in describe(row.method).parameters:
             is_simple = one.type in (str, int) and not one.items

@@ -24,7 +24,7 @@ from ..librarian import Librarian
 from ..memory.projects.repositories import RemoteFolder
 from ..model.caps import Cap
 from ..model.entry import Voice
-from ..reminders import has_subject
+from ..reminders.prompts import has_subject
 from .access import Access
 from .core import Request, in_thread
 

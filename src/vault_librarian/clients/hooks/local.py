@@ -45,7 +45,7 @@ class LocalVault:
             return start_context(librarian.for_client(cap, cwd), conversation, is_new, instructions)
 
     def recall(self, cwd: Path, conversation: str | None, prompt: str) -> str | None:
-        from ...reminders import has_subject
+        from ...reminders.prompts import has_subject
 
         if not has_subject(prompt):
             return None
@@ -75,7 +75,7 @@ def start_context(
     librarian: "Librarian", conversation: str | None, is_new: bool, instructions: bool = True
 ) -> str:
     """The context for a conversation, whose reminders will not repeat it."""
-    from ...reminders import note_given
+    from ...reminders.given import note_given
 
     text = librarian.load_context(quick=True, instructions=instructions).text
     if conversation is not None:
@@ -86,7 +86,7 @@ def start_context(
 def reminder(index: "Index", cwd: "Folder | None", conversation: str | None, prompt: str) -> str:
     """The past records of a folder's project that bear on a prompt."""
     from ...memory.projects.scope import scope
-    from ...reminders import remind
+    from ...reminders.reminder import remind
 
     project = scope(index.vault, None, cwd)
     id = os.urandom(8).hex() if conversation is None else conversation
