@@ -282,8 +282,9 @@ class Index:
         """Every link, or those in some notes, or those to some file names."""
         where = f"f.path {IN_LIST}" if sources is not None else f"l.name {IN_LIST}"
         among = sources if sources is not None else names
-        sql = f"""SELECT f.path, l.line, l.target, l.raw, l.kind, l.is_generated FROM links l
-            JOIN files f ON f.id = l.file WHERE {"1" if among is None else where}
+        join = "CROSS JOIN" if among is None else "JOIN"  # the files come in order, with no sort
+        sql = f"""SELECT f.path, l.line, l.target, l.raw, l.kind, l.is_generated FROM files f
+            {join} links l ON f.id = l.file WHERE {"1" if among is None else where}
             ORDER BY f.path, l.rowid"""
         rows = self._db.execute(sql, () if among is None else (json.dumps(list(among)),))
         return list(map(Link._make, rows))
@@ -294,6 +295,9 @@ class Index:
             WHERE NOT is_generated AND +role NOT IN ('template', 'conflict')
             ORDER BY path, l.rowid"""
         return self._db.execute(sql)
+
+    def linked_names(self) -> list[str]:
+        return self._db.column("SELECT DISTINCT name FROM links")
 
     def named_by_agents(self) -> list[list[str]]:
         """The path and anchor of each note that `AGENTS.md` links to or names, in its order."""
@@ -320,6 +324,9 @@ class Index:
         """Each note's path with each of its tags, in lower case."""
         sql = "SELECT path, tag FROM tags JOIN files ON id = file ORDER BY file, line"
         return self._db.execute(sql).fetchall()
+
+    def tagged_paths(self) -> list[str]:
+        return self._db.column("SELECT path FROM files WHERE id IN (SELECT file FROM tags)")
 
     def is_partial(self) -> bool:
         """Whether some notes are yet to be read, because the caller was in a hurry."""

@@ -18,6 +18,7 @@ from . import damage, duplicates, limits, overwritten, repeats, stale
 from .dismissals import dismissed
 from .findings import Finding, Found, Kind
 from .links import checks as links
+from .links.guessing import likely_targets
 from .survey import Survey
 
 MAX_FINDINGS = 20
@@ -133,9 +134,11 @@ def ranked(index: Index, scope: Project | None) -> tuple[list[Found], list[Found
     def run(checks: Iterable[_Check]) -> list[Found]:
         return [one for check in checks for one in check(survey) if is_wanted(one)]
 
-    with in_background(index, partial(duplicates.alike_notes, project=survey.project)) as pairs:
+    with in_background(index, partial(_likenesses, project=survey.project)) as likenesses:
         wanted, references = run(_CHECKS), survey.references
-        copies = list(filter(is_wanted, duplicates.near_duplicates(survey, pairs())))
+        pairs, guesses = likenesses()
+    copies = list(filter(is_wanted, duplicates.near_duplicates(survey, pairs)))
+    survey.guesses.update(guesses)
     survey.leaving.update({one.note for one in copies} - references.sole_targets)
     wanted += run(_CHECKS_AFTER_DUPLICATES)
     by_kind = defaultdict(list)
@@ -150,6 +153,12 @@ def ranked(index: Index, scope: Project | None) -> tuple[list[Found], list[Found
     scored.sort(key=lambda pair: pair[0], reverse=True)
     listed = sum(score >= 1 for score, _ in scored[:MAX_FINDINGS])
     return [one for _, one in scored[:listed]], [one for _, one in scored[listed:]]
+
+
+def _likenesses(index: Index, project: str | None) -> tuple[list[duplicates.Pair], dict[str, str]]:
+    """The notes that are alike, and the files whose names are like those in links."""
+    survey = Survey(index, project)
+    return duplicates.alike_notes(survey), likely_targets(index, survey.roles)
 
 
 def _finished(index: Index, found: Iterable[Found]) -> list[Finding]:

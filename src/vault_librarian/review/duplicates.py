@@ -6,7 +6,6 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..index.queries import Index
 from ..markdown.resolver import stem
 from ..memory.projects.project import FILES
 from ..model.calls import call
@@ -39,11 +38,11 @@ def near_duplicates(survey: Survey, pairs: list[Pair]) -> Iterator[Sketch]:
             yield Sketch("duplicate", copy, None, partial(_advice, survey, copy, kept, likeness))
 
 
-def alike_notes(index: Index, project: str | None) -> list[Pair]:
+def alike_notes(survey: Survey) -> list[Pair]:
     """The pairs of notes in scope that are alike enough, the largest first."""
     from .overlaps import overlapping  # only the process that does this loads NumPy
 
-    topics = Survey(index, project).topics.items()
+    index, topics = survey.index, survey.topics.items()
     paths = {x for x, role in topics if role != "project" or x.rpartition("/")[2] not in FILES}
     pairs = overlapping(x for x in index.texts() if x[0] in paths and len(x[1]) >= _MIN_LENGTH)
     texts, found = dict(index.texts({path for pair in pairs for path in pair})), []

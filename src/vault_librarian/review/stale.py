@@ -93,7 +93,7 @@ def orphans(survey: Survey) -> Iterator[Found]:
     """Notes with no link in or out and no tag, the longest first."""
     index = survey.index
     connected = survey.references.sources | survey.references.backlinks.keys()
-    connected.update(path for path, _ in (*index.named_by_agents(), *index.tags()))
+    connected.update(index.tagged_paths(), (path for path, _ in index.named_by_agents()))
     knowledge = (index.vault.settings.knowledge_folder,)
     paths = [
         path

@@ -25,6 +25,7 @@ class Survey:
     index: Index
     project: str | None
     leaving: set[str] = field(default_factory=set)  # duplicates, which need no other fix
+    guesses: dict[str, str] = field(default_factory=dict)  # the file that a link's name may mean
 
     @cached_property
     def today(self) -> date:
@@ -59,7 +60,7 @@ class Survey:
 
     @cached_property
     def references(self) -> References:
-        return References(self.index, self.resolver, self._all_roles, self.roles)
+        return References(self.index, self.resolver, self._all_roles)
 
     def to_fix(self, links: Iterable[Reference]) -> list[Reference]:
         """Those of some links that are in scope, and in no note that is leaving."""

@@ -26,7 +26,7 @@ def broken_links(survey: Survey) -> Iterator[Sketch]:
     named = [(name, links) for name, links in by_name.items() if links]
     named.sort(key=lambda item: (-_sources(item[1]), item[1][0][:2]))
     for name, links in named:
-        if (meant := survey.references.guesses.get(name)) and can_link_to(survey, meant):
+        if (meant := survey.guesses.get(name)) and can_link_to(survey, meant):
             yield from _to_relink(survey, "broken link", links, meant)
         else:
             path = _new_path(survey, links) if _sources(links) >= WANTED_BY else None

@@ -1,7 +1,7 @@
 """Guesses the note that a broken link means. No guess is better than a doubtful one."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import chain
 
 from ...index.queries import Index
@@ -17,10 +17,9 @@ _ABBREVIATED = regex(r"(?P<full>(?P<initial>\w).+)\((?P<short>(?P=initial)\w{1,5
 _Paths = dict[str, list[str]]  # by some form of their names
 
 
-def likely_targets(index: Index, roles: dict[str, Role], names: Collection[str]) -> dict[str, str]:
-    """For each of the names that has one, the one file that the surest kind of likeness finds."""
-    if not names:
-        return {}
+def likely_targets(index: Index, roles: dict[str, Role]) -> dict[str, str]:
+    """For each name that links give, the one file that the surest kind of likeness finds."""
+    names = [name for name in index.linked_names() if "|" not in name]
     paths = {path for path, role in roles.items() if role in ("note", "project", "file")}
     by_name: _Paths = defaultdict(list)
     for path in paths:

@@ -11,9 +11,8 @@ from ...index.queries import Index
 from ...markdown.resolver import Resolver, name_of, stem
 from ...markdown.text import fold
 from ...patterns import regex
-from ...vault.files import Role, is_note
+from ...vault.files import is_note
 from ...vault.privacy import in_private_place
-from .guessing import likely_targets
 
 _DIGIT = regex(r"\d")
 _PERIOD = regex(r"\d{4}(?:-?(?:\d\d(?:-\d\d)?|w\d\d?|q\d))?(?:-summary)?")
@@ -45,20 +44,21 @@ class Reference(NamedTuple):
     nearest: str | None
 
     @property
+    def start(self) -> str:
+        """The folder that its target is relative to, with a final slash unless it is the root."""
+        is_relative = self.target.startswith(("./", "../"))
+        return self.source[: self.source.rfind("/") + 1] if is_relative else ""
+
+    @property
     def path(self) -> str:
         """The path from the vault's root that the link gives."""
-        is_relative = self.target.startswith(("./", "../"))
-        folder = self.source[: self.source.rfind("/") + 1] if is_relative else ""
-        return posixpath.normpath(folder + self.target)
+        return posixpath.normpath(self.start + self.target)
 
 
 class References:
     """All typed links, read in one pass. Of a sound one, only counts are kept."""
 
-    def __init__(
-        self, index: Index, resolver: Resolver, paths: Iterable[str], in_scope: dict[str, Role]
-    ) -> None:
-        """Of the files with these `paths`, a broken link is only guessed to mean one in scope."""
+    def __init__(self, index: Index, resolver: Resolver, paths: Iterable[str]) -> None:
         self._vault, self._resolver, self._below = index.vault, resolver, cache(_by_folder)
         self.sources = set[str]()
         self.sole_targets = set[str]()  # without which some link would have nowhere to lead
@@ -82,7 +82,6 @@ class References:
                 opened.append(opens)
         self.backlinks = Counter(opened)
         self.broken = self._broken(unresolved, _folder_names(paths))
-        self.guesses = likely_targets(index, in_scope, [x for x in self.broken if "|" not in x])
 
     def _meaning(self, typed: str, source: str, folder: str) -> Meaning:
         target, nearest = typed.partition("#")[0].strip(), None
@@ -94,11 +93,22 @@ class References:
         return Meaning(target, opens, fits, nearest)
 
     def _broken(self, unresolved: list[Reference], folders: set[str]) -> dict[str, list[Reference]]:
-        """The links that should lead to a file and do not, by the name that they give."""
-        by_name, is_no_note, name_in = defaultdict(list), cache(self._is_no_note), cache(name_of)
+        """The links that should lead to a file and do not, by the name that they give.
+
+        A link to a folder or out of the vault is meant so, and so is a template's code.
+        """
+
+        @cache
+        def name_wanted(target: str, folder: str) -> str | None:
+            path = fold(posixpath.normpath(folder + target))
+            is_meant_so = path in folders or _OUTSIDE.match(path) or self._is_no_note(target)
+            return None if is_meant_so else name_of(target)
+
+        by_name = defaultdict(list)
         for link in unresolved:
-            if not (is_no_note(link.target) or _is_meant_so(link, folders)):
-                by_name[name_in(link.target)].append(link)
+            name = name_wanted(link.target, link.start)
+            if name is not None and not _TEMPLATE_CODE.search(link.raw):
+                by_name[name].append(link)
         return by_name
 
     def _is_no_note(self, target: str) -> bool:
@@ -120,12 +130,6 @@ class References:
             or periods.day_of(target)
             or periods.week_of(posixpath.join(settings.weekly_folder, name))
         )
-
-
-def _is_meant_so(link: Reference, folders: set[str]) -> bool:
-    """Whether a link is a template's code, or leads to a folder or out of the vault."""
-    path = fold(link.path)
-    return bool(path in folders or _TEMPLATE_CODE.search(link.raw) or _OUTSIDE.match(path))
 
 
 def _folder_names(paths: Iterable[str]) -> set[str]:
