@@ -4,7 +4,6 @@ Whatever runs a program or holds a secret is kept here, since a vault can come f
 """
 
 import hashlib
-import json
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -113,12 +112,16 @@ class Store:
 
     def read(self) -> dict[str, Any]:
         """The object, which is empty if the file is missing or damaged."""
+        import json  # a scan starts without it
+
         with suppress(FileNotFoundError, NotADirectoryError, ValueError, TypeError, *self._excused):
             return dict(json.loads(_unsaved.get(self.path) or patiently(self.path.read_bytes)))
         return {}
 
     def write(self, values: dict[str, Any]) -> None:
         """Save the object without a lock, for a file that no other process writes."""
+        import json
+
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._save(json.dumps(values).encode())
 
@@ -130,6 +133,8 @@ class Store:
     @contextmanager
     def editing(self) -> Iterator[dict[str, Any]]:
         """The object to change in place, while other processes wait. An empty one has no file."""
+        import json
+
         from locket import lock_file  # which loads in a tenth of `filelock`'s time
 
         with ExitStack() as stack:

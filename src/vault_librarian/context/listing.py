@@ -6,7 +6,6 @@ Every search loads this, so what only a listing needs is imported late.
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
 from datetime import date
 from functools import cache
 from typing import Literal
@@ -70,7 +69,7 @@ def work_in_period(index: Index, query: Query, filters: Filters) -> list[Entry] 
     from ..memory.tasks import ledger
 
     since, until = max(span[0], filters.since or ""), min(span[1], filters.until or ANY_TIME)
-    filters = replace(filters, kind=filters.kind or kind, since=since, until=until)
+    filters = filters._replace(kind=filters.kind or kind, since=since, until=until)
     days = {file.path for file in index.files_dated("daily", since, until)}
     work = [one for one in _entries(index, filters) if one.path in days or one.kind != "note"]
     work = [one for one in work if not (one.is_undated or is_boilerplate(index, one))]
@@ -130,7 +129,7 @@ def _tasks(index: Index, filters: Filters, sort: Sort | None, today: date) -> li
     tasks = book.open() if filters.status == "open" else book.current
     tasks = [task for task in tasks if task.status == filters.status]
     tasks = [task for task in tasks if in_scope(task.projects, filters.project)]
-    of_holders = replace(filters, project=None, kind=filters.kind or "task", status=None)
+    of_holders = filters._replace(project=None, kind=filters.kind or "task", status=None)
     if of_holders != Filters(kind="task"):
         keys = {one.key for one in index.entries_matching(of_holders)}
         tasks = [task for task in tasks if (task.path, task.entry_line) in keys]

@@ -1,7 +1,7 @@
 """`search` and `list`: previews that say where each came from, whole passages, or whole notes."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby, islice
 from typing import NamedTuple
 
@@ -87,7 +87,7 @@ def search(index: Index, text: str, also: list[str], filters: Filters, page: Pag
     if not 0 <= page.offset <= _MAX_OFFSET:
         raise InputError(f"offset must be from 0 to {_MAX_OFFSET:,}.")
     if filters.kind and filters.status in ("open", "standing"):  # which say the same of any kind
-        filters = replace(filters, status="open" if filters.kind == "task" else "standing")
+        filters = filters._replace(status="open" if filters.kind == "task" else "standing")
     if page.budget is not None:
         from .pack import check_budget
 

@@ -81,8 +81,7 @@ def load_prices() -> Prices:
         row = bytes.fromhex(entry["next"])
         start, step = (number, 256) if sys.byteorder == "little" else (number * 256, 1)
         pairs[start : start + step * len(row) : step] = row
-    discounts: dict[bytes, int] = {}
-    for units, group in data["discounts"].items():
-        discounts |= dict.fromkeys(group.encode().split(), int(units))
+    groups = ((int(units), group.encode().split()) for units, group in data["discounts"].items())
+    discounts = {word: units for units, group in groups for word in group}
     open_ends = bytes(entry["open_end"] for entry in data["classes"])
     return Prices(classes, pairs, open_ends, discounts)

@@ -1,8 +1,7 @@
 """Narrows a search or a listing, as conditions on files `f` and their entries `e`."""
 
 import json
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from ..errors import InputError
 from ..markdown.links import unlink
@@ -23,8 +22,7 @@ _AT_ENTRY = (
 )
 
 
-@dataclass(frozen=True)
-class Filters:
+class Filters(NamedTuple):
     """What a caller asked for. None keeps everything."""
 
     project: str | None = None  # applied by the caller: what has no project is in scope too

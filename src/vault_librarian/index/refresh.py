@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..vault.settings import AGENTS, Settings
 from .queries import File, Index
-from .stamps import known_stamps, stamps_of
+from .stamps import UNSURE, known_stamps, stamps_of
 
 if TYPE_CHECKING:
     from ..vault.draft import Draft
@@ -45,8 +45,8 @@ def refresh(
         if db.meta("settings") != settings:
             storing.empty(db)
             db.execute("REPLACE INTO meta VALUES ('epoch', ?)", (os.urandom(8),))
-            is_same_settings = False
-        if not is_same_settings:
+            stamps, touched = dict.fromkeys(vault.walk(), UNSURE), None
+        elif not is_same_settings:  # another process built it while we waited
             stamps, touched = stamps_of(vault, None), None
         known = known_stamps(db, touched)
         # Another process may have indexed a new file while we waited for our turn.

@@ -86,7 +86,8 @@ def as_quote(text: str) -> str:
 
 def set_apart(text: str) -> str:
     """A note's text for a reply: as a quote, if any of its lines could pass for a heading."""
-    if not _MAY_BE_HEADING.search(text):
+    has_mark = "#" in text or "＃" in text or "<" in text or "===" in text or "---" in text
+    if not (has_mark and _MAY_BE_HEADING.search(text)):
         return text
     return as_blockquote("\n".join(text.splitlines()))
 

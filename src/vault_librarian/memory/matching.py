@@ -36,7 +36,7 @@ class NoMatchError(NotFoundError):
         self,
         message: str,
         words: str,
-        candidates: Sequence[Any] | Filters,
+        candidates: list[Any] | Filters,
         retry: Callable[[str], Call],
     ) -> None:
         super().__init__(message)
@@ -68,7 +68,7 @@ def pick(candidates: Sequence[Named], words: str, noun: str, retry: Callable[[st
         raise InputError(f"Name the {noun} by a piece of its text.")
     found = matching(candidates, words)
     if not found:
-        raise NoMatchError(f"No {noun} holds {shorten(words, 80)!r}.", words, candidates, retry)
+        raise NoMatchError(f"No {noun} holds {shorten(words, 80)!r}.", words, [*candidates], retry)
     if len(found) > 1:
         lines = [f"{one.path}:{one.line} {_first_words(one)}" for one in found]
         message = f"{plural(len(found), noun)} hold that text. Give more of it, or one of these."
