@@ -113,6 +113,20 @@ def test_captured_turns_are_not_added_again_and_earlier_ones_go_first(vault, tra
         assert words == ["First", "One.", "Second", "Well. Two.", "Third"]
 
 
+def test_missing_replies_go_between_a_prompt_that_recurs(vault, transcript):
+    time, rounds = datetime(2027, 1, 5, 9, tzinfo=UTC), range(3000)
+    words = [one for n in rounds for one in ("Go on", f"Step {n}.")]
+    turns = [
+        Turn("assistant" if n % 2 else "person", one, time, str(n))
+        for n, one in enumerate(words)
+        if n % 6 != 1
+    ]
+    capture(vault.root, Conversation("claude-code", "abc", turns=turns))
+    write(transcript, *(one for n in rounds for one in (user("Go on"), reply(f"Step {n}."))))
+    vault.run("import", "claude-code")
+    assert [one.partition(": ")[2] for one in said(vault)] == words
+
+
 def test_what_was_forgotten_or_deleted_does_not_come_back(vault, transcript):
     write(transcript, user("First"), reply("A zebra."), user("Second"), reply("Two."))
     vault.run("import", "claude-code")

@@ -18,11 +18,12 @@ from datetime import date, datetime
 from itertools import takewhile
 from typing import NamedTuple
 
+from ..markdown.diff import narrow_gaps
 from ..markdown.escaping import as_quote
 from ..markdown.links import format_link, unlink
 from ..markdown.properties import write_value
 from ..markdown.resolver import relative_path, stem
-from ..markdown.text import Splice, normalise, shared_ends, shorten, splice
+from ..markdown.text import Splice, normalise, shorten, splice
 from ..memory.projects.project import Project
 from ..model.entry import CALLOUTS, TURN
 from ..model.secrets import MASK, without_secrets
@@ -139,28 +140,18 @@ def _missing(
     """A transcript's turns that have no mark, each with the offset that it has to follow."""
     had, wanted = [one.words for one in marks], [_hash(conversation, t) for t in conversation.turns]
     lacking = Counter(wanted) - (Counter(had) | Counter({one: once_saved[one] for one in wanted}))
-    for first, last, start, end in _differences(had, wanted) if lacking else []:
+    for gone, added in narrow_gaps(had, wanted) if lacking else []:
         # A hook may word a reply or a summary differently from the transcript.
-        captured = Counter(one.words[0] for one in marks[first:last] if one.event)
-        for words, turn in zip(wanted[start:end], conversation.turns[start:end], strict=True):
-            if turn.speaker != "person" and captured[words[0]]:
-                captured[words[0]] -= 1
-                first = next((n for n in range(first, last) if had[n][0] == words[0]), last - 1) + 1
+        captured = [n for n in gone if marks[n].event]
+        unmatched, at = Counter(had[n][0] for n in captured), gone.start
+        for words, turn in ((wanted[n], conversation.turns[n]) for n in added):
+            if turn.speaker != "person" and unmatched[words[0]]:
+                unmatched[words[0]] -= 1
+                at = next((n + 1 for n in range(at, gone.stop) if had[n][0] == words[0]), gone.stop)
             elif lacking[words]:
                 lacking[words] -= 1
-                at = first if any(one.event for one in marks[first:last]) else last
-                yield turn, marks[at - 1].end if at else 0
-
-
-def _differences(old: list[str], new: list[str]) -> Iterator[list[int]]:
-    """The ranges of each that differ. Shared ends are skipped, as repeats are slow to match."""
-    from difflib import SequenceMatcher
-
-    head, tail = shared_ends(old, new)
-    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
-    for verb, *ranges in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        if verb != "equal":
-            yield [head + one for one in ranges]
+                following = at if captured and captured[-1] >= at else gone.stop
+                yield turn, marks[following - 1].end if following else 0
 
 
 def _rendered(vault: Vault, conversation: Conversation, turn: Turn, is_live: bool) -> str:

@@ -1,13 +1,12 @@
 """The difference between two texts, kept small, and how to take it back after later edits."""
 
 import re
-from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 from zlib import crc32
 
-from ..markdown.text import shared_ends
+from ..markdown.diff import gaps
 from ..patterns import regex
 
 _HEADING = regex(r"#{1,6} ")
@@ -28,12 +27,11 @@ def diff(before: str, after: str) -> list[Hunk]:
     old, new = _split(before), _split(after)
     counts = Counter(new)
     hunks = []
-    for gone, added in _gaps(old, new):
-        if gone or added:
-            lines = new[added.start : added.stop]
-            is_unique = any(line.strip() and counts[line] == 1 for line in lines)
-            around = _around(new, added.start, added.stop)
-            hunks.append(Hunk(added.start, old[gone.start : gone.stop], lines, around, is_unique))
+    for gone, added in gaps(old, new):
+        lines = new[added.start : added.stop]
+        is_unique = any(line.strip() and counts[line] == 1 for line in lines)
+        around = _around(new, added.start, added.stop)
+        hunks.append(Hunk(added.start, old[gone.start : gone.stop], lines, around, is_unique))
     return hunks
 
 
@@ -74,42 +72,6 @@ def _split(text: str) -> list[str]:
 def _join(lines: list[str]) -> str:
     text = "\n".join(lines)
     return text.removesuffix("\r") if len(lines) > 1 and lines[0].endswith("\r") else text
-
-
-def _gaps(old: list[str], new: list[str]) -> Iterator[tuple[range, range]]:
-    """The stretches that differ, by patience diff.
-
-    `difflib` takes minutes on a long note, and the `patiencediff` package is under the GPL.
-    """
-    gone, added = _trimmed(old, new, range(len(old)), range(len(new)))
-    old_start, new_start = gone.start, added.start
-    for old_at, new_at in [*_anchors(old, new, gone, added), (gone.stop, added.stop)]:
-        yield _trimmed(old, new, range(old_start, old_at), range(new_start, new_at))
-        old_start, new_start = old_at + 1, new_at + 1
-
-
-def _trimmed(old: list[str], new: list[str], gone: range, added: range) -> tuple[range, range]:
-    """Two stretches, less the lines that they share at either end."""
-    head, tail = shared_ends(old[gone.start : gone.stop], new[added.start : added.stop])
-    return gone[head : len(gone) - tail], added[head : len(added) - tail]
-
-
-def _anchors(old: list[str], new: list[str], gone: range, added: range) -> list[tuple[int, int]]:
-    """The longest run of lines that stand once in each stretch, and in the same order."""
-    counts = Counter(old[n] for n in gone), Counter(new[n] for n in added)
-    places = {old[n]: n for n in gone}
-    pairs = [(places[new[n]], n) for n in added if counts[0][new[n]] == counts[1][new[n]] == 1]
-    ends: list[tuple[int, int]] = []  # the best last pair for a run of each length
-    previous = {}
-    for pair in pairs:
-        length = bisect_left(ends, pair)
-        previous[pair] = ends[length - 1] if length else None
-        ends[length : length + 1] = [pair]
-    run, last = [], ends[-1] if ends else None
-    while last:
-        run.append(last)
-        last = previous[last]
-    return run[::-1]
 
 
 class _Finder:

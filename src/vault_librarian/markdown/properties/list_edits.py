@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 from itertools import islice
 from typing import Any, NamedTuple
 
 import yaml
 
 from ...patterns import regex
+from ..diff import narrow_gaps
 from ..text import Splice, line_end, splice
 from . import write_value
 
@@ -49,13 +49,12 @@ def list_splices(text: str, at: int, old: Any, new: list[Any]) -> list[Splice]:
     if len(items) != len(before):  # an alias stands for the list
         return []
     splices = []
-    for verb, first, stop, low, high in SequenceMatcher(None, before, after).get_opcodes():
-        if verb != "equal":
-            pairs = list(zip(items[first:stop], after[low:high], strict=False))
-            splices += [_renamed(text, item, value) for item, value in pairs]
-            splices += _removed(text, items, first + len(pairs), stop)
-            if added := after[low + len(pairs) : high]:
-                splices.append(_added(text, items, stop, added, is_flow))
+    for gone, came in narrow_gaps(before, after):
+        values = after[came.start : came.stop]
+        splices += [_renamed(text, items[n], one) for n, one in zip(gone, values, strict=False)]
+        splices += _removed(text, items, min(gone.start + len(values), gone.stop), gone.stop)
+        if added := values[len(gone) :]:
+            splices.append(_added(text, items, gone.stop, added, is_flow))
     if not is_list:
         return [Splice(start, end, f"[{splice(text[:end], splices)[start:]}]")]
     if not new and not is_flow:  # with no items left, it would read as null
