@@ -47,10 +47,13 @@ def compare(title: str, programs: list[Program], queries: Queries) -> Table:
 def _turns(
     jobs: dict[str, Callable[[str], Timing]], texts: Iterable[str], seconds: float = math.inf
 ) -> dict[str, list[Timing]]:
-    """Give each text to each job. One that has had its `seconds` sits out the rest."""
+    """Give each text to each job. One that has had its `seconds` sits out the rest.
+
+    Every other round goes backwards, so that no job always follows the same one.
+    """
     timings: dict[str, list[Timing]] = {name: [] for name in jobs}
-    for text in texts:
-        for name, job in jobs.items():
+    for number, text in enumerate(texts):
+        for name, job in reversed(jobs.items()) if number % 2 else jobs.items():
             if sum(one.wall for one in timings[name]) < seconds:
                 time.sleep(PAUSE)
                 timings[name].append(job(text))
@@ -76,7 +79,7 @@ def _cold_index(table: Table, programs: list[Program]) -> None:
         return program.run(program.index)
 
     jobs = {one.name: partial(from_nothing, one) for one in programs if one.index}
-    for name, each in _turns(jobs, [""] * 3, seconds=10).items():
+    for name, each in _turns(jobs, [""] * 7, seconds=40).items():
         table["index from nothing", name] = middle(each)
         table["memory to index", name] = Figure(max(one.megabytes for one in each), "MB")
 
@@ -88,7 +91,7 @@ def _commands(table: Table, programs: list[Program], texts: list[str]) -> None:
             for one in programs
             if (line := one.commands.get(command))
         }
-        for name, each in _turns(jobs, texts[:11], seconds=5).items():
+        for name, each in _turns(jobs, texts * 3, seconds=20).items():
             table[f"`{command}`, whole process", name] = middle(each)
 
 
