@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ..index.database import memoized
 from ..index.queries import Index
 from ..markdown.resolver import stem
-from ..markdown.text import plural, shorten
+from ..markdown.text import abridged, plural, shorten
 from ..memory.priority import STALE_DAYS
 from ..memory.projects.project import ALL
 from ..model.calls import call
@@ -55,7 +55,7 @@ class LeftOut:
     def _instructions(self, most: int) -> Iterator[str]:
         headings = (one.entry.heading.rpartition(TRAIL)[2] for one in self._cut[Part.AGENTS])
         if names := [shorten(one, 60) or "the opening" for one in dict.fromkeys(headings)]:
-            listed = f" ({_some(names, most)})" if most else ""
+            listed = f" ({abridged(names, most, '; ')})" if most else ""
             fetch = call("read_note", note=AGENTS)
             yield f"{plural(len(names), 'section')} of {AGENTS}, or their ends{listed}: {fetch}"
 
@@ -67,7 +67,7 @@ class LeftOut:
             if entries := {one.entry.key for one in excerpts if one.entry.path}:
                 paths = sorted({path for path, _ in entries}, reverse=True)
                 calls = [str(call("read_note", note=path)) for path in paths]
-                yield f"{plural(len(entries), 'entry')}: {_some(calls, max(most, 1))}"
+                yield f"{plural(len(entries), 'entry')}: {abridged(calls, max(most, 1), '; ')}"
         if count := len(cut[Part.OVERVIEW]):
             yield f"{plural(count, 'project')}: {call('read_note', note='INDEX')}"
         if count := len(cut[Part.TITLES]):
@@ -127,8 +127,3 @@ def _undated(index: Index) -> list[str]:
     folder = index.vault.settings.daily_folder
     files = index.notes_in(folder) if folder else []
     return [file.path for file in files if _YEAR.search(stem(file.path))]
-
-
-def _some(names: list[str], count: int) -> str:
-    more = f" and {len(names) - count} more" if len(names) > count else ""
-    return "; ".join(names[:count]) + more

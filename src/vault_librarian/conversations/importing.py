@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ..errors import InputError, LibrarianError, NotFoundError
 from ..index.queries import Index
-from ..markdown.text import plural
+from ..markdown.text import abridged, plural
 from ..model.secrets import without_secrets
 from ..session import Session
 from ..vault.draft import Draft
@@ -142,8 +142,8 @@ class Import:
         elif self.source in TRANSCRIPT_READERS:
             conversation = TRANSCRIPT_READERS[self.source](file)
             if conversation and (lines := conversation.too_large):
-                others = f" and {len(lines) - 1:,} more" * (len(lines) > 1)
-                self.problems.append(f"line {lines[0]:,}{others} of {file}: over {RECORD_LIMIT}.")
+                numbers = abridged([f"{line:,}" for line in lines])
+                self.problems.append(f"line {numbers} of {file}: over {RECORD_LIMIT}.")
             yield conversation and made_clean(conversation)
         else:
             yield from map(made_clean, exports.read(file, self.source))

@@ -105,6 +105,12 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {re.sub('(?<![aeiou])y$', 'ie', noun)}s"
 
 
+def abridged(names: Sequence[str], most: int = 1, gap: str = ", ") -> str:
+    """The first few names, and a count of the rest."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return gap.join(names[:most]) + more
+
+
 def _joined(parts: Iterable[str]) -> str:
     """Join parts. A lone CR that comes to stand before an LF stays a line end of its own."""
     kept = [""]

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from ..conversations.finding import unlog
 from ..errors import ConflictError, NotFoundError
 from ..index.queries import Index
-from ..markdown.text import Splice, normalise, plural, shorten, splice
+from ..markdown.text import Splice, abridged, normalise, plural, shorten, splice
 from ..memory.projects.project import FILES
 from ..model.regions import find_regions
 from ..model.secrets import without_secrets
@@ -59,8 +59,7 @@ def undo(draft: Draft, index: Index, id: str | None) -> str:
     # The latest write comes back byte for byte, its regions too.
     draft.has_current_regions = is_latest and not changed
     paths = [path for path in dict.fromkeys(now.values()) if is_shown(index, path)]
-    more = f" and {len(paths) - 1} more" if len(paths) > 1 else ""
-    place = f", in {paths[0]}{more}" if paths else ""
+    place = f", in {abridged(paths)}" if paths else ""
     lines[:0] = (f"{source} -> {target}" for source, target in moves.items())
     shown = [f"    {shorten(line, _SHOWN_WIDTH)}" for line in lines[:_SHOWN_LINES]]
     if rest := len(lines) - len(shown):

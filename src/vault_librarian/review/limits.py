@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ..context.assemble import PINS_SHARE
 from ..context.tokens import count_tokens
-from ..markdown.text import plural
+from ..markdown.text import abridged, plural
 from ..memory.decisions import pins
 from ..model.calls import call
 from ..model.secrets import MASK, find_secrets
@@ -17,9 +17,8 @@ from .survey import Survey
 def secrets(survey: Survey) -> Iterator[Finding]:
     for file in survey.among(survey.index.files_with_secrets()):
         found = [what for what, _ in find_secrets(survey.index.vault.read(file.path))]
-        more = f" and {len(found) - 1} more" if found[1:] else ""
         message = (
-            f"It holds what looks like {''.join(found[:1])}{more}, which replies show as {MASK}. "
+            f"It holds what looks like {abridged(found)}, which replies show as {MASK}. "
             "Replace that with where the secret is kept, and have its owner revoke it."
         )
         fixes = [call("read_note", note=file.path)]

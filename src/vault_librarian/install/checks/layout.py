@@ -8,7 +8,7 @@ from datetime import date
 
 from ...index.queries import File
 from ...librarian import Librarian
-from ...markdown.text import plural
+from ...markdown.text import abridged, plural
 from ...periods.languages import read_date
 from ...periods.locales import ISO
 from ...rendering.templates import template_problems
@@ -62,7 +62,8 @@ def _days(librarian: Librarian) -> Iterator[Verdict]:
         if file.role == "daily" and periods.is_day_alone(file.path):
             notes[file.day].append(file.path)
     if doubled := [" and ".join(paths) for paths in notes.values() if len(paths) > 1]:
-        found = f"Some days have two notes, and both are read: {_some(doubled, '; ')}."
+        pairs = abridged(sorted(doubled), _MOST_NAMED, "; ")
+        found = f"Some days have two notes, and both are read: {pairs}."
         yield "note", found, "Move the text of one into the other."
     if stray := _stray_days(files):
         yield "note", stray, f"If those are your days: {set_them.replace('Set', 'set')}"
@@ -107,7 +108,8 @@ def _skipped(librarian: Librarian) -> Iterator[Verdict]:
     for reason, paths in _skips(vault).items():
         if shown := [_printable(one) for one in paths if not _is_private(vault, one)]:
             cause, fix = _SKIPS[reason]
-            yield "ok" if reason == "dependencies" else "note", f"{cause}: {_some(shown)}.", fix
+            found = f"{cause}: {abridged(sorted(shown), _MOST_NAMED)}."
+            yield "ok" if reason == "dependencies" else "note", found, fix
     if excluded := librarian.session.read(lambda index: index.files("ignored")):
         yield "ok", f"Excluded from search: {plural(len(excluded), 'note')}.", ""
 
@@ -129,11 +131,6 @@ def _is_private(vault: Vault, path: str) -> bool:
 
 def _printable(path: str) -> str:
     return path if path.isprintable() else repr(path)
-
-
-def _some(names: list[str], gap: str = ", ") -> str:
-    more = f" and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
-    return gap.join(sorted(names)[:_MOST_NAMED]) + more
 
 
 CHECKS: dict[str, Check] = {
