@@ -179,21 +179,13 @@ def _successors_first(
 ) -> Iterator[Excerpt]:
     """The passages, each reversed decision after what replaced it, whatever that one's words."""
     for passage in found:
-        latest = passage.entry.status == "superseded" and _latest(index, passage.entry)
-        if latest and in_scope(latest.projects, filters.project):
-            yield from [Excerpt.whole(latest)] * (latest.date <= (filters.until or ANY_TIME))
+        if passage.entry.status == "superseded":
+            from ..memory.decisions import last_successor
+
+            latest = last_successor(index, passage.entry)
+            if latest and in_scope(latest.projects, filters.project):
+                yield from [Excerpt.whole(latest)] * (latest.date <= (filters.until or ANY_TIME))
         yield passage
-
-
-def _latest(index: Index, entry: Entry) -> Entry | None:
-    """What stands in place of a superseded entry, after any further reversals."""
-    from ..memory.decisions import successor
-
-    latest: Entry | None = entry
-    for _ in range(20):  # links typed by hand can go round in a circle
-        if latest and latest.status == "superseded":
-            latest = successor(index, latest)
-    return latest
 
 
 def _as_they_stand(
