@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..errors import LibrarianError, NotFoundError, SettingsError
+from ..errors import LibrarianError, NotFoundError, RefusedError, SettingsError
 from ..markdown.resolver import stem
 from ..markdown.text import normalise, shorten
 from ..model.headings import HEADINGS
@@ -111,7 +111,7 @@ def _render(
     values = {"date": day, **values}
     if not own:
         packaged = next(folder for folder in _PACKAGED if folder.is_dir()) / name
-        return _render_jinja(vault, name, packaged.read_text("utf-8"), values)
+        return _render_jinja(vault, None, packaged.read_text("utf-8"), values)
 
     # A vault's template may be written for Obsidian, for Jinja, or for both.
     path, source = own
@@ -139,7 +139,8 @@ def _read_template(vault: Vault, path: str) -> str | None:
     return source.removesuffix("\n") + "\n" if source.strip() else None
 
 
-def _render_jinja(vault: Vault, name: str, source: str, values: Mapping[str, Any]) -> str:
+def _render_jinja(vault: Vault, path: str | None, source: str, values: Mapping[str, Any]) -> str:
+    """What a template makes. A packaged one has no `path`, and fails only if given too much."""
     from jinja2 import TemplateSyntaxError  # which a template for Obsidian alone never loads
 
     from .sandbox import run_template
@@ -150,4 +151,6 @@ def _render_jinja(vault: Vault, name: str, source: str, values: Mapping[str, Any
     except Exception as error:  # a template is the user's program, and can raise anything
         line = f", line {error.lineno}" if isinstance(error, TemplateSyntaxError) else ""
         cause = str(error).rstrip(".") or type(error).__name__
-        raise SettingsError(f"The template {name}{line} failed: {cause}. Fix it.") from error
+        if not path:
+            raise RefusedError(f"That is too much for one note's template: {cause}.") from error
+        raise SettingsError(f"The template {path}{line} failed: {cause}. Fix it.") from error

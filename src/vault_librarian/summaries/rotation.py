@@ -96,6 +96,7 @@ def _plan(
                     changed += [week.label] * (draft.texts[path].before != draft.texts[path].after)
                 done.add(week)
         except (ConflictError, RefusedError, UnreadableError) as error:
+            draft.drop_if_bare(weekly_path(index, week))
             remarks.append(f"{week.label} was skipped. {error}")
     # Regions are updated before the moves, or every archived day would be indexed again.
     update_index(draft, index)

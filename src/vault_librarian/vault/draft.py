@@ -82,7 +82,7 @@ class Draft:
 
     def drop_if_bare(self, path: str) -> None:
         """Take back the creation of a note that holds nothing but its scaffold."""
-        if (text := self._text(path)).before is None and text.after == text.scaffold:
+        if (text := self.texts.get(path)) and text.before is None and text.after == text.scaffold:
             del self.texts[path]
 
     def clear(self) -> None:
