@@ -257,6 +257,30 @@ def test_an_overwritten_write_is_of_its_project_when_punctuation_follows_the_tag
     assert not found(vault, "overwritten write", "site")
 
 
+def test_a_write_that_was_lost_in_several_places_is_one_finding(vault):
+    text = "- Rope\n- Tar\n- Oakum\n- Pitch\n- Canvas\n"
+    vault.write("notes/Stores.md", text)
+    new = "- Shackles\n- Rope\n- Tar\n- Oakum\n- Pitch\n- Canvas\n- Whipping twine\n"
+    vault.librarian.edit_note("Stores", new, find=text)
+    vault.write("notes/Stores.md", text)
+    assert len(found(vault, "overwritten write")) == 1
+
+
+@pytest.mark.parametrize(
+    ("ours", "reworded"),
+    [
+        ("Gauge 7 read 412 mm at the north pier", "Gauge 7 read 421 mm at the northern pier"),
+        ("Recalibration", "Recallibration"),
+        ("北码头的潮位计每天校准一次", "北码头的潮位计每周校准一次"),
+    ],
+)
+def test_a_reworded_line_is_found_among_many(vault, ours, reworded):
+    vault.write("notes/Log.md", "".join(f"- North pier: buoy {n} is sound\n" for n in range(300)))
+    vault.librarian.write_note("Log", f"- {ours}")
+    vault.write("notes/Log.md", vault.read("notes/Log.md").replace(ours, reworded))
+    assert not found(vault, "overwritten write")
+
+
 def test_the_persons_own_edits_are_not_overwrites(vault):
     path = "daily/2027-01-06.md"
     vault.librarian.remember("Buy forty metres of rope", "task")

@@ -11,6 +11,7 @@ import pytest
 from vault_librarian.index import background
 from vault_librarian.index.queries import Index
 from vault_librarian.reports.clusters import clusters
+from vault_librarian.review.inverted import InvertedIndex
 from vault_librarian.review.overlaps import overlapping
 
 
@@ -69,6 +70,45 @@ def test_overlaps_are_those_that_comparing_every_pair_finds(seed):
         if 3 * shared >= max(sizes[a], sizes[b])
     ]
     assert overlapping(texts.items()) == [pair[1:] for pair in sorted(expected)]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_whatever_has_two_thirds_of_the_terms_is_a_candidate(seed):
+    chance = random.Random(seed)
+    texts = [frozenset(chance.choices("abcdefghijkl", k=chance.randrange(1, 9))) for _ in range(99)]
+    index = InvertedIndex(texts[:60], iter)
+    for terms in texts:
+        close = {one for one in texts[:60] if 3 * len(one & terms) >= 2 * len(terms)}
+        assert close <= set(index.candidates(terms))
+
+
+def test_search_follows_any_number_of_reversals(vault):
+    chain = "".join(f"- Use port {n}x ^d{n}\n  - Superseded by [[#^d{n + 1}]]\n" for n in range(50))
+    vault.write("daily/2027-01-04.md", f"## Decisions\n\n{chain}- Use a socket ^d50\n")
+    reply = str(vault.librarian.search("3x"))
+    assert reply.index("Use a socket") < reply.index("Use port 3x")
+
+
+def test_reversals_that_go_round_in_a_circle_have_no_successor(vault):
+    vault.write(
+        "daily/2027-01-04.md",
+        "## Decisions\n\n- Use tabs ^a\n  - Superseded by [[#^b]]\n"
+        "- Use spaces ^b\n  - Superseded by [[#^a]]\n",
+    )
+    reply = str(vault.librarian.search("tabs"))
+    assert "(superseded) Use tabs" in reply
+    assert "spaces" not in reply
+
+
+def test_a_week_that_is_too_large_to_summarise_holds_up_no_other(vault, monkeypatch):
+    monkeypatch.setattr("vault_librarian.rendering.sandbox.MAX_OUTPUT", 1000)
+    vault.write(
+        "daily/2026-12-21.md",
+        "## Decisions\n\n" + "".join(f"- Moor boat {n} at the north pier\n" for n in range(50)),
+    )
+    vault.write("daily/2026-12-28.md", "## Decisions\n\n- Buy rope\n")
+    assert "2026-W52 was skipped. That is too much" in vault.librarian.rotate().message
+    assert [file.name for file in vault.root.glob("weekly/*")] == ["2026-W53-summary.md"]
 
 
 def test_a_second_process_changes_no_reply(vault, monkeypatch):

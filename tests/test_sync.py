@@ -102,6 +102,21 @@ def test_review_quotes_a_conflict_copy_and_one_call_merges_it(vault, folder, new
     assert vault.librarian.review().findings == []
 
 
+def test_merging_a_conflict_copy_keeps_its_lists_and_paragraphs_apart(vault):
+    vault.write(DAY, "## Notes\n\n* Rope\n\n## Weather\n\nRain.\n")
+    vault.write(
+        "daily/2027-01-05 (Conflicted copy phone 202701051200).md",
+        "## Notes\n\n- Tar\n- Pitch\n\nCalled Ana.\n\nCalled Bo.\n\n## Weather\n\nThen sun.\n",
+    )
+    (finding,) = vault.librarian.review().findings
+    for fix in finding.mends:
+        getattr(vault.librarian, fix.tool)(**fix.arguments)
+    assert vault.read(DAY) == (
+        "## Notes\n\n* Rope\n* Tar\n* Pitch\n\nCalled Ana.\n\nCalled Bo.\n\n"
+        "## Weather\n\nRain.\n\nThen sun.\n"
+    )
+
+
 def test_a_day_that_a_sync_brought_back_from_the_archive_is_merged_into_it(vault):
     vault.write("daily/archive/2027/2027-01-05.md", "- [x] Buy rope\n")
     vault.write(DAY, "- [ ] Buy rope\n- From the phone\n")

@@ -1,14 +1,17 @@
 """A sync tool's conflict copies: which note each is of, and the edit that merges it."""
 
+from bisect import bisect_left
+from collections import defaultdict
 from contextlib import suppress
+from itertools import groupby
+from operator import itemgetter
 
 from ..errors import LibrarianError
 from ..generated.views import read_note
 from ..index.queries import File
 from ..markdown.edits import append, set_properties
-from ..markdown.note import Note
-from ..markdown.outline import Block
-from ..markdown.text import Splice, normalise, plural, shared_ends
+from ..markdown.note import Note, parse
+from ..markdown.text import Splice, line_end, normalise, plural, shared_ends, splice
 from ..model.calls import Call, call
 from ..model.kinds import headline, strip_lead
 from ..model.merging import without_old_versions
@@ -31,8 +34,8 @@ def original_of(survey: Survey, copy: File) -> str | None:
 def merge_of(survey: Survey, copy: str, original: str) -> tuple[str, list[Call]]:
     """What only a conflict copy says, and the calls that add that to the original and delete it."""
     text, other = (normalise(read_note(survey.index, path)) for path in (original, copy))
-    known = {line.strip() for line in text.split("\n")}
-    own = [line for line in _typed(other).split("\n") if line.strip() not in {"", *known}]
+    known = {"", *map(str.strip, text.split("\n"))}
+    own = [line for line in _typed(other).split("\n") if line.strip() not in known]
     if not own:
         return f"{original} has all that it says.", [trash(copy)]
     lines = ", ".join([*map(quote, own[:_QUOTED_LINES]), *"…" * (len(own) > _QUOTED_LINES)])
@@ -52,29 +55,38 @@ def merge_of(survey: Survey, copy: str, original: str) -> tuple[str, list[Call]]
 def _combined(text: str, other: str) -> str:
     """A note with the properties and blocks that only another version has, under their headings."""
     ours, theirs = Note(text), Note(_typed(other))
-    present = {ours.text[start:end] for _, start, end in ours.outline.blocks}
-    for block in theirs.outline.blocks:
-        part = theirs.text[block.start : block.end]
+    present = {text[start:end] for _, start, end in ours.outline.blocks}
+    twins = {text[x.start : line_end(text, x.start)]: x for x in reversed(ours.outline.blocks)}
+    headings, children = theirs.outline.headings, []
+    added: dict[str | None, list[tuple[str, str]]] = defaultdict(list)
+    for shape, start, end in theirs.outline.blocks:
+        part = theirs.text[start:end]
         if part in present or f"~~{headline(part)}~~" in text or is_filler(part, strip_lead(part)):
             continue
-        note = Note(text)
-        first, *children = part.split("\n")
-        twin = next((one for one in note.outline.blocks if _opens(note, one, first)), None)
-        if twin and block.shape == "item":  # the same entry, with more below it
-            lines = note.text[twin.start : twin.end].split("\n")
-            more = "".join(f"\n{line}" for line in children if line not in lines)
-            text = text[: twin.end] + more + text[twin.end :]
+        first, *below = part.split("\n")
+        if shape == "item" and (twin := twins.get(first)):  # the same entry, with more below it
+            lines = set(text[twin.start : twin.end].split("\n"))
+            more = "".join(f"\n{line}" for line in below if line not in lines)
+            children.append(Splice(twin.end, twin.end, more))
         else:
-            above = [one.text for one in theirs.outline.headings if one.start < block.start]
-            name = above[-1] if above else None
-            text = append(text, part, next(iter(note.find_sections(name or "")), name))
+            above = bisect_left(headings, start, key=lambda heading: heading.start)
+            added[headings[above - 1].text if above else None].append((shape, part))
+    text = splice(text, children)
+    for name, blocks in added.items():
+        text = append(
+            text, _joined(blocks), next(iter(parse(text).find_sections(name or "")), name)
+        )
     values = theirs.properties.values
     lacking = {key: one for key, one in values.items() if ours.properties.get(key.lower()) is None}
     return set_properties(without_old_versions(text), {k: v for k, v in lacking.items() if v})
 
 
-def _opens(note: Note, block: Block, line: str) -> bool:
-    return note.text[block.start : block.end].partition("\n")[0] == line
+def _joined(blocks: list[tuple[str, str]]) -> str:
+    """Blocks with their shapes as one text, in which items that follow each other are one list."""
+    return "\n\n".join(
+        ("\n" if shape == "item" else "\n\n").join(text for _, text in alike)
+        for shape, alike in groupby(blocks, key=itemgetter(0))
+    )
 
 
 def _typed(text: str) -> str:

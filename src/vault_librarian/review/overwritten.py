@@ -7,23 +7,33 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from difflib import get_close_matches
+from functools import cache
+from typing import NamedTuple
 
 from ..generated.views import read_note
-from ..markdown.text import Splice, normalise
+from ..markdown.text import Splice
 from ..model.calls import call
 from ..model.entry import in_scope, tagged_projects
 from ..model.merging import as_first_written
 from ..model.secrets import without_secrets
 from ..notes.history import may_be_private, with_present_paths
+from ..patterns import regex
 from ..vault.files import revision_of
 from ..vault.history import Change, Edit
 from . import findings
 from .findings import Finding, quote
+from .inverted import InvertedIndex
 from .survey import Survey
 
 RECENT_DAYS = 14
+_COMPARED = 20  # of a note's lines, with one that is gone
+_WITH_CHILDREN = regex(r".*(?:\n[ \t].*)*\n?")
 
-_Write = tuple[Change, Edit, list[str]]  # with its added lines that no later write of ours touched
+
+class _Write(NamedTuple):
+    change: Change
+    edit: Edit
+    runs: list[list[str]]  # of the lines that it added, and that no later write of ours touched
 
 
 def lost_writes(survey: Survey) -> Iterator[Finding]:
@@ -33,26 +43,43 @@ def lost_writes(survey: Survey) -> Iterator[Finding]:
         file = index.file(path)
         if not file or file.state != "visible" or may_be_private(index, path):
             continue
-        saved = read_note(index, path)
-        present = set(_said(saved.split("\n")))
-        present |= set(map(as_first_written, present))  # another machine may have ticked one
-        theirs = present.difference(*(lines for *_, lines in writes))
-        for change, edit, lines in reversed(writes):
-            projects = tagged_projects(" ".join(lines))
-            is_in_scope = survey.holds(path) and in_scope(projects, survey.project)
-            if not is_in_scope or not present.isdisjoint(lines):
-                continue
-            others = theirs.difference(*(_said(hunk.old) for hunk in edit.hunks))
-            is_reworded = revision_of(saved) != edit.before and any(
-                get_close_matches(line, others, 1, 0.7) for line in lines[:5]
+        for change in _lost(survey, path, writes) if survey.holds(path) else ():
+            message = (
+                f"What {change.id} wrote on {change.time[:10]} is gone. Unless it was removed "
+                "on purpose, the vault's owner can copy it from `librarian history`."
             )
-            if not is_reworded and not index.entries_holding(lines[0]):  # or moved to another note
-                message = (
-                    f"What {change.id} wrote on {change.time[:10]} is gone. Unless it was removed "
-                    "on purpose, the vault's owner can copy it from `librarian history`."
-                )
-                fixes = [call("read_note", note=path)]
-                yield Finding("overwritten write", path, None, message, fixes, change.id)
+            fixes = [call("read_note", note=path)]
+            yield Finding("overwritten write", path, None, message, fixes, change.id)
+
+
+def _lost(survey: Survey, path: str, writes: list[_Write]) -> Iterator[Change]:
+    """The writes with lines that a note lacks, and that were not reworded or moved elsewhere."""
+    saved = read_note(survey.index, path)
+    revision, present = revision_of(saved), set(_said(saved.split("\n")))
+    present |= set(map(as_first_written, present))  # another machine may have ticked one
+
+    @cache
+    def theirs() -> InvertedIndex[str]:
+        ours = (run for write in writes for run in write.runs)
+        return InvertedIndex(sorted(present.difference(*ours)), _trigrams)
+
+    def is_reworded(line: str, replaced: set[str]) -> bool:
+        alike = [one for one in theirs().candidates(_trigrams(line)) if one not in replaced]
+        return bool(get_close_matches(line, alike[:_COMPARED], 1, 0.7))
+
+    for change, edit, runs in reversed(writes):
+        replaced = {line for hunk in edit.hunks for line in _said(hunk.old)}
+        if any(
+            in_scope(tagged_projects(" ".join(run)), survey.project)
+            and (revision == edit.before or not any(is_reworded(x, replaced) for x in run[:5]))
+            and not survey.index.entries_holding(run[0])
+            for run in filter(present.isdisjoint, runs)
+        ):
+            yield change
+
+
+def _trigrams(line: str) -> set[str]:
+    return {line[at : at + 3] for at in range(len(line))}
 
 
 def _returned_lines(survey: Survey) -> Iterator[Finding]:
@@ -67,8 +94,9 @@ def _returned_lines(survey: Survey) -> Iterator[Finding]:
             for entry in index.entries_in(path) if is_removal and removed else ():
                 first = entry.text.partition("\n")[0]
                 if first in removed and first not in written_since:
-                    text = normalise(read_note(index, path))
-                    if found := re.search(rf"(?m)^{re.escape(first)}$(?:\n[ \t].*)*\n?", text):
+                    text = survey.note(path).text
+                    start = f"\n{text}\n".find(f"\n{first}\n")
+                    if start >= 0 and (found := _WITH_CHILDREN.match(text, start)):
                         message = f"{change.id} removed {quote(first)}, and it is back."
                         fix = findings.edit(path, text, Splice(*found.span(), ""))
                         yield Finding(
@@ -83,11 +111,13 @@ def _recent_writes(survey: Survey) -> dict[str, list[_Write]]:
     touched_since: dict[str, set[str]] = defaultdict(set)
     for change, present in _recent_changes(survey):
         for edit in change.edits:
-            touched = touched_since[present[edit.path]]
-            for hunk in reversed(edit.typed_hunks):
-                known = touched.union(_said(hunk.old))
-                if lines := [line for line in _said(hunk.new) if line not in known]:
-                    writes[present[edit.path]].append((change, edit, lines))
+            touched, runs = touched_since[present[edit.path]], []
+            for hunk in edit.typed_hunks:
+                old = set(_said(hunk.old))
+                if run := [x for x in _said(hunk.new) if x not in touched and x not in old]:
+                    runs.append(run)
+            if runs:
+                writes[present[edit.path]].append(_Write(change, edit, runs))
             touched.update(line for hunk in edit.hunks for line in _said(hunk.old + hunk.new))
     return writes
 

@@ -7,8 +7,7 @@ from collections.abc import Iterator, Sequence
 from ..advice.comparer import comparer_for
 from ..advice.likeness import Peers
 from ..advice.statements import gist, key_terms, statement
-from ..generated.views import read_note
-from ..markdown.text import Splice, fold, normalise, plural
+from ..markdown.text import Splice, fold, plural
 from ..memory.annotating import annotate
 from ..memory.decisions import standing
 from ..model.calls import call
@@ -16,6 +15,7 @@ from ..model.entry import Entry, in_scope
 from ..patterns import regex
 from ..vault.privacy import is_within
 from .findings import Finding, edit, quote
+from .inverted import InvertedIndex
 from .survey import Survey
 
 _SURE = 2.5  # the likeness that a finding needs, where a receipt needs 0: nobody asked for it
@@ -41,7 +41,7 @@ def rival_decisions(survey: Survey) -> Iterator[Finding]:
         )
         link = survey.index.names.link(new.path, new.date, source=old.path)
         marked = annotate(old.text, old._replace(line=1), f"Superseded by {link}")
-        text = normalise(read_note(survey.index, old.path))
+        text = survey.note(old.path).text
         start = text.find(old.text)
         change = Splice(start, start + len(old.text), marked)
         fixes = [edit(old.path, text, change) if start >= 0 else call("read_note", note=old.path)]
@@ -84,14 +84,14 @@ def recurring_lessons(survey: Survey) -> Iterator[Finding]:
             groups[new] = groups.setdefault(old, [old])
             groups[new].append(new)
     distinct = [group for first, group in groups.items() if group[0] == first]
-    known = _knowledge(survey) if distinct else []
+    known = InvertedIndex(_knowledge(survey) if distinct else [], iter)
     for group in sorted(distinct, key=len, reverse=True):
         days = {one.date for one in group}
         projects = {key for one in group for key in one.projects.split()}
         last = group[-1]
         words = key_terms(gist(last.text))
         if max(len(days), len(projects)) < 2 or any(
-            3 * len(words & passage) >= 2 * len(words) for passage in known
+            3 * len(words & passage) >= 2 * len(words) for passage in known.candidates(words)
         ):
             continue
         spread = plural(len(days), "day") + f", in {len(projects)} projects" * (len(projects) > 1)

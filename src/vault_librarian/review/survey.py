@@ -5,9 +5,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
+from ..generated.views import read_note
 from ..index.queries import File, Index
+from ..markdown.note import Note
 from ..markdown.resolver import Resolver
 from ..model.entry import Entry, in_scope, project_key
 from ..vault.files import Role, is_note
@@ -16,6 +18,8 @@ from ..vault.privacy import is_within
 from ..vault.settings import AGENTS
 from .dismissals import dismissals_path
 from .links.references import Reference, References
+
+_NOTES_KEPT = 16
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,12 @@ class Survey:
     @cached_property
     def references(self) -> References:
         return References(self.index, self.resolver, self._all_roles)
+
+    @cached_property
+    def note(self) -> Callable[[str], Note]:
+        """The note at a path, as replies show it. It is kept, since it may have many findings."""
+        index = self.index
+        return lru_cache(_NOTES_KEPT)(lambda path: Note(read_note(index, path)))
 
     def to_fix(self, links: Iterable[Reference]) -> list[Reference]:
         """Those of some links that are in scope, and in no note that is leaving."""

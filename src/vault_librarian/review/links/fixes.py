@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from ...generated.views import read_note
 from ...markdown.links import Link, retarget, target_of
 from ...markdown.note import Note
 from ...markdown.resolver import name_of, relative_path, stem
@@ -35,7 +34,7 @@ def relink(survey: Survey, links: Iterable[Reference], meant: str) -> list[Call]
     for reference in links:
         raws[reference.source].add(reference.raw)
     for source in raws:
-        note = Note(read_note(survey.index, source))
+        note = survey.note(source)
         text = note.text
         for link in reversed(note.links):
             if link.raw in raws[source] and text.startswith(link.raw, link.start):
