@@ -147,6 +147,7 @@ def _fingerprints(name: str, inside: str, fresh: Counter[str]) -> str:
 def _held_lines(old: Region, fresh: set[str], hold: Hold) -> list[str]:
     """The copies that have to be kept, each below a heading that gives its kind and project."""
     held, title, tags = list[str](), "Prose" if old.name == PROSE else "", ""
+    last_heading = ""
     for item in old.items:
         first = item[0]
         if first.role == "frame" and first.text.startswith("#"):
@@ -155,23 +156,24 @@ def _held_lines(old: Region, fresh: set[str], hold: Hold) -> list[str]:
         copies = [line for line in item if line.role == "copy" and MARKER not in line.text]
         if any(fingerprint(line.text) not in fresh for line in copies) and hold(item):
             heading = f"## {title} {tags}".rstrip()
-            last = next((line for line in reversed(held) if line.startswith("## ")), None)
-            held += [heading] if title and heading != last else []
+            if title and heading != last_heading:
+                held.append(last_heading := heading)
             held += [one for line in copies for one in line.text.split("\n")]
     return held
 
 
 def _pruned(lines: list[str], fresh: set[str]) -> list[str]:
     """Held lines, less the items that are generated again and the headings left with nothing."""
-    kept: list[str] = []
+    kept, seen = list[str](), set[str]()
     for item in re.findall(r"(?m)^.+(?:\n[ \t].*)*", "\n".join(lines)):
         is_heading = item.startswith("## ")
         if is_heading and kept and kept[-1].startswith("## "):
             kept.pop()
         if is_heading or (
-            item not in kept and not fresh.issuperset(map(fingerprint, item.split("\n")))
+            item not in seen and not fresh.issuperset(map(fingerprint, item.split("\n")))
         ):
             kept.append(item)
+        seen.add(item)
     kept = kept[:-1] if kept and kept[-1].startswith("## ") else kept
     return [line for item in kept for line in item.split("\n")]
 

@@ -149,13 +149,17 @@ def _affects_lists(draft: Draft) -> bool:
     path = periods.day_path(periods.today())
     if draft.origins or list(changes) != [path]:
         return bool(draft.origins or changes)
-    before, after = changes[path].before or "", changes[path].after or ""
-    if not (before and after.endswith(before[shared_start(before, after) :])):
+    saved = changes[path].after or ""
+    before, after = normalise(changes[path].before or ""), normalise(saved)
+    start = shared_start(before, after)
+    if not (before and after.endswith(before[start:])):
         return True
     if "project" not in after.lower() and "Carried over" not in after:
         return False
-    entries = read_entries(parse(after), conventions=draft.vault.settings.conventions)
-    added = (entry for entry in entries if entry.text not in before)
+    note = parse(saved)
+    first, last = note.line_at(start), note.line_at(start + len(after) - len(before))
+    entries = read_entries(note, conventions=draft.vault.settings.conventions)
+    added = (x for x in entries if x.line <= last and x.last_line >= first and x.text not in before)
     return any(
         one.kind == "decision" or (one.kind == "task" and headline(one.text) in before)
         for one in added

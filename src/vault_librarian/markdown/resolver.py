@@ -37,9 +37,14 @@ class _Fits(NamedTuple):
 
     def nearby(self, source: str) -> Sequence[int]:
         """The ranks of those whose path starts as the source's folder does. They come first."""
-        folder = _folded_folder(source)
-        start = bisect_left(self.places, folder)
-        return self.ranks[start : bisect_left(self.places, f"{folder}\U0010ffff", start)]
+        return self.ranks[_starting(self.places, _folded_folder(source))]
+
+
+class _Namesakes(NamedTuple):
+    """The files of one name."""
+
+    by_folded_path: dict[str, list[str]]
+    backwards: list[str]  # those paths, each reversed, and sorted, to look them up by their ends
 
 
 class Resolver:
@@ -51,7 +56,7 @@ class Resolver:
     def __init__(self, files_named: Callable[[str], Sequence[str]]) -> None:
         self.files_named = files_named
         self._known: dict[str, _Fits] = {}
-        self._folded: dict[str, dict[str, list[str]]] = {}
+        self._by_name: dict[str, _Namesakes] = {}
 
     @classmethod
     def over(cls, paths: Iterable[str]) -> "Resolver":
@@ -86,7 +91,7 @@ class Resolver:
         if not wanted:
             return _Fits((source,) if source else ())
         name = wanted.rpartition("/")[2]
-        files = self._by_folded_path(name.strip().removesuffix(".md"))
+        files, backwards = self._namesakes(name.strip().removesuffix(".md"))
         if "." not in name or not any(path.rpartition("/")[2] == name for path in files):
             wanted += ".md"
         if is_relative := bool(files) and wanted.startswith(("./", "../")):
@@ -95,22 +100,31 @@ class Resolver:
         exact = files.get(wanted.lstrip("/"), ())
         if exact[1:]:  # they differ only in letter case
             exact = sorted(exact, key=lambda path: (not path.startswith(target), path))
-        fits = _Fits(tuple(exact)) if exact or wanted.startswith("/") else _ending(files, wanted)
+        is_whole = exact or wanted.startswith("/")
+        fits = _Fits(tuple(exact)) if is_whole else _ending(files, backwards, wanted)
         if not is_relative:
             self._known[target] = fits
         return fits
 
-    def _by_folded_path(self, name: str) -> dict[str, list[str]]:
-        if name not in self._folded:
-            files = self._folded[name] = {}
+    def _namesakes(self, name: str) -> _Namesakes:
+        if name not in self._by_name:
+            files: dict[str, list[str]] = {}
             for path in self.files_named(name):
                 files.setdefault(fold(path), []).append(path)
-        return self._folded[name]
+            self._by_name[name] = _Namesakes(files, sorted([one[::-1] for one in files]))
+        return self._by_name[name]
 
 
-def _ending(files: dict[str, list[str]], wanted: str) -> _Fits:
+def _starting(texts: Sequence[str], prefix: str) -> slice:
+    """Where the texts that start in some way are, among sorted ones."""
+    start = bisect_left(texts, prefix)
+    return slice(start, bisect_left(texts, f"{prefix}\U0010ffff", start))
+
+
+def _ending(files: dict[str, list[str]], backwards: list[str], wanted: str) -> _Fits:
     """The files whose folded paths end in some way, the shortest first."""
-    found = [(len(path), path, one) for one in files if one.endswith(wanted) for path in files[one]]
+    fitting = [one[::-1] for one in backwards[_starting(backwards, wanted[::-1])]]
+    found = [(len(path), path, one) for one in fitting for path in files[one]]
     if len(found) < 2:
         return _Fits((found[0][1],) if found else ())
     _, ranked, folded = zip(*sorted(found), strict=True)

@@ -49,17 +49,12 @@ def close(draft: Draft, task: Task | Entry, cancelled: bool) -> list[str]:
 
     def tick(saved: str) -> str:
         note = Note(saved)
-        same = [
-            item
-            for item in find_items(note, settings)
-            if item.status == "open"
-            if as_indexed(note, item.box.start, line_end(note.text, item.box.start)) == first_line
-        ]
-        if not same:
-            raise NotFoundError(f"The task has just changed in {task.path}. Try again.")
-        item = min(same, key=lambda item: abs(note.line_at(item.box.start) - task.line))
-        splices, remarks[:] = closing.of(note, item, periods.day_of(task.path))
-        return splice(saved, splices)
+        items = [item for item in find_items(note, settings) if item.status == "open"]
+        for item in sorted(items, key=lambda item: abs(note.line_at(item.box.start) - task.line)):
+            if as_indexed(note, item.box.start, line_end(note.text, item.box.start)) == first_line:
+                splices, remarks[:] = closing.of(note, item, periods.day_of(task.path))
+                return splice(saved, splices)
+        raise NotFoundError(f"The task has just changed in {task.path}. Try again.")
 
     draft.edit(task.path, tick)
     return remarks

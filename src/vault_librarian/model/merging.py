@@ -62,14 +62,15 @@ def ready_to_merge(saved: str, item: str, own: OwnHeadings) -> tuple[str, str]:
     sections = kind_sections(note, own)
     starts = {at for one in sections for at in (one.heading.start, one.own_end)}
     splices = []
-    for at in sorted(starts - {len(note.text)}):
-        lacking = _GAP - (at - len(note.text[:at].rstrip("\n")))
+    for n, at in enumerate(sorted(starts - {len(note.text)})):
+        above = note.text[max(at - _GAP - 1, 0) : at]
+        lacking = _GAP - (len(above) - len(above.rstrip("\n")))
         lacking += at == note.outline.headings[-1].start  # no blank line need follow that one
-        if at == min(starts) and not is_laid_out(note.text):
+        if n:
+            splices.append(Splice(at, at, "\n" * lacking))
+        elif not is_laid_out(note.text):
             # If both sides start this day, they differ from here on, and so share no heading.
             splices.append(Splice(at, at, distinct_comment(item) + "\n" * (_GAP - 1)))
-        elif at > min(starts):
-            splices.append(Splice(at, at, "\n" * lacking))
     return splice(saved, splices), _distinct(item, note.text)
 
 

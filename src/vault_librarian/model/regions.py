@@ -56,6 +56,7 @@ Role = Literal[
     "copy",  # from a source
     "mark",  # a copy that the person ticked or struck through, which speaks for its source
 ]
+_GENERATED = ("frame", "copy")
 
 
 class Line(NamedTuple):
@@ -159,9 +160,9 @@ def joint_fingerprint(lines: Iterable[Line]) -> str:
     return digest("".join([fingerprint(line.text) for line in lines]).encode())
 
 
-def digest(data: bytes) -> str:
-    """The first six letters of a checksum in base 32."""
-    checksum = crc32(data)
+def digest(data: bytes | memoryview, start: int = 0) -> str:
+    """The first six letters of a checksum in base 32. `start` is that of any data before."""
+    checksum = crc32(data, start)
     return "".join([_BASE_32[checksum >> shift & 31] for shift in range(27, 0, -5)])
 
 
@@ -189,7 +190,7 @@ def _checked(
     """The lines as the marker's fingerprints explain them, and whether none was changed."""
 
     def fits(lines: list[Line]) -> bool:
-        return joint_fingerprint(one for one in lines if one.role in ("copy", "frame")) == joint
+        return joint_fingerprint(one for one in lines if one.role in _GENERATED) == joint
 
     generated: Role = "copy" if name == PROSE else "frame"
     for n, line in enumerate(lines) if misfits else ():
@@ -206,12 +207,28 @@ def _checked(
     own = {n for n in reasons if lines[n - 1].role == "typed"}
     # Or they typed rows with Markdown links, into a list of wikilinks.
     rows = {n for n, line in enumerate(lines) if _is_markdown_row(name, line)}
-    for typed in filter(None, (rows, own, *({*own, n} for n in reasons))):
-        if fits([line for n, line in enumerate(lines) if n not in typed]):
-            return [
-                x._replace(role="typed") if n in typed else x for n, x in enumerate(lines)
-            ], True
+    for typed in filter(None, (rows, own)):
+        if fits(explained := _as_typed(lines, typed)):
+            return explained, True
+    if (extra := _extra_reason(_as_typed(lines, own), set(reasons), joint)) is not None:
+        return _as_typed(lines, {*own, extra}), True
     return [line._replace(is_unedited=False) for line in lines], False
+
+
+def _as_typed(lines: list[Line], places: set[int]) -> list[Line]:
+    return [line._replace(role="typed") if n in places else line for n, line in enumerate(lines)]
+
+
+def _extra_reason(lines: list[Line], reasons: set[int], joint: str) -> int | None:
+    """The place of the one reason without which the generated lines have a joint fingerprint."""
+    prints = {n: fingerprint(x.text).encode() for n, x in enumerate(lines) if x.role in _GENERATED}
+    rest, above = memoryview(b"".join(prints.values())), 0
+    for n, own in prints.items():
+        rest = rest[len(own) :]
+        if n in reasons and digest(rest, above) == joint:
+            return n
+        above = crc32(own, above)
+    return None
 
 
 def _checked_in_format_1(name: str, lines: list[Line], listed: set[str]) -> list[Line]:

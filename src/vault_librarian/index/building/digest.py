@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import NamedTuple
 
 from ...errors import NotFoundError, UnreadableError
@@ -61,6 +62,11 @@ def _load(
 ) -> Iterator[list[_Text]]:
     """Record each file, and yield the texts of the visible ones, as many at a time as are safe."""
     vault, texts, size = around.vault, list[_Text](), 0
+
+    @cache
+    def private_among(*paths: str) -> set[str]:
+        return set(filter(vault.hides, paths))
+
     for id, path, _, role, day, original, *_ in files:
         versions = around.versions.get(path, [path])
         role = vault.role_of(path)[0] if role == "conflict" else role
@@ -75,7 +81,7 @@ def _load(
         except UnreadableError as error:
             text, is_private = "", False
             records[id] = _unreadable(record, error)
-        if is_private or (versions[1:] and any(vault.hides(x) for x in versions if x != path)):
+        if is_private or (versions[1:] and private_among(*versions) - {path}):
             records[id] = record._replace(file=file._replace(state="private"))
         elif records[id] is record:
             texts.append((file, text, modified))

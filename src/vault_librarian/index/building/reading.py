@@ -2,9 +2,9 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
-from typing import NamedTuple
 
 from ...markdown.conflicts import without_conflicts
 from ...markdown.links import unlink
@@ -28,13 +28,19 @@ from .ownership import Ownership
 _DATE_PROPERTIES = ("updated", "modified", "date modified", "created", "date created", "date")
 
 
-class Surroundings(NamedTuple):
+@dataclass
+class Surroundings:
     """All that a note's rows depend on besides its text."""
 
     vault: Vault
     project_names: dict[str, dict[str, str]]  # for each name in a project: its files' states
     versions: dict[str, list[str]]  # a note and its conflict copies, by the path of each
     linked_by_agents: set[str]
+
+    @cached_property
+    def resolver(self) -> Resolver:
+        """Resolves the links that may lead into a project."""
+        return Resolver.over(path for states in self.project_names.values() for path in states)
 
 
 class Reading:
@@ -136,7 +142,7 @@ class Reading:
         typed = target.partition("#")[0].lstrip("./")
         if not states:
             return self.vault.project_of(typed)
-        path = Resolver(lambda name: list(states)).resolve(target, self.file.path) or typed
+        path = self.around.resolver.resolve(target, self.file.path) or typed
         return None if states.get(path) == "private" else self.vault.project_of(path)
 
 

@@ -34,6 +34,7 @@ def task_rows(read: Reading) -> Iterator[Row]:
     entries, parents = read.entries[::-1], parents_of(note) if items[1:] and file.day else {}
     is_own = file.role == "note" and not read.is_record and _is_in_use(file.path, note)
     places: dict[str, dict[int, int]] = defaultdict(dict)
+    templates = {one.line for one in entries if "template:: " in one.text}
     for item in items:
         box = item.box
         line, last_line = note.line_at(box.start), note.line_at(box.end)
@@ -54,7 +55,7 @@ def task_rows(read: Reading) -> Iterator[Row]:
             is_live = item.is_task or (entry.line, entry.kind) == (line, "task")
         else:
             is_live = is_own and item.is_task and _is_meant(note, item, plan, settings)
-        is_live = is_live and "template:: " not in entry.text
+        is_live = is_live and entry.line not in templates
         state = (item.status, file.day or entry.date, finished, projects)
         facts = (title, box.mark, *plan)
         yield file.id, line, last_line, entry.line, text, key, *state, *facts, is_live
