@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from vault_librarian.search.arrays import best_of, is_among
+from vault_librarian.search.arrays import best_first, best_of, is_among
 
 
 @pytest.mark.parametrize("size", [0, 1, 9, 10, 11, 700, 9000])
@@ -14,6 +14,7 @@ def test_the_best_rows_are_those_that_a_full_sort_gives(size, distinct):
     ties = chance.permutation(2 * size)
     in_order = sorted(rows.tolist(), key=lambda row: (-scores[row // 2], ties[row]))
     assert best_of(rows, scores, 10, ties).tolist() == in_order[:10]
+    assert list(best_first(rows, scores, ties)) == in_order
 
 
 @pytest.mark.parametrize("size", [0, 1, 50])

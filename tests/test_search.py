@@ -1,5 +1,7 @@
 """Search by keyword, and its filters."""
 
+from datetime import date, timedelta
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -273,3 +275,37 @@ def test_a_logseq_task_shows_as_its_newest_copy(vault):
     vault.write("journals/2027_01_04.md", "- TODO Calibrate the gauge\n")
     vault.write("journals/2027_01_05.md", "- DONE Calibrate the gauge\n")
     assert texts(vault, "calibrate") == ["- DONE Calibrate the gauge"]
+
+
+def every_day(vault, line, days):
+    for back in range(days):
+        vault.write(f"daily/{date(2027, 1, 5) - timedelta(back)}.md", line)
+
+
+def test_a_task_that_is_copied_daily_hides_no_other_result(vault):
+    every_day(vault, "- [ ] Renew passport\n", 150)
+    vault.write("knowledge/Papers.md", "The old passport lies in the grey box in the attic.\n")
+    assert "knowledge/Papers.md" in paths(vault, "passport")
+
+
+@pytest.mark.parametrize("options", [{}, {"budget": 2000}, {"sort": "newest"}])
+def test_a_line_that_is_repeated_daily_hides_no_other_result(vault, options):
+    every_day(vault, "- Took vitamin D with breakfast, one vitamin D tablet\n", 400)
+    warning = "At the check-up, the doctor said that more vitamin D would harm the kidneys.\n"
+    vault.write("knowledge/Health.md", warning)
+    assert "knowledge/Health.md" in paths(vault, "vitamin D", **options)
+    assert "kidneys" in vault.context(query="vitamin D")
+
+
+def test_a_long_log_hides_no_other_whole_note(vault):
+    log = "".join(
+        f"- Run {n}: the pump held its pressure all through the day\n" for n in range(800)
+    )
+    vault.write("knowledge/Pump.md", log)
+    vault.write("garden/Shed.md", "The spare pump is on the top shelf, behind the tins of paint.\n")
+    assert "garden/Shed.md" in paths(vault, "pump pressure", include_content=True)
+
+
+def test_the_last_of_many_properties_is_found(vault):
+    vault.write("books/Dune.md", f"---\nplot: {'sand and spice. ' * 400}\nlent: Wilhelmina\n---\n")
+    assert "Wilhelmina" in texts(vault, "wilhelmina")[0]

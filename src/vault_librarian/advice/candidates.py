@@ -34,7 +34,7 @@ def with_candidates(index: Index, miss: NoMatchError) -> NotFoundError:
 def _ranked(index: Index, words: str, filters: Filters, *, with_neighbours: bool) -> list[Entry]:
     """The entries that a search for some words finds, best first."""
     query = Query.parse(words[:1000].replace('"', " "))
-    found, _ = retrieve(index, query, filters, _RANKED, with_neighbours=with_neighbours)
+    found, _ = retrieve(index, query, filters, with_neighbours=with_neighbours)
     return list({x.entry.key: x.entry for x in islice(found, _RANKED) if x.entry.line}.values())
 
 

@@ -78,7 +78,7 @@ class Gathered:
                 part for one in work for part in excerpts_of(one, self.cost, self.budget)
             )
         else:
-            found, notice = retrieve(self.index, asked, filters, count, with_neighbours=True)
+            found, notice = retrieve(self.index, asked, filters, with_neighbours=True)
         passages = self.claims[Part.PASSAGES] = []
         wanted = 2 * self.budget  # enough that smaller ones can fill what larger ones leave
         for passage in islice(found, count):

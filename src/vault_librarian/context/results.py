@@ -146,16 +146,12 @@ def _ranked(
     from ..search.retrieval import retrieve  # a listing needs no NumPy
 
     is_by_date = page.sort in ("newest", "oldest")
-    wanted = page.offset + (page.limit or (page.budget // 15 if page.budget else _LIMIT))
-    count = (min(wanted * (30 if page.whole_notes else 2), 10 * MAX_LIMIT) // _WINDOW + 1) * _WINDOW
-    count = _SORTED if is_by_date else count
     has_room = bool(page.budget) and not is_by_date
-    ranked, notice = retrieve(index, query, filters, count, with_neighbours=has_room)
-    found = (
-        one for one in islice(ranked, count) if _says_something(index, query, one.entry, has_room)
-    )
+    ranked, notice = retrieve(index, query, filters, with_neighbours=has_room)
+    found = (one for one in ranked if _says_something(index, query, one.entry, has_room))
     if is_by_date:
-        by_date = sorted(found, key=lambda one: one.entry.date, reverse=page.sort == "newest")
+        best = islice(found, _SORTED)
+        by_date = sorted(best, key=lambda one: one.entry.date, reverse=page.sort == "newest")
         return sorted(by_date, key=lambda one: one.entry.is_undated), notice
     return found if has_room else _varied(found), notice
 

@@ -3,6 +3,7 @@
 Its own set routines load `numpy.ma`, which takes longer than a search.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -41,6 +42,14 @@ def best_of(rows: Rows, scores: NDArray[Any], count: int, ties: NDArray[Any] | N
         is_high = (scores >= _threshold(scores, count)).nonzero()[0]
         rows, scores = rows[is_high], scores[is_high]
     return rows[np.lexsort((rows if ties is None else ties[rows], -scores))[:count]]
+
+
+def best_first(rows: Rows, scores: Scores, ties: NDArray[Any]) -> Iterator[int]:
+    """All of some rows, best first. They are sorted as they are read, since few readers go far."""
+    start, end = 0, 100
+    while start < len(rows):
+        yield from best_of(rows, scores, end, ties)[start:].tolist()
+        start, end = end, 10 * end
 
 
 def _threshold(scores: NDArray[Any], count: int) -> Any:

@@ -4,6 +4,7 @@ Only the rows that are asked about get a score, since most of a vault has no wor
 """
 
 import math
+from collections.abc import Iterator
 from datetime import date
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -15,7 +16,7 @@ from ..index.passages import Flag
 from ..index.queries import Index
 from ..markdown.links import find_links
 from ..model.words import label_term
-from .arrays import NO_ROWS, Mask, Rows, Scores, best, best_of, mask_of
+from .arrays import NO_ROWS, Mask, Rows, Scores, best, best_first, best_of, mask_of
 from .catalogue import Catalogue, catalogue_of
 from .dates import Span
 from .keywords import keywords
@@ -55,23 +56,23 @@ class Ranking:
         self._linked = _linked_from(catalogue, self._top)
         self._scores = self._with_links(self._matches, scores)
 
-    def matches(self, count: int) -> Rows:
-        """The best passages that answer the query themselves."""
-        return best_of(self._matches, self._scores, count, self._keys)
+    def matches(self) -> Iterator[int]:
+        """The passages that answer the query themselves, best first."""
+        return best_first(self._matches, self._scores, self._keys)
 
-    def related(self, count: int) -> Rows:
-        """The best of those and of the ones around them, less any that are far behind."""
+    def related(self) -> Iterator[int]:
+        """Those and the ones around them, best first, less any that are far behind."""
         is_related = mask_of(self._matches, self._catalogue.count)
         for wording in self._answered:
             is_related |= wording.reach()
         rows, scores = self._scored(is_related)
         top = self._scores[self._matches.searchsorted(self._top)].max(initial=-np.inf)
         is_close = scores > top - REACH
-        return best_of(rows[is_close], scores[is_close], count, self._keys)
+        return best_first(rows[is_close], scores[is_close], self._keys)
 
-    def ordered(self, among: Mask) -> Rows:
+    def ordered(self, among: Mask) -> Iterator[int]:
         """Any passages that are allowed, best first."""
-        return best_of(*self._scored(among), len(among), self._keys)
+        return best_first(*self._scored(among), self._keys)
 
     def _scored(self, among: Mask) -> tuple[Rows, Scores]:
         rows = (among if self._allowed is None else among & self._allowed).nonzero()[0]

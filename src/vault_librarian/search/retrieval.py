@@ -29,11 +29,11 @@ _REWORDINGS = "two rewordings, in the words and language that the notes would us
 
 
 def retrieve(
-    index: Index, query: Query, filters: Filters, count: int, *, with_neighbours: bool
+    index: Index, query: Query, filters: Filters, *, with_neighbours: bool
 ) -> tuple[Iterator[Excerpt], str | None]:
-    """At most about `count` passages, and a notice if they are weak or found without meaning."""
+    """The passages, read on demand, and a notice if they are weak or found without meaning."""
     retrieval = Retrieval(index, query, filters)
-    return retrieval.excerpts(count, with_neighbours=with_neighbours), retrieval.notice
+    return retrieval.excerpts(with_neighbours=with_neighbours), retrieval.notice
 
 
 class Retrieval:
@@ -68,21 +68,21 @@ class Retrieval:
             advice += f" {argument('project', 'all')} searches the other projects too."
         return " ".join(filter(None, [self._ranking.notice, advice])) or None
 
-    def excerpts(self, count: int, *, with_neighbours: bool) -> Iterator[Excerpt]:
+    def excerpts(self, *, with_neighbours: bool) -> Iterator[Excerpt]:
         """The passages, best first. Those `with_neighbours` are for reading, not for previews."""
-        rows = self._rows(count, with_neighbours)
+        rows = self._rows(with_neighbours)
         if with_neighbours:
             rows = (one for row in rows for one in _with_its_turn(self._catalogue, row))
         return _distinct(fit_to_show(self._index, self._catalogue.passages(rows), self._filters))
 
-    def _rows(self, count: int, with_neighbours: bool) -> Iterator[int]:
+    def _rows(self, with_neighbours: bool) -> Iterator[int]:
         query, ranking, is_exact = self._query, self._ranking, False
         for rows in self._exact():
             is_exact = True
             yield from rows if with_neighbours else rows[:1]
         # A context has room for what is near a quoted phrase, or close to it. A search does not.
         if with_neighbours or not (query.phrases or (is_exact and not query.also)):
-            yield from (ranking.related if with_neighbours else ranking.matches)(count).tolist()
+            yield from ranking.related() if with_neighbours else ranking.matches()
 
     def _exact(self) -> Iterator[range]:
         """The places, each of which is looked for only once, and only if it is wanted."""
@@ -104,7 +104,7 @@ class Retrieval:
             text = plain(f"{entry.path} {entry.heading} {''.join(parts)}")
             return all(pattern.search(text) for pattern in patterns)
 
-        for row in self._ranking.ordered(_may_hold(catalogue, phrases, reach)).tolist():
+        for row in self._ranking.ordered(_may_hold(catalogue, phrases, reach)):
             passages: list[Excerpt] = []
             for last in range(row, min(row + reach + 1, catalogue.ends[catalogue.note[row]])):
                 if self._allowed is not None and not self._allowed[last]:

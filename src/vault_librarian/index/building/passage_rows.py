@@ -20,8 +20,7 @@ from ..passages import RECORD, Flag, embedded_text
 from .reading import Reading
 
 _FRAGMENT_BYTES = 50
-_MAX_ABOUT = 2_000  # characters
-_MAX_NAMES = 500
+_MAX_NAMES = 500  # characters
 _BOOKKEEPING = regex(r"(?:date[ _-]?)?(?:created|modified|updated|edited|date)|cssclass.*|private")
 _LABEL = regex(r"[-*+>\s]*+(?:\[.\] )?[*_]*+([^:：\n]{1,30}+)(?::[*_]*\s|：)")
 _SPEAKERS = {None: 0, "person": Flag.PERSON, "assistant": Flag.ASSISTANT}
@@ -87,7 +86,7 @@ def _about(read: Reading) -> list[Entry]:
         ]
     if read.entries and not lines:
         return []
-    text = "\n".join(lines)[:_MAX_ABOUT]
+    text = "\n".join(lines)
     return [Entry(read.file.path, ABOUT, text, date=read.date, is_undated=read.is_undated)]
 
 
