@@ -117,6 +117,31 @@ def test_merging_a_conflict_copy_keeps_its_lists_and_paragraphs_apart(vault):
     )
 
 
+@pytest.mark.parametrize(
+    ("ours", "theirs", "merged"),
+    [
+        ("- A\n  ```\n  x\n  ```\n", "- A\n  ```\n  x\n  ```\n  ```\n  y\n  ```\n", None),
+        ("- A\n  - x\n  - y\n", "- A\n  - x\n    - why\n  - y\n", None),
+        ("- A\n", "- A\n\n  A paragraph.\n", None),
+        ("- A\n  - x\n  - y\n", "- A\n  - y\n  - x\n  - z\n", "- A\n  - x\n  - y\n  - z\n"),
+        (
+            "- A\n  ```\n  x\n  ```\n",
+            "- A\n  ```\n  y\n  ```\n",
+            "- A\n  ```\n  x\n  ```\n  ```\n  y\n  ```\n",
+        ),
+        ("## Log\n\n- A\n", "## Log\n\n- A\n- B\n\n## Call Ana at six\n", None),
+        ("## Log\n\n- A\n", "## Log\n\n- A\n\n## Trip\n\n## Day one\n\n- B\n", None),
+    ],
+)
+def test_merging_a_conflict_copy_loses_no_text(vault, ours, theirs, merged):
+    vault.write(DAY, ours)
+    vault.write("daily/2027-01-05 (Conflicted copy phone 202701051200).md", theirs)
+    (finding,) = vault.librarian.review().findings
+    for fix in finding.mends:
+        getattr(vault.librarian, fix.tool)(**fix.arguments)
+    assert vault.read(DAY) == (merged or theirs)
+
+
 def test_a_day_that_a_sync_brought_back_from_the_archive_is_merged_into_it(vault):
     vault.write("daily/archive/2027/2027-01-05.md", "- [x] Buy rope\n")
     vault.write(DAY, "- [ ] Buy rope\n- From the phone\n")

@@ -1,14 +1,15 @@
 """A sync tool's conflict copies: which note each is of, and the edit that merges it."""
 
 from bisect import bisect_left
-from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
-from itertools import groupby
+from itertools import accumulate, groupby
 from operator import itemgetter
 
 from ..errors import LibrarianError
 from ..generated.views import read_note
 from ..index.queries import File
+from ..markdown.diff import gaps
 from ..markdown.edits import append, set_properties
 from ..markdown.note import Note, parse
 from ..markdown.text import Splice, line_end, normalise, plural, shared_ends, splice
@@ -17,10 +18,13 @@ from ..model.kinds import headline, strip_lead
 from ..model.merging import without_old_versions
 from ..model.parsing.filler import is_filler
 from ..model.regions import find_regions
+from ..patterns import regex
 from .findings import edit, quote, trash
 from .survey import Survey
 
 _QUOTED_LINES = 10
+# A line, or a whole block of code, with the line ends above it.
+_CHILD = regex(r"\n+(?:[ \t]*(`{3,}|~{3,})(?s:.*?)(?:\n[ \t]*\1.*|\Z)|.*)")
 
 
 def original_of(survey: Survey, copy: File) -> str | None:
@@ -57,28 +61,36 @@ def _combined(text: str, other: str) -> str:
     ours, theirs = Note(text), Note(_typed(other))
     present = {text[start:end] for _, start, end in ours.outline.blocks}
     twins = {text[x.start : line_end(text, x.start)]: x for x in reversed(ours.outline.blocks)}
-    headings, children = theirs.outline.headings, []
-    added: dict[str | None, list[tuple[str, str]]] = defaultdict(list)
+    headings, children = theirs.outline.headings, list[Splice]()
+    names = [heading.text if heading.text.strip("# ") else None for heading in headings]
+    added: dict[str | None, list[tuple[str, str]]] = {x: [] for x in [None, *names]}
     for shape, start, end in theirs.outline.blocks:
         part = theirs.text[start:end]
         if part in present or f"~~{headline(part)}~~" in text or is_filler(part, strip_lead(part)):
             continue
-        first, *below = part.split("\n")
-        if shape == "item" and (twin := twins.get(first)):  # the same entry, with more below it
-            lines = set(text[twin.start : twin.end].split("\n"))
-            more = "".join(f"\n{line}" for line in below if line not in lines)
-            children.append(Splice(twin.end, twin.end, more))
+        if shape == "item" and (twin := twins.get(part.partition("\n")[0])):
+            children += _lacking_children(text[twin.start : twin.end], twin.start, part)
         else:
             above = bisect_left(headings, start, key=lambda heading: heading.start)
-            added[headings[above - 1].text if above else None].append((shape, part))
+            added[names[above - 1] if above else None].append((shape, part))
     text = splice(text, children)
     for name, blocks in added.items():
-        text = append(
-            text, _joined(blocks), next(iter(parse(text).find_sections(name or "")), name)
-        )
+        if blocks or (name and not ours.find_sections(name)):
+            section = next(iter(parse(text).find_sections(name or "")), name)
+            text = append(text, _joined(blocks), section)
     values = theirs.properties.values
     lacking = {key: one for key, one in values.items() if ours.properties.get(key.lower()) is None}
     return set_properties(without_old_versions(text), {k: v for k, v in lacking.items() if v})
+
+
+def _lacking_children(item: str, start: int, twin: str) -> Iterator[Splice]:
+    """Insertions that give the item at `start` what only its twin has, each in its place."""
+    ours, theirs = ([child[0] for child in _CHILD.finditer(one)] for one in (item, twin))
+    places = list(accumulate(map(len, ours), initial=start + line_end(item, 0)))
+    present = {child.strip("\n") for child in ours}
+    for gone, added in gaps(ours, theirs):
+        more = "".join(theirs[n] for n in added if theirs[n].strip("\n") not in present)
+        yield Splice(places[gone.stop], places[gone.stop], more)
 
 
 def _joined(blocks: list[tuple[str, str]]) -> str:
