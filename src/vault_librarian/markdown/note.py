@@ -13,7 +13,7 @@ from .decoration import undecorated
 from .links import Link, find_links, property_links
 from .outline import Heading, mask, read_outline
 from .properties import read_properties
-from .text import fold, line_end, normalise, with_plain_spaces
+from .text import abridged, fold, line_end, normalise, with_plain_spaces
 
 MAX_TASK_DEPTH = 20  # a task repeats its children's text, so depth multiplies the size
 
@@ -125,7 +125,7 @@ class Note:
                 [self._unique_name(one) for one in found[:50]],
             )
         if not found:
-            names = ", ".join(heading.text for heading in self.outline.headings[:40])
+            names = abridged([heading.text for heading in self.outline.headings], 40)
             raise NotFoundError(f"No section is called {name!r}. The note has: {names or 'none'}.")
         return found[0]
 

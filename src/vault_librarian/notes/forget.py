@@ -16,7 +16,7 @@ from ..index.refresh import previewing
 from ..markdown.edits import remove_lines
 from ..markdown.note import BULLET, Note
 from ..markdown.resolver import name_of
-from ..markdown.text import fold, normalise, plural, shorten
+from ..markdown.text import abridged, fold, normalise, plural, shorten
 from ..memory.decisions import successor
 from ..memory.matching import PLACE, NoMatchError, matching, pick
 from ..memory.projects.project import ALL
@@ -87,7 +87,7 @@ def forget(draft: Draft, index: Index, what: str, project: str | None, gone: For
     lines = _words(doomed[-1]).count("\n")
     words = shorten(headline(_words(doomed[-1])), 200)
     words += f" (and {plural(lines, 'line')} below it)" * bool(lines)
-    return "\n".join([f"Forgot, from {', '.join(sorted(gone.paths)[:5])}: {words}", *remarks])
+    return "\n".join([f"Forgot, from {abridged(sorted(gone.paths), 5)}: {words}", *remarks])
 
 
 def _holding(index: Index, what: str, *, are_whole: bool) -> list[Entry]:

@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..index.queries import Index, Link
 from ..markdown.links import LinkKind, target_of
 from ..markdown.resolver import name_of
-from ..markdown.text import normalise, shorten
+from ..markdown.text import abridged, normalise, shorten
 from ..model.secrets import without_secrets
 from ..patterns import regex
 from ..vault.files import has_text
@@ -101,7 +101,7 @@ def incoming(index: Index, paths: set[str], *, generated: bool = True) -> list[E
 def still_linking(index: Index, gone: set[str]) -> list[str]:
     """A line that names the other notes that link to some deleted ones, if there are any."""
     left = sorted({edge.source for edge in incoming(index, gone, generated=False)} - gone)
-    return [f"These notes still link to it: {', '.join(left[:10])}."] if left else []
+    return [f"These notes still link to it: {abridged(left, 10)}."] if left else []
 
 
 def links_of(index: Index, path: str, depth: int, similar: Iterable[str]) -> Links:

@@ -11,7 +11,7 @@ from ..errors import LibrarianError, NotFoundError
 from ..index.queries import Index
 from ..index.scrubbing import scrub
 from ..markdown.resolver import name_of
-from ..markdown.text import plural
+from ..markdown.text import abridged, plural
 from ..session import Session
 from ..vault import git, history
 from ..vault.files import MAX_NOTE_BYTES, Vault, has_text
@@ -104,7 +104,7 @@ def _wipe_history(vault: Vault, gone: Forgotten, clues: set[str]) -> int:
 def _what_remains(index: Index, gone: Forgotten, clues: set[str]) -> Iterator[str]:
     root = index.vault.root
     if paths := _notes_holding(index, clues):
-        yield f"Some of its words still stand in {', '.join(paths[:10])}, and so in the index."
+        yield f"Some of its words still stand in {abridged(paths, 10)}, and so in the index."
     trash = (path for path in (root / TRASH).rglob("*.md") if path.is_file())
     if any(holds_any(path.read_text("utf-8", "replace"), clues) for path in trash):
         yield f"A deleted note in {TRASH}/ still has some of it."

@@ -11,6 +11,8 @@ from ..vault.files import is_note
 from .garbage import collector_paused
 from .graph import all_edges
 
+_PROBLEMS = 10  # listed in the text
+
 
 @dataclass(frozen=True)
 class Stats:
@@ -35,6 +37,7 @@ class Stats:
     def __str__(self) -> str:
         folder = f"{self.daily_folder}/" if self.daily_folder else "the root"
         span = f", {self.first_day} to {self.last_day}" if self.daily_notes else ""
+        unlisted = len(self.problems) - _PROBLEMS
         return "\n".join(
             [
                 self.vault,
@@ -46,7 +49,8 @@ class Stats:
                 f"{plural(self.standing_decisions, 'standing decision')}",
                 f"- {plural(self.links, 'link')} ({self.unresolved_links:,} unresolved), "
                 f"{plural(self.tags, 'tag')}",
-                *(f"- Problem: {problem}" for problem in self.problems[:10]),
+                *(f"- Problem: {problem}" for problem in self.problems[:_PROBLEMS]),
+                *([f"- {plural(unlisted, 'more problem')}"] if unlisted > 0 else []),
                 *([f"- {self.search}"] if self.search else []),
             ]
         )

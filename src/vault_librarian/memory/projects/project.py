@@ -8,7 +8,7 @@ from typing import Any
 from ...errors import NotFoundError, UnreadableError
 from ...markdown.note import TAG
 from ...markdown.properties import Properties, read_properties
-from ...markdown.text import normalise
+from ...markdown.text import abridged, normalise
 from ...model.calls import tool
 from ...model.entry import project_key
 from ...model.secrets import without_secrets
@@ -96,7 +96,7 @@ def find_project(vault: Vault, name: str) -> Project:
     from difflib import get_close_matches
 
     close = get_close_matches(key[:100], projects, 3, 0.5)
-    names = ", ".join(projects[one].name for one in close or list(projects)[:30])
+    names = abridged([projects[one].name for one in close or projects], 30)
     hint = f"Did you mean {names}?" if close else f"The projects are: {names or 'none yet'}."
     raise NotFoundError(
         f"There is no project {name[:60]!r}. {hint} {tool('save_project')} adds one."
