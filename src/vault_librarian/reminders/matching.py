@@ -110,7 +110,7 @@ class Matcher:
         """The first of these stretches in each note, for the first few notes."""
         found: dict[int, int] = {}
         for stretch in stretches:
-            found.setdefault(self._stretches.note[stretch], stretch)
+            found.setdefault(self._stretches.note.item(stretch), stretch)
         return list(found.values())[:_NOMINEES]
 
     def _match(self, stretch: int, evidence: float, scores: Scores) -> Match:

@@ -25,7 +25,7 @@ def prior(index: Index) -> Scores:
     """Each passage's score before any query."""
     catalogue = catalogue_of(index)
     records, by_flags = catalogue.records, weighed(flag_traits(np.arange(256)), PRIOR)
-    scores = weighed(size_traits(catalogue), PRIOR) + by_flags.take(records["flags"])
+    scores: Scores = weighed(size_traits(catalogue), PRIOR) + by_flags.take(records["flags"])
     scores += (np.maximum(records["day"], _LONG_AGO) - _LONG_AGO).astype(np.float32) * _DAY
     return scores
 

@@ -85,7 +85,7 @@ class Ranking:
         return mask_of(rows, self._catalogue.count).nonzero()[0]
 
     def _before_links(self, rows: Rows) -> Scores:
-        scores = prior(self._catalogue.index)[rows]
+        scores: Scores = prior(self._catalogue.index)[rows]
         for wording in self._wordings:
             scores += wording.scores(rows) / len(self._wordings)
         return scores

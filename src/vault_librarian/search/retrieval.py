@@ -106,7 +106,8 @@ class Retrieval:
 
         for row in self._ranking.ordered(_may_hold(catalogue, phrases, reach)):
             passages: list[Excerpt] = []
-            for last in range(row, min(row + reach + 1, catalogue.ends[catalogue.note[row]])):
+            end = catalogue.ends.item(catalogue.note[row])
+            for last in range(row, min(row + reach + 1, end)):
                 if self._allowed is not None and not self._allowed[last]:
                     break
                 passages += catalogue.passages([last])
