@@ -50,7 +50,8 @@ def test_a_conversation_is_one_note_of_its_day_and_project(vault, shop):
     assert path.startswith("conversations/2027/2027-01-06 Why is the export slow (")
     note = Note(vault.read(path))
     assert [link.target for link in note.links] == ["2027-01-06", "projects/shop/context"]
-    assert [entry.said for entry in read_entries(note) if entry.said] == [
+    turns = [(one.said, one.words) for one in read_entries(note) if one.said]
+    assert [(said.speaker, said.time, words) for said, words in turns] == [
         ("person", "2027-01-06 09:00", "Why is the export slow? It took an hour."),
         ("assistant", "2027-01-06 09:00", "No index."),
     ]
@@ -263,7 +264,7 @@ def test_two_clones_merge_their_turns_and_remarks(tmp_path, how):
         clone.forget(slip)
     meet(one, other, how)
     assert one.notes() == other.notes()
-    texts = sorted(entry.said.text if entry.said else entry.text for entry in one.entries(path))
+    texts = sorted(entry.words for entry in one.entries(path))
     assert texts == [
         *("Done.", "Done.", "My own remark", "On the desktop", "On the laptop", "Ready.", "Start")
     ]

@@ -1,6 +1,7 @@
 """Search by keyword, and its filters."""
 
 from datetime import date, timedelta
+from itertools import takewhile
 
 import pytest
 from hypothesis import given
@@ -263,6 +264,24 @@ def test_a_preview_has_no_markup_of_ours(vault):
     assert said == "- User, 11:00: Batches of 50 are too small."
     assert "batches of 500" in decision
     assert "^d-" not in decision
+
+
+def test_a_passage_from_any_part_of_a_turn_says_who_spoke(vault):
+    filler = "".join(f"> Step {n} of the upload went as it was planned.\n" for n in range(150))
+    vault.write(
+        "conversations/Uploads.md",
+        "> [!question] You · 2027-01-04 11:00\n> Is the quota enough?\n\n"
+        f"> [!note] Claude · 2027-01-04 11:01\n{filler}> The quota is 40 GB.\n{filler}",
+    )
+    found = vault.librarian.search("quota", budget=600)
+    for reply in str(found), vault.context(query="quota", budget=800):
+        assert "User, 2027-01-04 11:00:\n> Is the quota enough?\n" in reply
+        _, answer = reply.split("\nAssistant, 2027-01-04 11:01:\n")
+        quote = list(takewhile(lambda line: line.startswith(">"), answer.splitlines()))
+        assert any(line.startswith("> The quota is 40 GB.") for line in quote)
+        assert quote[-1].endswith("[…]")
+        assert "[!" not in reply
+    assert all(hit.text.startswith(("User, ", "Assistant, ")) for hit in found.results)
 
 
 def test_no_results_gives_its_advice_once(notes):

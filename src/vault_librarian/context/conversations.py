@@ -46,9 +46,8 @@ def _ending(index: Index, talk: Talk, handoff: list[Entry]) -> list[Entry]:
     replies = [turn for turn in turns if turn[1].speaker == "assistant"][:1]
     shown = []
     for entry, said in [*prompts[:1], *replies, *prompts[1:]]:
-        name = "User" if said.speaker == "person" else "Assistant"
-        words = shorten(said.text, _LENGTHS[said.speaker])
-        shown.append(entry._replace(text=f"- {name}, {said.time}: {words}", heading=""))
+        words = shorten(entry.words, _LENGTHS[said.speaker])
+        shown.append(entry._replace(text=f"- {said.name}, {said.time}: {words}", heading=""))
     return shown
 
 

@@ -3,13 +3,13 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum
 from functools import cache, lru_cache
 from itertools import accumulate
 
 from ..errors import InputError
-from ..markdown.escaping import set_apart
+from ..markdown.escaping import as_blockquote, set_apart
 from ..markdown.note import BULLET
 from ..model.caps import Cap
 from ..model.entry import OMITTED, PASSAGE_BYTES, Entry, Excerpt, project_key
@@ -92,6 +92,22 @@ def excerpts_of(entry: Entry, cost: Cost, budget: int) -> list[Excerpt]:
     if is_small or entry.status == "superseded":  # half of that could pass for a current decision
         return [whole]
     return [one for one in whole.split(min(PASSAGE_BYTES, budget // 5)) if one.text.strip()]
+
+
+def with_gaps(excerpts: Sequence[Excerpt]) -> str:
+    """The words of some excerpts of one entry, with a mark wherever others are missing."""
+    entry, text = excerpts[0].entry, ""
+    at = said.start if (said := entry.said) else 0
+    for excerpt in excerpts:
+        if excerpt.start > at:
+            text += f" {GAP} " if text[-1:].strip() else f"{GAP} "
+        text, at = text + excerpt.words, max(at, excerpt.end)
+    return text.rstrip() + (f" {GAP}" if at < len(entry.text) else "")
+
+
+def speaker_line(entry: Entry) -> str:
+    """The line that says whose words follow, if they are from a turn."""
+    return f"{said.name}, {said.time}:\n" if (said := entry.said) else ""
 
 
 class Packing:
@@ -184,7 +200,7 @@ class Packing:
 
     def _price(self, excerpt: Excerpt, others: list[Excerpt]) -> int:
         if any(one.end == excerpt.start or one.start == excerpt.end for one in others):
-            return self.cost(f"{set_apart(excerpt.shown.rstrip())}\n")
+            return self.cost(f"{_set_apart(excerpt.entry, excerpt.words.rstrip())}\n")
         is_item = excerpt.is_whole and _ITEM.match(excerpt.entry.text)
         return self.cost(_joined(excerpt) + ("\n" if is_item else "\n\n"))
 
@@ -208,13 +224,13 @@ def _omitted(found: re.Match[str]) -> str:
 
 @lru_cache(maxsize=2048)
 def _joined(*excerpts: Excerpt) -> str:
-    """The excerpts of one entry, with a mark wherever some of it is missing."""
-    text, at = "", 0
-    for excerpt in excerpts:
-        if excerpt.start != at:
-            text = f"{text} {GAP} " if text else f"{GAP} "
-        text, at = text + excerpt.shown, excerpt.end
-    text = text.rstrip() + ("" if at == len(excerpts[-1].entry.text) else f" {GAP}")
+    """The excerpts of one entry as a block of the reply, with no code left open."""
+    entry, text = excerpts[0].entry, with_gaps(excerpts)
     fences = _FENCE.findall(text) if "```" in text or "~~~" in text else []
     is_open = fences and sum(fence.startswith(fences[0]) for fence in fences) % 2
-    return set_apart(f"{text}\n{fences[0]}" if is_open else text)
+    return speaker_line(entry) + _set_apart(entry, f"{text}\n{fences[0]}" if is_open else text)
+
+
+def _set_apart(entry: Entry, words: str) -> str:
+    """Words that cannot pass for the reply's own. Those of a turn are always quoted."""
+    return as_blockquote("\n".join(words.splitlines())) if entry.said else set_apart(words)

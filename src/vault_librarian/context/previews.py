@@ -1,20 +1,19 @@
 """Shows a passage on one line, from where it has the most of what was asked for."""
 
 from ..markdown.text import shorten
-from ..model.entry import TURN, Excerpt, unindented
+from ..model.entry import Excerpt, unindented
 from ..model.words import unaccented
 from ..search.query import Query
 
 _LENGTH = 280
 _LEAD = 40  # characters ahead of a word that was asked for
-_SPEAKERS = {"person": "User", "assistant": "Assistant", "summary": "Summary"}
 
 
 def preview(excerpt: Excerpt, query: Query) -> str:
     """A passage's words. A turn has its speaker in place of its callout."""
     entry, label = excerpt.entry, ""
     if said := entry.said:
-        label, text = f"- {_SPEAKERS[said.speaker]}, {said.time[-5:]}: ", words_in(excerpt)
+        label, text = f"- {said.name}, {said.time[-5:]}: ", excerpt.words
     elif "^d-" in entry.text:
         from .pack import without_bookkeeping
 
@@ -25,14 +24,6 @@ def preview(excerpt: Excerpt, query: Query) -> str:
         start = 0 if entry.kind == "decision" else _best_start(text, query)
         text = "…" * bool(start) + shorten(text[start:], _LENGTH)
     return label + text
-
-
-def words_in(excerpt: Excerpt) -> str:
-    """An excerpt's text, less the callout around it if it is of a turn."""
-    if not (head := TURN.match(excerpt.entry.text)):
-        return excerpt.shown
-    lines = excerpt._replace(start=max(excerpt.start, head.end() + 1)).text.split("\n")
-    return "\n".join(line.removeprefix(">").removeprefix(" ") for line in lines)
 
 
 def _best_start(text: str, query: Query) -> int:

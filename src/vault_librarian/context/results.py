@@ -174,7 +174,7 @@ def _packed(
 
     None is skipped, so that the next page can go on.
     """
-    from .pack import Packing, Part, cost_within, excerpts_of, without_bookkeeping
+    from .pack import Packing, Part, cost_within, excerpts_of, speaker_line, without_bookkeeping
 
     cost = cost_within(budget, page.cap)
     packing, hits, has_more = Packing(cost, budget - cost(str(frame))), list[Hit](), False
@@ -189,7 +189,7 @@ def _packed(
         if not (held := [one for one in parts if packing.holds(one)]):
             has_more = True
             break
-        hits.append(_hit(entry, "".join(one.shown for one in held)))
+        hits.append(_hit(entry, speaker_line(entry) + "".join(one.words for one in held)))
     return hits, has_more, packing.render().strip()
 
 

@@ -77,8 +77,9 @@ def pick(candidates: Sequence[Named], words: str, noun: str, retry: Callable[[st
 
 
 def _first_words(one: Entry | Task) -> str:
-    said = one.said if isinstance(one, Entry) else None
-    return said.text.partition("\n")[0][:120] if said else strip_lead(one.text).partition("\n")[0]
+    if isinstance(one, Entry) and one.said:
+        return one.words.partition("\n")[0][:120]
+    return strip_lead(one.text).partition("\n")[0]
 
 
 def _tiers(candidates: Sequence[Named], words: str, exactly: bool) -> Iterator[list[Named]]:

@@ -23,20 +23,28 @@ CALLOUTS: dict[Voice, str] = {
     "assistant": "[!note]",
     "summary": "[!summary]-",
 }
+_VOICES = {callout: voice for voice, callout in CALLOUTS.items()}
+_NAMES = {"person": "User", "assistant": "Assistant", "summary": "Summary"}
 TURN = regex(  # the first line of a turn in a conversation's note
     rf"(?m)^> (?P<callout>{'|'.join(map(re.escape, CALLOUTS.values()))}) [\w ]+ · "
     r"(?P<time>\d{4}-\d\d-\d\d \d\d:\d\d) *$"
 )
+_QUOTE_MARK = regex(r"(?m)^> ?")
 _LINE = regex(r".*+\n?")
 _SENTENCE = regex(r"[^.!?;。！？；]*+(?:[.!?;](?! )[^.!?;。！？；]*+)*+(?:[.!?;] |[。！？；])?")
 
 
 class Said(NamedTuple):
-    """One turn of a conversation, as its note has it."""
+    """The first line of a turn in a conversation's note."""
 
     speaker: Voice
     time: str  # YYYY-MM-DD HH:MM, by the vault's clock
-    text: str  # without the callout around it
+    start: int  # of the turn's words, in its entry
+
+    @property
+    def name(self) -> str:
+        """The speaker in a reply. The note has "You", which an assistant would take for itself."""
+        return _NAMES[self.speaker]
 
 
 class Entry(NamedTuple):
@@ -67,11 +75,14 @@ class Entry(NamedTuple):
 
     @property
     def said(self) -> Said | None:
-        """The turn that this entry is, if it is one."""
-        if not (head := TURN.match(self.text)):
-            return None
-        speaker = next(voice for voice, one in CALLOUTS.items() if one == head["callout"])
-        return Said(speaker, head["time"], re.sub(r"(?m)^> ?", "", self.text[head.end() + 1 :]))
+        """Who said it and when, if it is a turn."""
+        head = TURN.match(self.text)
+        return Said(_VOICES[head["callout"]], head["time"], head.end() + 1) if head else None
+
+    @property
+    def words(self) -> str:
+        """The text, less the callout around it if it is a turn."""
+        return Excerpt.whole(self).words if self.said else self.text
 
 
 class Excerpt(NamedTuple):
@@ -101,6 +112,13 @@ class Excerpt(NamedTuple):
             return text
         words = strip_lead(text)
         return f"{text.removesuffix(words)}(superseded) {words}"
+
+    @property
+    def words(self) -> str:
+        """What is shown, less the callout around it if it is of a turn."""
+        if not (said := self.entry.said):
+            return self.shown
+        return _QUOTE_MARK.sub("", self._replace(start=max(self.start, said.start)).text)
 
     def split(self, size: int = PASSAGE_BYTES) -> list["Excerpt"]:
         """Excerpts of about `size` bytes that join to make this one."""

@@ -57,7 +57,7 @@ def forget(draft: Draft, index: Index, what: str, project: str | None, gone: For
     if path := gone.note:
         owners = (one.projects for one in index.entries_in(path) if one.said)
         _check_scope(what, next(owners, project_key(index.vault.project_of(path) or "")), project)
-        gone.texts = list(map(_words, index.entries_in(path)))
+        gone.texts = [one.words for one in index.entries_in(path)]
         if key := key_in(draft.read(path) or ""):
             list_as_forgotten(draft, key)
         linking = still_linking(index, {path})
@@ -72,7 +72,7 @@ def forget(draft: Draft, index: Index, what: str, project: str | None, gone: For
         draft.edit(path, partial(draft.vault.tidied, path, draft.vault.role_of(path)[0]))
     for entry in sorted(doomed, reverse=True):
         draft.edit(entry.path, partial(_without, entry=entry))
-    gone.texts, gone.paths = list(map(_words, doomed)), {one.path for one in doomed}
+    gone.texts, gone.paths = [one.words for one in doomed], {one.path for one in doomed}
     remarks = [
         *_left_superseded(index, doomed),
         *_clear_regions(draft, index, gone.paths, what, gone),
@@ -84,8 +84,8 @@ def forget(draft: Draft, index: Index, what: str, project: str | None, gone: For
     if others := [one for one in matching(entries, what, every=True) if not _is_in(one, doomed)]:
         fetch = call("search", query=f'"{what}"', project="all")
         remarks.append(f"Those words still stand in {plural(len(others), 'other entry')}: {fetch}")
-    lines = _words(doomed[-1]).count("\n")
-    words = shorten(headline(_words(doomed[-1])), 200)
+    lines = doomed[-1].words.count("\n")
+    words = shorten(headline(doomed[-1].words), 200)
     words += f" (and {plural(lines, 'line')} below it)" * bool(lines)
     return "\n".join([f"Forgot, from {abridged(sorted(gone.paths), 5)}: {words}", *remarks])
 
@@ -102,7 +102,7 @@ def _named_note(index: Index, what: str, entries: list[Entry]) -> str | None:
     """The note with this very name or path. An alias or a day's name may well be a mere word."""
     if paths := titled(index, what):
         if entries or paths[1:]:
-            lines = [f"{one.path}:{one.line} {headline(_words(one))}" for one in entries[:20]]
+            lines = [f"{one.path}:{one.line} {headline(one.words)}" for one in entries[:20]]
             raise AmbiguousError(
                 "That is a conversation's title. Give one of these.", paths + lines
             )
@@ -120,11 +120,6 @@ def _named_note(index: Index, what: str, entries: list[Entry]) -> str | None:
             )
         return path
     return None
-
-
-def _words(entry: Entry) -> str:
-    """An entry's text, which for a turn is what was said."""
-    return said.text if (said := entry.said) else entry.text
 
 
 def _named_entries(entries: list[Entry], what: str, project: str | None) -> list[Entry]:

@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..context.previews import words_in
 from ..errors import StorageError
 from ..index.passages import Flag
 from ..index.queries import Index
@@ -122,7 +121,7 @@ class Matcher:
         taken: dict[int, str] = {}
         room = size
         for row, one in zip(match.rows, self.catalogue.passages(match.rows.tolist()), strict=True):
-            if len(words := words_in(one)) <= room or not taken:
+            if len(words := one.words) <= room or not taken:
                 taken[row], room = words, room - len(words)
         name = "" if one.entry.said else stem(one.entry.path)
         return " ".join([name, *(taken[row] for row in sorted(taken))])[:size]

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..context.pack import without_bookkeeping
-from ..context.previews import words_in
 from ..index.filters import Filters
 from ..index.passages import Flag
 from ..index.queries import Index
@@ -109,4 +108,4 @@ def _record(matcher: Matcher, match: Match, project: str | None) -> Record:
 
 def _tells(part: Part) -> bool:
     """Whether it is the person's own, and names something."""
-    return part.speaker != "assistant" and has_subject(words_in(part.excerpt))
+    return part.speaker != "assistant" and has_subject(part.excerpt.words)

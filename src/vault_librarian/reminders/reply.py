@@ -4,10 +4,8 @@ import os
 from itertools import groupby
 from pathlib import Path
 
-from ..context.pack import GAP, Cost
-from ..context.previews import words_in
+from ..context.pack import GAP, Cost, with_gaps
 from ..markdown.text import shorten
-from ..model.entry import Excerpt
 from ..model.parsing.turns import Part
 from ..patterns import regex
 from .given import hashes_of
@@ -38,7 +36,7 @@ def reply(records: list[Record], had: set[str], cost: Cost, budget: int, root: P
             if (hashes := _hashes(part)) <= had:
                 continue
             heading = _heading(part)
-            price = cost(_block(part, f"{GAP} {words_in(part.excerpt)} {GAP}"))
+            price = cost(_block(part, f"{GAP} {part.excerpt.words} {GAP}"))
             if room - (price := price + cost(heading) * (heading not in headings)) >= floor:
                 room -= price
                 taken.append(part)
@@ -63,13 +61,13 @@ def _is_news(part: Part, had: set[str]) -> bool:
 
 
 def _is_brief(part: Part) -> bool:
-    return bool(part.speaker) and 0 < len(words_in(part.excerpt).strip()) < _BRIEF
+    return bool(part.speaker) and 0 < len(part.excerpt.words.strip()) < _BRIEF
 
 
 def _hashes(part: Part) -> set[str]:
     """What a part is known by: its clauses, or if it is brief, its place."""
     place = f"{part.excerpt.entry.key} {part.excerpt.start}".encode().hex()
-    return hashes_of(place if _is_brief(part) else words_in(part.excerpt))
+    return hashes_of(place if _is_brief(part) else part.excerpt.words)
 
 
 def _laid_out(parts: list[Part], root: Path) -> str:
@@ -93,7 +91,7 @@ def _laid_out(parts: list[Part], root: Path) -> str:
         text += heading
         for _, run in groupby(groups[heading], lambda one: (one.excerpt.entry.line, one.speaker)):
             same = list(run)
-            text += _block(same[0], _with_gaps([one.excerpt for one in same]))
+            text += _block(same[0], with_gaps([one.excerpt for one in same]))
     return text
 
 
@@ -110,13 +108,3 @@ def _block(part: Part, text: str) -> str:
         text = f"(Under {shorten(heading, 80)})\n{text}"
     lines = _CLIENTS_TAG.sub("&lt;", text).strip().splitlines()
     return _LABELS[part.speaker] + "".join(f"> {line}".rstrip() + "\n" for line in lines)
-
-
-def _with_gaps(excerpts: list[Excerpt]) -> str:
-    """The excerpts of one entry, with a mark wherever some of its words are missing."""
-    text, at, entry = "", 0, excerpts[0].entry
-    for one in [*excerpts, Excerpt(entry, len(entry.text), len(entry.text))]:
-        if at < one.start and words_in(Excerpt(entry, at, one.start)).strip():
-            text = f"{text.rstrip()} {GAP} "
-        text, at = text + (words_in(one) if one.start < one.end else ""), one.end
-    return text
