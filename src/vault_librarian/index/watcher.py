@@ -71,13 +71,14 @@ class _MountEvents:
 
     def __init__(self) -> None:
         self._table: FileIO | None = None
-        with suppress(OSError):  # only Linux has one
-            self._table, self._poll = FileIO(_MOUNTS), select.poll()
-            self._poll.register(self._table, select.POLLPRI)
+        if sys.platform == "linux":
+            with suppress(OSError):  # a container may have no /proc
+                self._table, self._poll = FileIO(_MOUNTS), select.poll()
+                self._poll.register(self._table, select.POLLPRI)
 
     def has_any(self) -> bool:
         """Whether that happened since the last call."""
-        return bool(self._table and self._poll.poll(0))
+        return bool(sys.platform == "linux" and self._table and self._poll.poll(0))
 
     def close(self) -> None:
         if self._table:
