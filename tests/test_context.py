@@ -173,7 +173,7 @@ def test_a_task_keeps_its_children_wherever_it_stands(vault):
         "- Meeting\n\t- [ ] Nested\n\n> [!todo]\n> - [ ] Quoted\n",
     )
     vault.write("knowledge/Packing.md", "- [ ] Socks\n")
-    expected = "- [ ] Open\n  - detail\n  - [ ] step\n- [ ] Nested\n- [ ] Quoted"
+    expected = "- [ ] Open\n  - detail\n  - [ ] step\n- [ ] Nested (under Meeting)\n- [ ] Quoted"
     assert expected in vault.context(days=0)
     assert vault.run("tasks") == f"3 tasks in all projects.\n## daily/2026-01-05.md\n{expected}\n"
     assert vault.context().count("Nested") == 1

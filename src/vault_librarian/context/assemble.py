@@ -21,7 +21,7 @@ from ..vault.runs import last_run
 from ..vault.settings import AGENTS
 from .gather import Gathered
 from .left_out import LeftOut
-from .pack import Packing, Part, check_budget, cost_within
+from .pack import Packing, Part, check_budget, cost_within, tags_of_notes
 from .tokens import count_tokens, load_prices
 
 load_prices()  # now, while a new process may still be waiting for its scan of the files
@@ -150,7 +150,7 @@ def _fit(gathered: Gathered, opening: str) -> tuple[str, Packing]:
 
 
 def _pack(gathered: Gathered, room: int) -> Packing:
-    packing = Packing(gathered.cost, room)
+    packing = Packing(gathered.cost, room, tags_of_notes(gathered.index, gathered.scope))
     packing.labels, packing.homes, packing.groups = gathered.labels, gathered.homes, gathered.groups
     for part, order in gathered.orders.items():
         packing.reserve_order(part, order)
@@ -196,7 +196,8 @@ def _notices(gathered: Gathered, days: int) -> Iterator[str]:
     if days and not (gathered.days or gathered.project or gathered.claims.get(Part.TITLES)):
         yield f"No daily notes with content in {index.vault.settings.daily_folder}/."
     if gathered.project and gathered.project.is_new:
-        yield "This repository has no memory yet. The first write here makes it a project."
+        but = " but its conversations" * bool(gathered.claims.get(Part.TITLES))
+        yield f"This repository has no memory yet{but}. The first write here makes it a project."
     elif gathered.project and (names := _former_names(index, gathered.project)):
         tags = ", ".join(f"#project/{key}" for key in names[:3])
         yield f"No entry has this project's tag, and no project has {tags}. Renamed? Call review."

@@ -9,7 +9,7 @@ from itertools import accumulate, chain, islice
 from .. import user
 from ..errors import LibrarianError
 from ..index.filters import Filters
-from ..index.headings import without_kind
+from ..index.headings import as_listed, without_kind
 from ..index.queries import Index
 from ..markdown.note import Note
 from ..markdown.text import shorten
@@ -19,10 +19,10 @@ from ..memory.priority import Backlog, backlog, by_worth
 from ..memory.projects.overview import overview
 from ..memory.projects.project import FILES, Project
 from ..memory.tasks import Ledger, for_project, ledger
-from ..model.entry import ABOUT, ANY_TIME, Entry, Excerpt, Task, in_scope
+from ..model.entry import ABOUT, ANY_TIME, Entry, Excerpt, Task, aside_of, in_scope, missing_tags
 from ..vault.settings import AGENTS
 from . import conversations
-from .pack import Cost, Key, Part, excerpts_of, without_bookkeeping
+from .pack import Cost, Group, Key, Part, excerpts_of, without_bookkeeping
 
 _REMARK = -1  # the line of a remark of our own about a note, which so comes first
 _EAST = timezone(timedelta(hours=14))  # where each day begins first
@@ -44,7 +44,7 @@ class Gathered:
         self.homes: dict[Key, Part] = {}  # the first part to claim each entry
         self.labels: dict[str, str] = {}  # what follows a note's path
         self.days: list[str] = []
-        self.groups: dict[Key, str] = {}  # headings in place of notes' paths
+        self.groups: dict[Key, Group] = {}
         self.orders: dict[Part, list[str]] = {}  # of paths or groups, as shown
         self.lists: dict[Part, list[Excerpt]] = {}  # how each item begins
         self.stale: list[Excerpt] = []  # the tasks that are only counted
@@ -133,13 +133,19 @@ class Gathered:
         wanted = self._ledger.up_to_date((one for one in entries if one.date <= until), self.scope)
         items, months = [], set()
         for entry in by_worth(self.index, wanted, self.today):
-            items.append(excerpts := self._place(part, without_kind(self.index, entry)))
-            stands_alone = entry.path in days or entry.kind == "preference"
-            if stands_alone and self.homes[entry.key] is part and not excerpts[0].entry.heading:
+            items.append(excerpts := self._place(part, as_listed(self.index, entry)))
+            shown, may_group = excerpts[0].entry, entry.path in days or entry.kind == "preference"
+            is_tied = shown.heading or shown.intro or shown.ends_in_intro  # to its neighbours
+            if may_group and self.homes[entry.key] is part and not is_tied:
                 months.add(month := "" if part is Part.PINNED else entry.date[:7])
-                self.groups[entry.key] = month
+                self._group(entry, month)
         self.orders[part] = sorted(months, reverse=True)
         self._claim_in_turn(part, items)
+
+    def _group(self, entry: Entry, heading: str, under: str = "") -> None:
+        """Show an entry under a heading in place of its path, and add what its place told of it."""
+        tags = "" if self.project else missing_tags(entry.projects, entry.text)
+        self.groups[entry.key] = Group(heading, aside_of(under, tags))
 
     def _claim_in_turn(self, part: Part, items: list[list[Excerpt]]) -> None:
         """Claim a list's items. The rest of a long one waits, so that it cannot end the list."""
@@ -220,7 +226,7 @@ class Gathered:
             around = claimed.get((task.path, task.entry_line))
             if around and around.text != own.text and (start := around.text.find(own.text)) >= 0:
                 return [Excerpt(around, start, start + len(own.text))]
-            self.groups[own.key] = ""
+            self._group(own, "", task.under)
             own = around._replace(text=own.text) if around and around.key == own.key else own
             return excerpts_of(own, self.cost, self.budget)
 

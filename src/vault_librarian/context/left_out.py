@@ -26,6 +26,7 @@ _YEAR = regex(r"(?<!\d)20\d\d(?!-?W|-?Q)")
 class LeftOut:
     def __init__(self, gathered: Gathered, packing: Packing) -> None:
         self._gathered, self._holds, self._taken = gathered, packing.holds, packing.taken
+        self._scope = {"project": gathered.scope or ALL, "until": gathered.until}
         self._cut: dict[Part, list[Excerpt]] = {
             part: [one for one in gathered.claims.get(part, []) if not packing.holds(one)]
             for part in Part
@@ -72,7 +73,7 @@ class LeftOut:
             yield f"{plural(count, 'project')}: {call('read_note', note='INDEX')}"
         if count := len(cut[Part.TITLES]):
             folder = gathered.index.vault.settings.conversations_folder
-            yield f"{plural(count, 'conversation')}: {call('search', folder=folder)}"
+            yield f"{plural(count, 'conversation')}: {call('search', folder=folder, **self._scope)}"
         if cut[Part.WEEKS]:
             yield f"Weekly summaries, from {call('read_note', note=cut[Part.WEEKS][0].entry.path)}"
         if gathered.next_day and (gathered.days or Part.PASSAGES not in gathered.claims):
@@ -102,9 +103,8 @@ class LeftOut:
         self, noun: str, items: list[Excerpt], aside: str = "", status: str = "standing", **by: str
     ) -> Iterator[str]:
         if missing := [n for n, item in enumerate(items) if not self._holds(item)]:
-            scope = {"project": self._gathered.scope or ALL, "until": self._gathered.until}
             span = {"offset": missing[0] or None, "limit": missing[-1] + 1 - missing[0]}
-            fetch = call("search", **by, status=status, **scope, sort="relevance", **span)
+            fetch = call("search", **by, status=status, **self._scope, sort="relevance", **span)
             yield f"{plural(len(missing), noun)}{aside}: {fetch}"
 
 

@@ -144,7 +144,7 @@ def _tasks(index: Index, filters: Filters, sort: Sort | None, today: date) -> li
 
 def _as_entry(task: Task) -> Entry:
     entry = Entry(task.path, task.line, task.text, task.last_line, kind="task", status=task.status)
-    return entry._replace(date=task.date, projects=task.projects)
+    return entry._replace(heading=task.under, date=task.date, projects=task.projects)
 
 
 def _notes(index: Index, filters: Filters, sort: Sort | None) -> Iterable[Entry]:

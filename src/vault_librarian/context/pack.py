@@ -7,12 +7,22 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum
 from functools import cache, lru_cache
 from itertools import accumulate
+from typing import NamedTuple
 
 from ..errors import InputError
+from ..index.queries import Index
 from ..markdown.escaping import as_blockquote, set_apart
 from ..markdown.note import BULLET
 from ..model.caps import Cap
-from ..model.entry import OMITTED, PASSAGE_BYTES, Entry, Excerpt, project_key
+from ..model.entry import (
+    OMITTED,
+    PASSAGE_BYTES,
+    Entry,
+    Excerpt,
+    missing_tags,
+    project_key,
+    with_aside,
+)
 from ..patterns import regex
 from ..vault.settings import MAX_BUDGET, MIN_BUDGET
 from .tokens import count_tokens
@@ -23,10 +33,18 @@ _ITEM = regex(rf"[ \t]*{BULLET}[ \t]")
 _FENCE = regex(r"(?m)^(```+|~~~+)(?!.*`)")
 _OUR_MARKS = regex(r"(?m) \^d-\w{6}$|\n[ \t]*[-*+] Supersedes \[(?:\[[^\]]*\]\]|[^\]]*\]\(\S+\))$")
 _PROJECT_TAG = regex(r"(?i)(?:^| )#project/[\w-]+(?![^\s])")
+_INTRO = object()
 _PATIENCE = 40  # excerpts in a row that do not fit, before a part gives up
 
 Cost = Callable[[str], int]
 Key = tuple[str, int]  # of an entry
+
+
+class Group(NamedTuple):
+    """How a list shows an entry apart from its note."""
+
+    heading: str  # in place of the path, or none
+    aside: str  # to end its first line with
 
 
 class Part(Enum):
@@ -74,6 +92,16 @@ def without_bookkeeping(entry: Entry, project: str | None) -> Entry:
     return entry if is_same else entry._replace(text=text, heading=heading.strip(" ›"))
 
 
+def tags_of_notes(index: Index, project: str | None) -> Callable[[str], str] | None:
+    """Where all projects are in scope, a function for those that a note's properties give it."""
+
+    @cache
+    def tags_of(path: str) -> str:
+        return missing_tags(file.owners or "", path=path) if (file := index.file(path)) else ""
+
+    return None if project else tags_of
+
+
 def cost_within(budget: int, cap: Cap | None) -> Cost:
     """A function for what a text uses of the budget or of the client's cap, whichever is more."""
 
@@ -95,13 +123,14 @@ def excerpts_of(entry: Entry, cost: Cost, budget: int) -> list[Excerpt]:
 
 
 def with_gaps(excerpts: Sequence[Excerpt]) -> str:
-    """The words of some excerpts of one entry, with a mark wherever others are missing."""
-    entry, text = excerpts[0].entry, ""
+    """Some excerpts of one entry, below the lines that they need, with a mark at each gap."""
+    entry, text = excerpts[-1].entry, ""
     at = said.start if (said := entry.said) else 0
     for excerpt in excerpts:
-        if excerpt.start > at:
-            text += f" {GAP} " if text[-1:].strip() else f"{GAP} "
-        text, at = text + excerpt.words, max(at, excerpt.end)
+        for part in [*(one for one in excerpt.above() if one.start >= at), excerpt]:
+            if part.start > at:
+                text += f" {GAP} " if text[-1:].strip() else f"{GAP} "
+            text, at = text + part.words, max(at, part.end)
     return text.rstrip() + (f" {GAP}" if at < len(entry.text) else "")
 
 
@@ -113,11 +142,11 @@ def speaker_line(entry: Entry) -> str:
 class Packing:
     """The excerpts that have been taken into a reply, and the room that is left."""
 
-    def __init__(self, cost: Cost, room: int) -> None:
-        self.cost, self.room = cost, room
+    def __init__(self, cost: Cost, room: int, tags_of: Callable[[str], str] | None = None) -> None:
+        self.cost, self.room, self._tags_of = cost, room, tags_of
         self.labels: dict[str, str] = {}  # what follows a note's path
         self.homes: dict[Key, Part] = {}  # for entries that several parts claim
-        self.groups: dict[Key, str] = {}  # a heading in place of a path, or none
+        self.groups: dict[Key, Group] = {}
         self.spent = Counter[Part]()
         self.taken: dict[Key, tuple[Part, list[Excerpt]]] = {}
         self._headings: set[tuple[object, ...]] = set()
@@ -167,14 +196,19 @@ class Packing:
         turns = {key: turn for turn, key in enumerate(self.taken)}
         parts, blocks, was_item = list(Part), [], False
         shown: tuple[object, ...] = ()
+        is_open = False  # the next item would seem to stand under an intro
         for part, excerpts in map(self.taken.__getitem__, sorted(self.taken, key=place)):
-            headings = dict(self._headings_of(part, excerpts[0].entry))
+            headings = dict(self._headings_of(part, entry := excerpts[0].entry))
             new = [text for key, text in headings.items() if key not in shown]
-            shown, text = tuple(headings), _joined(*sorted(excerpts, key=lambda one: one.start))
-            is_item = bool(_ITEM.match(text))
+            text = _joined(*(excerpts := sorted(excerpts, key=lambda one: one.start)))
+            text = with_aside(text, self._aside(part, entry.key))
+            is_item, given = bool(_ITEM.match(text)), _intro_given(part, excerpts[-1])
+            if is_open and not (new or entry.intro or given) and (is_item or not was_item):
+                new = [f"{GAP}\n"]
             is_close = (is_item and was_item and not new) or (new and new[0].startswith("###"))
             blocks.append("".join(["\n" if is_close else "\n\n", *new, text]))
-            was_item = is_item
+            shown, was_item = (*headings, *given), is_item
+            is_open = bool(given or (entry.intro and is_item))
         return "".join(blocks)
 
     def _take(self, part: Part, new: Excerpt, available: float) -> bool:
@@ -186,36 +220,54 @@ class Packing:
             entry = max(new, *merged, key=lambda one: one.end).entry
             starts, ends = zip(*(one[1:] for one in (new, *merged)), strict=True)
             new = Excerpt(entry, min(starts), max(ends))
-        headings = dict(self._headings_of(part, (apart or [new])[0].entry))
+        entry = (apart or [new])[0].entry
+        headings = dict(self._headings_of(part, entry))
         price = sum(self.cost(f"\n{headings[key]}") for key in headings.keys() - self._headings)
+        paid = {*headings, *_intro_given(part, new)} - self._headings
+        price += sum(self.cost(f"\n{GAP}\n") for key in paid if key[-1] is _INTRO)  # to end it
+        price += self.cost(aside) if not taken and (aside := self._aside(part, entry.key)) else 0
         price += self._price(new, apart) - sum(self._price(one, apart) for one in merged)
         if price > available:
             return False
         self.taken[new.entry.key] = part, [*apart, new]
-        self._headings.update(headings)
+        self._headings.update(paid)
         self.reserve_order(part, [self._group(part, new.entry.key)])
         self.room -= price
         self.spent[part] += price
         return True
 
     def _price(self, excerpt: Excerpt, others: list[Excerpt]) -> int:
-        if any(one.end == excerpt.start or one.start == excerpt.end for one in others):
+        follows = any(one.end == excerpt.start for one in others)
+        if follows or (any(one.start == excerpt.end for one in others) and not excerpt.above()):
             return self.cost(f"{_set_apart(excerpt.entry, excerpt.words.rstrip())}\n")
         is_item = excerpt.is_whole and _ITEM.match(excerpt.entry.text)
         return self.cost(_joined(excerpt) + ("\n" if is_item else "\n\n"))
 
     def _group(self, part: Part, key: Key) -> str:
         """What an entry is shown under: its note's path, unless a list has a shorter way."""
-        return self.groups.get(key, key[0]) if part in LISTS else key[0]
+        return self.groups[key].heading if part in LISTS and key in self.groups else key[0]
+
+    def _aside(self, part: Part, key: Key) -> str:
+        return self.groups[key].aside if part in LISTS and key in self.groups else ""
 
     def _headings_of(self, part: Part, entry: Entry) -> Iterator[tuple[tuple[object, ...], str]]:
         path, group = entry.path, self._group(part, entry.key)
         if part.value:
             yield (part,), f"# {part.value}{f' ({path})' if part is Part.AGENTS else ''}\n"
         if group and part is not Part.AGENTS:
-            yield (part, group), f"## {group}{self.labels.get(group, '')}\n"
+            tags = self._tags_of(path) if self._tags_of and group == path else ""
+            yield (part, group), f"## {group}{self.labels.get(group, '')} {tags}".rstrip() + "\n"
         if entry.heading and group == path:
             yield (part, path, entry.section_line), f"### {entry.heading}\n"
+        if entry.intro:
+            yield (part, path, entry.intro_line, _INTRO), f"{set_apart(entry.intro)}\n"
+
+
+def _intro_given(part: Part, excerpt: Excerpt) -> list[tuple[object, ...]]:
+    """The key of the intro that an excerpt ends with, which then need not be shown again."""
+    entry = excerpt.entry
+    is_given = entry.ends_in_intro and excerpt.end == len(entry.text)
+    return [(part, entry.path, entry.last_line, _INTRO)] if is_given else []
 
 
 def _omitted(found: re.Match[str]) -> str:

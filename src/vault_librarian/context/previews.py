@@ -1,29 +1,32 @@
 """Shows a passage on one line, from where it has the most of what was asked for."""
 
 from ..markdown.text import shorten
-from ..model.entry import Excerpt, unindented
+from ..model.entry import Excerpt
 from ..model.words import unaccented
 from ..search.query import Query
 
 _LENGTH = 280
+_ABOVE = 120
 _LEAD = 40  # characters ahead of a word that was asked for
 
 
 def preview(excerpt: Excerpt, query: Query) -> str:
-    """A passage's words. A turn has its speaker in place of its callout."""
-    entry, label = excerpt.entry, ""
-    if said := entry.said:
-        label, text = f"- {said.name}, {said.time[-5:]}: ", excerpt.words
-    elif "^d-" in entry.text:
+    """A passage's words, after those that they stand under. A turn has its speaker instead."""
+    if "^d-" in excerpt.entry.text:
         from .pack import without_bookkeeping
 
-        text = unindented(excerpt._replace(entry=without_bookkeeping(entry, None)).shown)
-    else:
-        text = unindented(excerpt.shown)
-    if len(text := " ".join(text.split())) > _LENGTH:
-        start = 0 if entry.kind == "decision" else _best_start(text, query)
-        text = "…" * bool(start) + shorten(text[start:], _LENGTH)
-    return label + text
+        excerpt = excerpt._replace(entry=without_bookkeeping(excerpt.entry, None))
+    entry, start, end = excerpt
+    if entry.kind != "decision" and len(" ".join(excerpt.words.split())) > _LENGTH:
+        excerpt = Excerpt(entry, start + _best_start(entry.text[start:end], query), end)
+    label = f"- {said.name}, {said.time[-5:]}: " if (said := entry.said) else ""
+    above, words = excerpt.above(), []
+    at = 0 if above else start  # a passage that needs nothing above it may start unmarked
+    for part in (*above, excerpt):
+        length = _LENGTH if part is excerpt else _ABOVE
+        words.append("…" * (part.start > at) + shorten(part.words, length))
+        at = part.end
+    return label + " ".join(words)
 
 
 def _best_start(text: str, query: Query) -> int:

@@ -12,7 +12,7 @@ from ..markdown.escaping import set_apart
 from ..markdown.text import plural, shorten
 from ..model.calls import argument, tool
 from ..model.caps import Cap
-from ..model.entry import ABOUT, TRAIL, Entry, Excerpt, in_scope
+from ..model.entry import ABOUT, TRAIL, Entry, Excerpt, in_scope, missing_tags
 from ..search.query import Query
 from ..vault.settings import AGENTS
 from .listing import Sort, listing, work_in_period
@@ -51,12 +51,17 @@ class Hit:
     status: str
     text: str  # a preview, or the whole note
     is_whole: bool = False
+    intro: str = ""  # the words that introduce its list, such as `Never do:`
+    tags: str = ""  # of those of its projects that the rest does not name
 
     def __str__(self) -> str:
         if self.is_whole:
             return f"\n# {self.path} ({self.date})\n{set_apart(self.text)}"
         place = f"{self.path}{TRAIL}{shorten(self.heading, 100)}" if self.heading else self.path
-        return f"## {place} ({self.date})\n{set_apart(self.text)}".rstrip()
+        title = f"## {place} ({self.date}) {self.tags}".rstrip()
+        return "\n".join(
+            filter(None, [title, set_apart(self.intro), set_apart(self.text)])
+        ).rstrip()
 
 
 @dataclass(frozen=True)
@@ -105,7 +110,7 @@ def search(index: Index, text: str, also: list[str], filters: Filters, page: Pag
     frame = Results(filters.project, [], True, notice, MAX_LIMIT)  # as long as it can come out
     found = islice(_once_a_note(found) if page.whole_notes else found, page.offset, None)
     if page.budget and not page.whole_notes:
-        hits, has_more, passages = _packed(found, page, page.budget, frame)
+        hits, has_more, passages = _packed(index, found, page, page.budget, frame)
     else:
         (hits, has_more), passages = _one_by_one(index, found, query, page, frame), None
     after = page.offset + max(len(hits), 1) if has_more else None
@@ -128,11 +133,11 @@ def _one_by_one(
             return hits, True
         entry, text = passage.entry, preview(passage, query)
         if page.whole_notes:
-            hit = _hit(entry, _in_scope(index, entry.path, frame.project), is_whole=True)
+            hit = _hit(entry, _in_scope(index, entry.path, frame.project), frame, is_whole=True)
             if cost(f"{hit}\n") > room:
-                hit = _hit(entry, f"{text}\n[Too long to fit here: use {tool('read_note')}.]")
+                hit = _hit(entry, f"{text}\n{_too_long()}", frame)
         else:
-            hit = _hit(entry, text)
+            hit = _hit(entry, text, frame)
         if (room := room - cost(f"{hit}\n")) < 0:
             return hits, True
         hits.append(hit)
@@ -168,16 +173,25 @@ def _says_something(index: Index, query: Query, entry: Entry, has_room: bool) ->
 
 
 def _packed(
-    found: Iterable[Excerpt], page: Paging, budget: int, frame: Results
+    index: Index, found: Iterator[Excerpt], page: Paging, budget: int, frame: Results
 ) -> tuple[list[Hit], bool, str]:
     """The whole passages that fit, whether there are more, and their text.
 
     None is skipped, so that the next page can go on.
     """
-    from .pack import Packing, Part, cost_within, excerpts_of, speaker_line, without_bookkeeping
+    from .pack import (
+        Packing,
+        Part,
+        cost_within,
+        excerpts_of,
+        speaker_line,
+        tags_of_notes,
+        without_bookkeeping,
+    )
 
     cost = cost_within(budget, page.cap)
-    packing, hits, has_more = Packing(cost, budget - cost(str(frame))), list[Hit](), False
+    packing = Packing(cost, budget - cost(str(frame)), tags_of_notes(index, frame.project))
+    hits, has_more = list[Hit](), False
     for passage in found:
         entry = without_bookkeeping(passage.entry, frame.project)
         passage = passage._replace(entry=entry)
@@ -187,9 +201,12 @@ def _packed(
         if len(hits) != page.limit:
             packing.fill(Part.RESULTS, parts, packing.room)
         if not (held := [one for one in parts if packing.holds(one)]):
+            named = _hit(entry._replace(intro=""), _too_long(), frame)
+            if not hits and cost(f"{named}\n") <= packing.room:
+                return [named], next(found, None) is not None, ""
             has_more = True
             break
-        hits.append(_hit(entry, speaker_line(entry) + "".join(one.words for one in held)))
+        hits.append(_hit(entry, speaker_line(entry) + "".join(one.words for one in held), frame))
     return hits, has_more, packing.render().strip()
 
 
@@ -210,9 +227,15 @@ def _varied(passages: Iterator[Excerpt]) -> Iterator[Excerpt]:
     yield from waiting
 
 
-def _hit(entry: Entry, text: str, is_whole: bool = False) -> Hit:
+def _hit(entry: Entry, text: str, frame: Results, is_whole: bool = False) -> Hit:
     facts = entry.heading, entry.date, entry.kind, entry.status
-    return Hit(entry.path, entry.line, *facts, text, is_whole)
+    named = f"{entry.heading} {text}"
+    tags = "" if frame.project else missing_tags(entry.projects, named, entry.path)
+    return Hit(entry.path, entry.line, *facts, text, is_whole, entry.intro, tags)
+
+
+def _too_long() -> str:
+    return f"[Too long to fit here: use {tool('read_note')}.]"
 
 
 def _once_a_note(passages: Iterable[Excerpt]) -> Iterator[Excerpt]:

@@ -37,6 +37,7 @@ class File(NamedTuple):
     is_unchecked: bool = False  # a region of it was edited, or is of format 1
     conflict_line: int | None = None  # of its first merge conflict
     secret_line: int | None = None  # of its first secret
+    owners: str | None = None  # the keys of the projects that its properties name
 
 
 class Link(NamedTuple):
@@ -342,8 +343,9 @@ class Index:
 
     def _entries(self, where: str, *parameters: Any) -> list[Entry]:
         sql = f"""SELECT f.path, e.line, e.text, e.last_line, e.section_line, e.heading, e.kind,
-            iif(e.is_struck, 'superseded', e.status), e.date, e.projects, e.is_prose,
-            e.is_pinned, e.is_undated FROM entries e JOIN files f ON f.id = e.file WHERE {where}"""
+            iif(e.is_struck, 'superseded', e.status), e.date, e.projects, e.intro, e.intro_line,
+            e.ends_in_intro, e.is_prose, e.is_pinned, e.is_undated
+            FROM entries e JOIN files f ON f.id = e.file WHERE {where}"""
         entries = map(Entry._make, self._db.execute(sql, parameters))
         return sorted(entries, key=lambda entry: (entry.date, entry.path, entry.line))
 

@@ -20,6 +20,7 @@ CREATE TABLE IF NOT EXISTS files (
     is_unchecked INTEGER,
     conflict_line INTEGER,
     secret_line INTEGER,
+    owners TEXT,
     properties TEXT,
     is_unwatched INTEGER  -- it can change with no event: it has another name, or a read failed
 );
@@ -44,6 +45,9 @@ CREATE TABLE IF NOT EXISTS entries (
     status TEXT NOT NULL,
     date TEXT NOT NULL,
     projects TEXT NOT NULL,
+    intro TEXT NOT NULL,
+    intro_line INTEGER NOT NULL,
+    ends_in_intro INTEGER NOT NULL,
     is_prose INTEGER NOT NULL,
     is_pinned INTEGER NOT NULL,
     is_undated INTEGER NOT NULL,
@@ -74,6 +78,7 @@ CREATE TABLE IF NOT EXISTS tasks (
     start TEXT NOT NULL,
     priority INTEGER NOT NULL,
     recurs INTEGER NOT NULL,
+    under TEXT NOT NULL,
     is_live INTEGER NOT NULL,  -- as opposed to an item of a checklist
     PRIMARY KEY (file, line)
 ) WITHOUT ROWID;
@@ -108,7 +113,7 @@ CREATE TABLE IF NOT EXISTS marks (
     finished TEXT
 );
 
--- The headings above memory's entries that name a kind, so that no reply has to load their words.
+-- The headings and intros of memory's entries that name a kind, so that no reply loads their words.
 CREATE TABLE IF NOT EXISTS kind_headings (
     file INTEGER NOT NULL,
     heading TEXT NOT NULL,

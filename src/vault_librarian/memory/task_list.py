@@ -6,7 +6,7 @@ from itertools import groupby
 from ..index.queries import Index
 from ..markdown.escaping import set_apart
 from ..markdown.text import plural
-from ..model.entry import ANY_TIME, Task, in_scope, unindented
+from ..model.entry import ANY_TIME, Task, aside_of, in_scope, missing_tags, unindented, with_aside
 from .tasks import for_project, ledger
 
 
@@ -21,8 +21,12 @@ class Tasks:
     def __str__(self) -> str:
         lines = [f"{plural(len(self.tasks), 'task')} in {self.project or 'all projects'}."]
         for path, tasks in groupby(self.tasks, lambda task: task.path):
-            lines += [f"## {path}", *(set_apart(unindented(task.text)) for task in tasks)]
+            lines += [f"## {path}", *map(self._shown, tasks)]
         return "\n".join(filter(None, [*lines, self.notice]))
+
+    def _shown(self, task: Task) -> str:
+        tags = "" if self.project else missing_tags(task.projects, task.text, task.path)
+        return set_apart(with_aside(unindented(task.text), aside_of(task.under, tags)))
 
 
 def list_tasks(index: Index, project: str | None, closed: bool, checklists: bool) -> Tasks:

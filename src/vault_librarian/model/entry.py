@@ -6,6 +6,7 @@ Dates are ISO text, which sorts as dates do. Lines count from 1.
 import re
 from typing import Literal, NamedTuple
 
+from ..markdown.nesting import items_around
 from ..markdown.note import BULLET, TAG_NAME
 from ..markdown.text import fold
 from ..patterns import regex
@@ -30,6 +31,8 @@ TURN = regex(  # the first line of a turn in a conversation's note
     r"(?P<time>\d{4}-\d\d-\d\d \d\d:\d\d) *$"
 )
 _QUOTE_MARK = regex(r"(?m)^> ?")
+_HEADED = regex(r" *(?:```|~~~|> ?\[!)|[^|\n]*+\|.*+\n[-:| \t]++\n")
+_HEAD_LENGTH, _ITEM_LENGTH = 300, 100  # characters
 _LINE = regex(r".*+\n?")
 _SENTENCE = regex(r"[^.!?;。！？；]*+(?:[.!?;](?! )[^.!?;。！？；]*+)*+(?:[.!?;] |[。！？；])?")
 
@@ -60,6 +63,9 @@ class Entry(NamedTuple):
     status: Status = ""
     date: str = ""
     projects: str = ""  # their keys, with spaces between
+    intro: str = ""  # the words that introduce its list, or it alone, such as `Never do:`
+    intro_line: int = 0
+    ends_in_intro: bool = False  # of what follows it
     is_prose: bool = False  # a model wrote it from a week's notes
     is_pinned: bool = False
     is_undated: bool = False  # its date is only its file's time
@@ -120,6 +126,22 @@ class Excerpt(NamedTuple):
             return self.shown
         return _QUOTE_MARK.sub("", self._replace(start=max(self.start, said.start)).text)
 
+    def above(self) -> list["Excerpt"]:
+        """The earlier lines of its entry that it would be misread without, each perhaps cut short.
+
+        Those are the items that it stands in, or the first line of a table, callout or code block.
+        """
+        text, lines = self.entry.text, list[Excerpt]()
+        if not self.start or self.entry.said:
+            return lines
+        is_headed = _HEADED.match(text)
+        for start in [0] if is_headed else items_around(text, self.start):
+            end = min(text.find("\n", start) + 1 or len(text), self.start)
+            if end > (most := start + (_HEAD_LENGTH if is_headed else _ITEM_LENGTH)):
+                end = max(text.rfind(" ", most - 20, most), 0) or most
+            lines.append(Excerpt(self.entry, start, end))
+        return lines
+
     def split(self, size: int = PASSAGE_BYTES) -> list["Excerpt"]:
         """Excerpts of about `size` bytes that join to make this one."""
         starts, at, used, has_words = [self.start], self.start, 0, False
@@ -152,6 +174,7 @@ class Task(NamedTuple):
     start: str
     priority: int  # from -2 to 3
     recurs: bool
+    under: str  # the headings, intro and item above it, less those that only name a kind
 
     @property
     def last_planned(self) -> str:
@@ -166,6 +189,27 @@ def project_key(name: str) -> str:
 def tagged_projects(text: str) -> str:
     """The keys of the projects that a text's tags name, with spaces between."""
     return " ".join(sorted({project_key(tag.split("/")[1]) for tag in PROJECT_TAG.findall(text)}))
+
+
+def missing_tags(projects: str, text: str = "", path: str = "") -> str:
+    """The tags of those projects that are named neither in a text nor by a folder in a path.
+
+    Without them, a reply for all projects would pass one project's entry off as holding in all.
+    """
+    if not projects:
+        return ""
+    named = {*tagged_projects(text).split(), *map(project_key, path.split("/")[:-1])}
+    return " ".join(f"#project/{key}" for key in projects.split() if key not in named)
+
+
+def aside_of(under: str, tags: str) -> str:
+    """What a list adds to an entry's first line, since it shows the entry apart from its place."""
+    return f" (under {under})" * bool(under) + f" {tags}" * bool(tags)
+
+
+def with_aside(text: str, aside: str) -> str:
+    first, *rest = text.partition("\n")
+    return "".join([first, aside, *rest])
 
 
 def in_scope(projects: str, project: str | None) -> bool:

@@ -4,7 +4,7 @@ import os
 from itertools import groupby
 from pathlib import Path
 
-from ..context.pack import GAP, Cost, with_gaps
+from ..context.pack import Cost, with_gaps
 from ..markdown.text import shorten
 from ..model.parsing.turns import Part
 from ..patterns import regex
@@ -36,7 +36,7 @@ def reply(records: list[Record], had: set[str], cost: Cost, budget: int, root: P
             if (hashes := _hashes(part)) <= had:
                 continue
             heading = _heading(part)
-            price = cost(_block(part, f"{GAP} {part.excerpt.words} {GAP}"))
+            price = cost(_block(part, with_gaps([part.excerpt])))
             if room - (price := price + cost(heading) * (heading not in headings)) >= floor:
                 room -= price
                 taken.append(part)
@@ -104,7 +104,9 @@ def _heading(part: Part) -> str:
 
 def _block(part: Part, text: str) -> str:
     """A text as a quote under its speaker, with any tag that a client acts on disarmed."""
-    if not part.speaker and (heading := part.excerpt.entry.heading):
-        text = f"(Under {shorten(heading, 80)})\n{text}"
+    entry = part.excerpt.entry
+    if not part.speaker:
+        text = f"{entry.intro}\n{text}" if entry.intro else text
+        text = f"(Under {shorten(entry.heading, 80)})\n{text}" if entry.heading else text
     lines = _CLIENTS_TAG.sub("&lt;", text).strip().splitlines()
     return _LABELS[part.speaker] + "".join(f"> {line}".rstrip() + "\n" for line in lines)

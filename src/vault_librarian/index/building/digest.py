@@ -131,4 +131,5 @@ def _with_facts(read: Reading) -> File:
         is_unchecked=None in [region.key for region in read.regions],
         conflict_line=read.conflict_line,
         secret_line=read.secret_line,
+        owners=" ".join(sorted(read.ownership.by_property)),
     )

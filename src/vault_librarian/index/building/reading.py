@@ -94,6 +94,8 @@ class Reading:
         default = None if is_plain and not self._may_have_status() else self._default_kind()
         found = read_entries(note, path, self.date, default, self.conventions, self.is_undated)
         for entry in found:
+            if entry.intro and entry.intro_line in self.generated:  # prose may be held back
+                entry = entry._replace(intro="")
             if self.has_turns and (turn := TURN.match(entry.text)):
                 projects = self.ownership.of(0)
                 day = self.vault.periods.day_by_clock(turn["time"]) or entry.date
@@ -101,7 +103,7 @@ class Reading:
                 continue
             if self.generated and self._is_prose(entry):
                 if not FOOTER.match(entry.text):
-                    yield entry._replace(kind="note", status="", is_prose=True)
+                    yield entry._replace(kind="note", status="", ends_in_intro=False, is_prose=True)
                 continue
             if role in ("template", "agents") or (entry.line in self._remarks and not entry.status):
                 entry = entry._replace(kind="note", status="")

@@ -23,8 +23,8 @@ def _entry_rows(read: Reading) -> list[Row]:
     """The entries' rows. Their flags are numbers, which `sqlite3` binds far sooner than a bool."""
     id = (read.file.id,)
     return [
-        id + entry[1:-3] + (+entry.is_prose, +entry.is_pinned, +entry.is_undated, 0)
-        for entry in read.entries
+        id + x[1:-4] + (+x.ends_in_intro, +x.is_prose, +x.is_pinned, +x.is_undated, 0)
+        for x in read.entries
     ]
 
 
@@ -65,10 +65,10 @@ def _tag_rows(read: Reading) -> set[Row]:
 
 
 def _kind_heading_rows(read: Reading) -> list[Row]:
-    """The headings that name a kind, above the entries that are memory."""
+    """The headings and intros that name a kind, above the entries that are memory."""
     entries, own = read.entries, read.conventions.headings
-    trails = {x.heading for x in entries if not read.is_material or x.kind != "note" or x.is_pinned}
-    headings = set(TRAIL.join(trails).split(TRAIL))
+    memory = [x for x in entries if not read.is_material or x.kind != "note" or x.is_pinned]
+    headings = {*TRAIL.join({x.heading for x in memory}).split(TRAIL), *(x.intro for x in memory)}
     return [(read.file.id, one) for one in headings if one and kind_of_heading(one, own)]
 
 

@@ -6,18 +6,22 @@ from functools import lru_cache
 
 from ...markdown.kanban import is_board
 from ...markdown.links import unlink
+from ...markdown.nesting import parents_in
 from ...markdown.note import Note
-from ...markdown.text import fold
-from ...model.kinds import headline
+from ...markdown.text import fold, line_end, shorten
+from ...model.entry import TRAIL
+from ...model.headings import OwnHeadings, kind_of_heading
+from ...model.kinds import PROJECT_TAG, headline
 from ...model.marks import statement
 from ...model.tasks.fields import Plan, finished_on, plan_of, without_fields
-from ...model.tasks.finding import Item, find_items, parents_of
+from ...model.tasks.finding import Item, find_items
 from ...model.tasks.logseq import BOOKKEEPING
 from ...model.tasks.settings import TaskSettings
 from ...patterns import regex
 from ..database import Row
 from .reading import Reading
 
+_MOST_ABOVE, _LABEL = 3, 60  # labels for a task, and the characters of each
 _LIVE_ROLES = ("daily", "weekly", "project", "index")
 _NOT_IN_USE = regex(
     r"(?:^|/)[\W\d_]*(?:archiv(?:e[sd]?|os?)?|архив|归档|(?:web )?clippings?|readwise|omnivore"
@@ -31,7 +35,8 @@ def task_rows(read: Reading) -> Iterator[Row]:
     file, note, ownership, settings = read.file, read.note, read.ownership, read.conventions.tasks
     if file.role == "template" or not (items := find_items(note, settings)):
         return
-    entries, parents = read.entries[::-1], parents_of(note) if items[1:] and file.day else {}
+    entries, parents = read.entries[::-1], parents_in(note.prose)
+    boxes = {item.box.start: item for item in items}
     is_own = file.role == "note" and not read.is_record and _is_in_use(file.path, note)
     places: dict[str, dict[int, int]] = defaultdict(dict)
     templates = {one.line for one in entries if "template:: " in one.text}
@@ -47,8 +52,9 @@ def task_rows(read: Reading) -> Iterator[Row]:
         projects = ownership.of(entry.section_line, (line, last_line), (entry.line, last_line))
         key = f"{projects}|{words}"
         # In a day, the same words are one task, unless they are steps of two different items.
-        place = parents.get(box.start, -1) if file.role == "daily" else box.start
-        number = 1 if place < 0 else places[key].setdefault(place, len(places[key]) + 1)
+        parent = parents.get(box.start)
+        place = parent if file.role == "daily" else box.start
+        number = 1 if place is None else places[key].setdefault(place, len(places[key]) + 1)
         key += f"|{number}|{'' if file.role == 'daily' else file.path}"
         is_quoted = entry.text.startswith(">") and read.is_record  # as every turn is
         if file.role in _LIVE_ROLES or (ownership.by_property and not is_quoted):
@@ -57,7 +63,10 @@ def task_rows(read: Reading) -> Iterator[Row]:
             is_live = is_own and item.is_task and _is_meant(note, item, plan, settings)
         is_live = is_live and entry.line not in templates
         state = (item.status, file.day or entry.date, finished, projects)
-        facts = (title, box.mark, *plan)
+        above = [*_labels(entry.heading, entry.intro, read.conventions.headings)]
+        if parent is not None and note.line_at(parent) >= entry.line:
+            above.append(_parent(note, parent, boxes.get(parent)))
+        facts = (title, box.mark, *plan, TRAIL.join(filter(None, above[-_MOST_ABOVE:])))
         yield file.id, line, last_line, entry.line, text, key, *state, *facts, is_live
 
 
@@ -68,6 +77,20 @@ def _described(text: str, keyword: str, global_filter: str) -> tuple[str, str, P
     first = without_fields(said.partition("\n")[0]).replace(global_filter, "", 1)
     words = fold(unlink(headline(first)).replace("~~", ""))
     return " ".join(words.split()), statement(said), plan_of(text), finished_on(text)
+
+
+@lru_cache(maxsize=512)
+def _labels(heading: str, intro: str, own: OwnHeadings) -> tuple[str, ...]:
+    """The headings and intro above an entry, less tags of projects and what only names a kind."""
+    labels = (PROJECT_TAG.sub("", one).strip() for one in (*heading.split(TRAIL), intro))
+    return tuple(shorten(one, _LABEL) for one in labels if one and not kind_of_heading(one, own))
+
+
+def _parent(note: Note, start: int, task: Item | None) -> str:
+    """The first words of the item that a task stands in, which says so if it is a closed task."""
+    line = note.without_comments(start, min(line_end(note.text, start), start + 4 * _LABEL))
+    words = shorten(headline(line), _LABEL)
+    return f"{words} ({task.status})" if task and task.status != "open" else words
 
 
 def _is_in_use(path: str, note: Note) -> bool:

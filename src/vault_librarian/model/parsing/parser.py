@@ -19,9 +19,11 @@ from ..secrets import without_secrets
 from ..superseded import REPLACED, STATUS_LINE, STRUCK, SUPERSEDED, superseded_spans
 from ..tasks.finding import find_items
 from .filler import is_filler
+from .intros import ENDINGS, intro_in
 
 MAX_TRAIL = 500  # every entry carries a copy
 
+_NO_INTRO = ("", 0)
 _MAY_BE_DATED = regex(r"[A-Za-z,. ]{0,30}+[0-9]")  # far quicker to rule out than a date
 
 
@@ -94,8 +96,16 @@ def _entries(
     for place, blocks in _sections(note, top, own, bool(default)):
         _, section_line, trail, section_kind, _, _ = place
         labelled: Kind | None = None  # `**Decisions:**` stands for a heading
+        intro, was_item = _NO_INTRO, False  # of the next block
         for shape, start, end in blocks:
             text = note.without_comments(start, end) if has_comments else note.spaced[start:end]
+            is_item, line = shape == "item", note.line_at(start)
+            last_line = line + note.text.count("\n", start, end)
+            sentence = intro_in(text, shape) if text.endswith(ENDINGS) else ""
+            # An intro holds for a whole list, or else for one block.
+            own_intro = intro if is_item or not (was_item or sentence) else _NO_INTRO
+            intro = (sentence, last_line) if sentence else intro if is_item else _NO_INTRO
+            was_item = is_item
             words = text if text[:1].isalpha() else strip_lead(text)
             if is_filler(text, words) or (has_lanes and shape != "item" and text[:2] == "**"):
                 continue
@@ -115,11 +125,9 @@ def _entries(
                 if shape == "item" or not (shape == "code" or labelled):
                     kind = _kind(text, words, by_place, default)
                 status = "superseded" if _is_superseded(kind, text) else ""
-            line = note.line_at(start)
-            lines = line + note.text.count("\n", start, end), section_line
-            yield Entry(
-                path, line, text, *lines, trail, kind, status, day, "", False, False, is_undated
-            )
+            where = path, line, text, last_line, section_line, trail
+            flags = bool(sentence), False, False, is_undated
+            yield Entry(*where, kind, status, day, "", *own_intro, *flags)
 
 
 def _is_superseded(kind: Kind, text: str) -> bool:

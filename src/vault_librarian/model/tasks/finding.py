@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from typing import NamedTuple
 
-from ...markdown.note import BULLET, Checkbox, Note
+from ...markdown.note import Checkbox, Note
 from ...markdown.text import line_end
 from ...patterns import regex
 from ..kinds import Status
@@ -12,7 +12,6 @@ from .logseq import KEYWORD, KEYWORDS
 from .settings import TaskSettings
 
 _BLOCK = regex(rf"(?m)^([ \t]*+)[-*+] ++(?:#++ )?({KEYWORD})")
-_ITEM = regex(rf"(?m)^([ \t>]*+){BULLET}[ \t]")
 
 
 class Item(NamedTuple):
@@ -43,16 +42,3 @@ def find_items(note: Note, settings: TaskSettings) -> list[Item]:
     if settings.logseq_keyword:
         items += [Item(box, KEYWORDS[box.mark], True) for box in note.marked_items(_BLOCK)]
     return sorted(items, key=lambda item: item.box.start)
-
-
-def parents_of(note: Note) -> dict[int, int]:
-    """Where each nested list item's parent starts, by its own start."""
-    parents, above = {}, list[tuple[int, int]]()
-    for item in _ITEM.finditer(note.prose):
-        depth = len(item[1].expandtabs(4))
-        while above and above[-1][0] >= depth:
-            above.pop()
-        if above:
-            parents[item.start()] = above[-1][1]
-        above.append((depth, item.start()))
-    return parents
