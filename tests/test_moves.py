@@ -135,3 +135,11 @@ def test_a_renamed_project_keeps_its_entries(vault):
     assert not (vault.root / "projects/Shop").exists()
     vault.librarian.undo()
     assert vault.snapshot() == before
+
+
+@pytest.mark.parametrize("name", ["Gamma", "gamma", "aardvark"])
+def test_a_renamed_project_keeps_its_list_of_decisions(vault, name):
+    vault.librarian.save_project("alpha")
+    vault.librarian.remember("Use Redis", "decision", "alpha")
+    vault.librarian.move_note("projects/alpha", name)
+    assert "- Use Redis" in vault.read(f"projects/{name}/decisions.md")

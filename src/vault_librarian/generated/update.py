@@ -65,8 +65,11 @@ def update_regions(draft: Draft, index: Index) -> None:
         if not draft.origins:  # a past day's list is left as it was, unless a source moves
             quoting = set(filter(periods.week_of, quoting))
         weeks = (periods.week(day) for day in (*days.values(), periods.today()))
-        notes = {*quoting, *draft.changes, *(weekly_path(index, week) for week in weeks)}
-        for path in sorted(notes):
+        # A view depends on its note's path, and the draft lists a moved note by the old one.
+        (texts, vacated), changes = draft.outcome(), draft.changes
+        edited = (path for path in texts if draft.origins.get(path, path) in changes)
+        notes = {*quoting, *edited, *(weekly_path(index, week) for week in weeks)}
+        for path in sorted(notes.difference(vacated)):
             update_note(draft, index, path)
 
 
