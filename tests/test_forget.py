@@ -137,7 +137,7 @@ def test_a_purge_takes_earlier_wordings_and_spares_other_writes(vault):
 
 def test_a_purge_does_not_claim_text_that_is_still_in_a_note(vault):
     vault.librarian.save_project("shop", "Buy gerenuk corp")
-    with pytest.raises(NotFoundError, match="It is in"):
+    with pytest.raises(NotFoundError, match="It is in projects/shop/context"):
         vault.librarian.forget("gerenuk", purge=True)
     assert len(vault.librarian.history().writes) == 1
 
@@ -183,3 +183,58 @@ def test_a_purge_wipes_the_terms_of_an_index_that_has_doubled(vault, scratch_hom
         vault.librarian.forget("Zebulonq", purge=True)
         assert files_with("ebulonq", vault.root, scratch_home) == []
         assert vault.librarian.search("gauge0x1999").results[0].line == 2000
+
+
+def _delete_lines(vault):
+    lines = vault.read(DAY).splitlines(keepends=True)
+    vault.write(DAY, "".join(x for x in lines if not quoted_in({0: x}, ["Zeb", "quag", "Xerx"])))
+
+
+@pytest.mark.parametrize("what", ["Zebulon", "Call Xerxes", "quaggas"])
+@pytest.mark.parametrize("is_rotated", [False, True])
+@pytest.mark.parametrize(
+    "remove",
+    [
+        _delete_lines,
+        lambda vault: (vault.root / DAY).unlink(),
+        lambda vault: vault.librarian.move_note(DAY, ".trash/"),
+    ],
+)
+def test_a_purge_takes_the_copies_that_outlived_their_source(
+    week, scratch_home, remove, is_rotated, what
+):
+    remove(week)
+    if is_rotated:
+        week.librarian.rotate()
+    message = week.librarian.forget(what, purge=True).message
+    assert "still stand" not in message
+    left = files_with(what.split()[-1], week.root, scratch_home)
+    assert [file for file in left if ".trash" not in file.parts] == []
+    assert ("A deleted note" in message) == bool(left)
+    assert "Keep bees" in week.read(WEEK)
+
+
+def test_a_purge_leaves_no_empty_callout_and_takes_a_deleted_note_by_name(week):
+    week.librarian.move_note(DAY, ".trash/")
+    week.run("forget", "2026-12-29", "--purge")
+    assert not quoted_in({0: on_disk(week)}, ["Zebulon", "Xerxes", "bees", "Held back"])
+    assert "Rained" in on_disk(week)
+    assert files_with("Zebulon", week.root / ".librarian") == []
+
+
+def test_a_purge_takes_a_held_back_copy_along_with_a_live_entry(week):
+    (week.root / DAY).unlink()
+    week.librarian.remember("Pay Zebulon")
+    assert WEEK in week.librarian.forget("Zebulon", purge=True).message
+    assert files_with("Zebulon", week.root) == []
+
+
+def test_a_purge_takes_a_ticked_copy_only_once_its_source_is_gone(week):
+    today = "daily/2027-01-06.md"
+    change(week, today, "- Call Xerxes", "- [x] Call Xerxes")
+    week.write("notes/Log.md", "- Xerxes\n")
+    week.librarian.forget("notes/Log.md:1 Xerxes", purge=True)
+    assert "- [x] Call Xerxes" in week.read(today)
+    _delete_lines(week)
+    week.librarian.forget("Xerxes", purge=True)
+    assert files_with("Xerxes", week.root) == []

@@ -48,12 +48,21 @@ def set_region(
     if withheld := regions.get(WITHHELD):
         before = withheld_lines(withheld)
         if (held := _pruned([*before, *held], fresh)) != before or not held:
-            start = withheld.start if held else len(whole[: withheld.start].rstrip())
-            splices.append(Splice(start, withheld.end, _withheld_region(held)))
+            splices.append(_holding(whole, withheld, held))
     elif held := _pruned(held, fresh):
         splices.append(Splice(old.end, old.end, f"\n\n{_withheld_region(held)}"))
     is_same = all(whole[start:end] == new for start, end, new in splices)
     return saved if is_same else splice(saved, splices)
+
+
+def with_withheld_pruned(saved: str) -> str:
+    """The note less the headings that hold nothing back any more, and less an empty callout."""
+    whole, splices = normalise(saved), []
+    for region in (one for one in _live_regions(whole) if one.name == WITHHELD):
+        before = withheld_lines(region)
+        if (held := _pruned(before, set())) != before or not held:
+            splices.append(_holding(whole, region, held))
+    return splice(saved, splices)
 
 
 def render_region(name: str, text: str, key: str = "", old: list[Line] | None = None) -> str:
@@ -176,6 +185,11 @@ def _pruned(lines: list[str], fresh: set[str]) -> list[str]:
         seen.add(item)
     kept = kept[:-1] if kept and kept[-1].startswith("## ") else kept
     return [line for item in kept for line in item.split("\n")]
+
+
+def _holding(text: str, withheld: Region, lines: list[str]) -> Splice:
+    start = withheld.start if lines else len(text[: withheld.start].rstrip())
+    return Splice(start, withheld.end, _withheld_region(lines))
 
 
 def _withheld_region(lines: list[str]) -> str:

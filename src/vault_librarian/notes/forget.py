@@ -1,15 +1,16 @@
 """Removes an entry or a note, together with all that was generated from it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
 from ..conversations.finding import key_in, list_as_forgotten
-from ..errors import AmbiguousError, InputError, NotFoundError, RefusedError
+from ..errors import AmbiguousError, InputError, LibrarianError, NotFoundError, RefusedError
 from ..generated import prose
-from ..generated.splicing import set_region
-from ..generated.update import update_note
+from ..generated.splicing import set_region, with_withheld_pruned
+from ..generated.update import update_note, updated
+from ..generated.views import backed_prose
 from ..index.filters import Filters
 from ..index.queries import Index
 from ..index.refresh import previewing
@@ -182,6 +183,39 @@ def _without(saved: str, entry: Entry) -> str:
     return remove_lines(saved, entry.line, entry.last_line)
 
 
+def drop_leftovers(draft: Draft, index: Index, paths: list[str], what: str, gone: Forgotten) -> str:
+    """Draft the removal of the copies and prose, in some notes, that outlived what they quote."""
+    clues, changed = {bare(what)}, []
+
+    def is_doomed(path: str, target: str, text: str) -> bool:
+        source = index.names.resolve(target, path) if target else None
+        if gone.note:
+            return not source and name_of(target) == name_of(gone.note)
+        entries = index.entries_in(source) if source else []
+        return holds_any(text, clues) and not any(holds_any(one.text, clues) for one in entries)
+
+    for path in paths:
+        with suppress(LibrarianError):  # it is not ours to change, and the reply names it
+            saved = draft.read(path) or ""
+            text = _without_kept_copies(updated(index, path, saved), partial(is_doomed, path))
+            has_lost = _count(text, clues) < _count(saved, clues)
+            old = find_region(normalise(text), PROSE)
+            if old and old.copies and not backed_prose(index, path, old):
+                footer = fold("".join(FOOTER.findall(old.copies)))
+                is_from_it = any(name_of(source) in footer for source in gone.paths)
+                if has_lost := has_lost or is_from_it or holds_any(old.copies, clues):
+                    gone.texts.append(old.copies)
+                    text = set_region(text, PROSE, "", hold=partial(_is_own, said=clues))
+            if has_lost:
+                draft.restore(path, text)
+                changed.append(path)
+    return f"Removed what was left of it in {abridged(changed, 5)}." if changed else ""
+
+
+def _count(text: str, clues: set[str]) -> int:
+    return sum(holds_any(line, clues) for line in text.splitlines())
+
+
 def _clear_regions(
     draft: Draft, index: Index, sources: set[str], what: str, gone: Forgotten
 ) -> list[str]:
@@ -189,10 +223,8 @@ def _clear_regions(
     names, remarks = {name_of(path) for path in sources}, []
     clues = {""} if gone.note else openings((text.partition("\n")[0] for text in gone.texts), 1)
 
-    def is_own(item: list[Line]) -> bool:
-        """Whether the person edited a line of prose, and it does not repeat what is forgotten."""
-        text, said = item[0].text, {bare(what), *openings(gone.texts)}
-        return not (item[0].is_unedited or FOOTER.match(text) or holds_any(text, said))
+    def is_doomed(target: str, text: str) -> bool:
+        return name_of(target) in names and holds_any(text, clues)
 
     with previewing(index, draft):
         for path in [file.path for file in index.files_with_regions()]:
@@ -200,23 +232,35 @@ def _clear_regions(
             if protection(draft.vault, path) or not any(name in fold(saved) for name in names):
                 continue
             update_note(draft, index, path)
-            draft.edit(path, partial(_without_kept_copies, names=names, clues=clues))
+            draft.edit(path, partial(_without_kept_copies, is_doomed=is_doomed))
             old = find_region(normalise(saved), PROSE)
             if old and sources.intersection(prose.sources_of(index, path, old.copies)):
                 gone.texts.append(old.copies)
+                is_own = partial(_is_own, said={bare(what), *openings(gone.texts)})
                 draft.edit(path, partial(set_region, name=PROSE, text="", hold=is_own))
                 remarks.append(f"Removed the prose of {path}, which was written from it.")
     return remarks
 
 
-def _without_kept_copies(saved: str, names: set[str], clues: set[str]) -> str:
-    """The note less the copies that an update leaves: those ticked, struck or held back."""
-    text, doomed, is_doomed = normalise(saved), [], False
+def _is_own(item: list[Line], said: set[str]) -> bool:
+    """Whether the person edited a line of prose, and it does not repeat what is forgotten."""
+    return not (item[0].is_unedited or FOOTER.match(item[0].text) or holds_any(item[0].text, said))
+
+
+def _without_kept_copies(saved: str, is_doomed: Callable[[str, str], bool]) -> str:
+    """The note less some copies that an update leaves: those ticked, struck or held back.
+
+    `is_doomed` takes the target of a copy's link to its source, and one of its lines.
+    """
+    text, doomed, target, is_under_doomed = normalise(saved), [], "", False
     for region in find_regions(text):
         for line in (one for one in region.lines if one.role == "mark" or region.name == WITHHELD):
-            is_copy = name_of(source_of(line.text)) in names and holds_any(line.text, clues)
-            if is_doomed := is_copy or (is_doomed and bool(_INDENTED.match(line.text))):
+            if not (is_child := bool(_INDENTED.match(line.text))) or source_of(line.text):
+                target = source_of(line.text)
+            goes = (is_child and is_under_doomed) or is_doomed(target, line.text)
+            is_under_doomed = is_under_doomed if is_child else goes
+            if goes:
                 doomed.append((text.count("\n", 0, line.start) + 1, line.text.count("\n")))
     for first, more in reversed(doomed):
         saved = remove_lines(saved, first, first + more)
-    return saved
+    return with_withheld_pruned(saved) if doomed else saved

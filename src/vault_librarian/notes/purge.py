@@ -4,21 +4,22 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 
 from .. import user
 from ..errors import LibrarianError, NotFoundError
 from ..index.queries import Index
 from ..index.scrubbing import scrub
 from ..markdown.resolver import name_of
-from ..markdown.text import abridged, plural
+from ..markdown.text import abridged, normalise, plural
+from ..model.regions import find_regions, without_copies
 from ..session import Session
 from ..vault import git, history
+from ..vault.draft import Draft
 from ..vault.files import MAX_NOTE_BYTES, Vault, has_text
 from ..vault.history import Change, Edit
 from ..vault.places import TRASH
 from ..vault.writer import Receipt, locked
-from .forget import Forgotten
+from .forget import Forgotten, drop_leftovers
 from .traces import bare, holds_any, openings
 
 
@@ -27,19 +28,16 @@ def purged(session: Session, what: str, gone: Forgotten, forget: Callable[[], Re
     from ..search.embedding import drop_unused_vectors
 
     vault, asked = session.vault(), {bare(what)} - {""}
+    miss = None
     try:
         receipt = forget()
-    except NotFoundError as miss:
-        if paths := session.read(partial(_notes_holding, clues=asked)):
-            raise NotFoundError(
-                f"{miss}\nIt is in {paths[0]}, but no entry. Edit it out."
-            ) from None
-        if not (past := _as_once_written(vault, what)):
-            raise
-        receipt, gone = Receipt("It has left the notes already."), past
+    except NotFoundError as error:
+        receipt, miss = Receipt("It has left the notes already."), error
+        gone = _as_once_written(vault, what)
+    swept = session.write("forget", lambda draft, index: _sweep(draft, index(), what, gone, miss))
     clues = openings("\n".join(gone.texts).split("\n")) | (set() if gone.note else asked)
     with locked(vault):
-        count = _wipe_history(vault, gone, clues)
+        count = _wipe_history(vault, gone, clues, swept.id)
     for file in user.turn_queue(vault.root).glob("*.json"):
         if holds_any(user.Store(file).read().get("turn", {}).get("text", ""), clues):
             file.unlink(missing_ok=True)
@@ -53,13 +51,38 @@ def purged(session: Session, what: str, gone: Forgotten, forget: Callable[[], Re
     session.read(drop_unused_vectors)
     lines = [
         receipt.message,
+        *filter(None, [swept.message]),
         f"Wiped it from the caches, and {plural(count, 'write')} from the history, for good.",
         *session.read(lambda index: list(_what_remains(index, gone, clues))),
     ]
-    return Receipt("\n".join(lines), None, receipt.paths)
+    return Receipt("\n".join(lines), None, tuple(dict.fromkeys(receipt.paths + swept.paths)))
 
 
-def _as_once_written(vault: Vault, what: str) -> Forgotten | None:
+def _sweep(
+    draft: Draft, index: Index, what: str, gone: Forgotten, miss: NotFoundError | None
+) -> str:
+    """Draft the removal of stale and held-back copies. A `miss` stands if that is not all."""
+    asked = {bare(what)} - {""}
+    paths = _notes_holding(index, asked) if miss else []
+    with_regions = [file.path for file in index.files_with_regions()]
+    quoting = sorted({*_notes_holding(index, asked, with_regions), *index.notes_with_prose()})
+    message = drop_leftovers(draft, index, quoting, what, gone)
+    if miss and not gone.note:
+        texts = {path: normalise(draft.read(path) or "") for path in paths}
+        left = [path for path in paths if holds_any(texts[path], asked)]
+        typed = (
+            x for x in left if holds_any(without_copies(texts[x], find_regions(texts[x])), asked)
+        )
+        if left:
+            raise NotFoundError(
+                f"{miss}\nIt is in {next(typed, left[0])}, but no entry. Edit it out."
+            )
+        if not (message or gone.paths):
+            raise miss
+    return message
+
+
+def _as_once_written(vault: Vault, what: str) -> Forgotten:
     """What some words name in the history: a note that is gone, or lines."""
     gone = Forgotten()
     for change in history.changes(vault.root):
@@ -70,14 +93,14 @@ def _as_once_written(vault: Vault, what: str) -> Forgotten | None:
             if bare(what) and holds_any("\n".join(_lines(edit)), {bare(what)}):
                 gone.paths.add(edit.path)
                 gone.texts += removed if change.action == "forget" else []
-    return replace(gone, texts=[what, *gone.texts]) if gone.paths else None
+    return replace(gone, texts=[what, *gone.texts])
 
 
-def _wipe_history(vault: Vault, gone: Forgotten, clues: set[str]) -> int:
+def _wipe_history(vault: Vault, gone: Forgotten, clues: set[str], sweep: str | None) -> int:
     """Drop the edits of each write that holds the text, or an earlier wording of it."""
     notes, paths = {gone.note} - {None}, set(gone.paths)
     lines = set(map(bare, "\n".join(gone.texts).split("\n"))) - {""}
-    doomed = set()
+    doomed = {sweep}
     for change in history.changes(vault.root):  # newest first, so this follows each change back
         for names in (notes, paths):
             names.update(source for source, target in change.moves if target in names)
@@ -116,10 +139,10 @@ def _what_remains(index: Index, gone: Forgotten, clues: set[str]) -> Iterator[st
     yield "Other machines and backups keep their own copies."
 
 
-def _notes_holding(index: Index, clues: set[str]) -> list[str]:
+def _notes_holding(index: Index, clues: set[str], among: list[str] | None = None) -> list[str]:
     """The visible notes that have a clue anywhere, in their headings and properties too."""
     phrases, paths = [sorted(clue.split(), key=len, reverse=True) for clue in clues], []
-    for path in filter(has_text, index.roles()):
+    for path in filter(has_text, index.roles() if among is None else among):
         with suppress(OSError, LibrarianError):
             # The bare file first, since few notes are worth the checks of `Vault.read`.
             with open(f"{index.vault.root}/{path}", "rb", buffering=0) as file:
