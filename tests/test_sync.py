@@ -2,8 +2,10 @@
 
 import json
 import os
+import random
 import re
 import shutil
+from collections import Counter
 from contextlib import contextmanager
 
 import pytest
@@ -12,6 +14,7 @@ from conftest import Vault, run
 from vault_librarian import Librarian
 
 DAY = "daily/2027-01-05.md"
+LOG, COPY = "knowledge/Log.md", "knowledge/Log.sync-conflict-20270105-101500-ABCDEFG.md"
 
 
 @pytest.fixture
@@ -140,6 +143,159 @@ def test_merging_a_conflict_copy_loses_no_text(vault, ours, theirs, merged):
     for fix in finding.mends:
         getattr(vault.librarian, fix.tool)(**fix.arguments)
     assert vault.read(DAY) == (merged or theirs)
+
+
+def merged_with(vault, ours, theirs):
+    """The note once review's calls are made, the finding's message, and whether the copy stays."""
+    vault.write(LOG, ours)
+    vault.write(COPY, theirs)
+    (finding,) = (x for x in vault.librarian.review().findings if x.kind == "sync conflict copy")
+    for fix in finding.mends:
+        getattr(vault.librarian, fix.tool)(**fix.arguments)
+    return vault.read(LOG), finding.message, (vault.root / COPY).exists()
+
+
+@pytest.mark.parametrize(
+    "marked",  # < starts a line that only the note has, and > one that only the copy has
+    [
+        "# Log\n\n## 2027-01-01\n- Took 20mg\n>\n>## 2027-01-02\n>- Took 20mg\n",
+        "## 1\n- Dose\n<\n<## 2\n<- Dose\n>\n>## 3\n>- Dose\n",
+        "## Anna\n- [ ] Passport\n\n## Ben\n- [ ] Boots\n>- [ ] Passport\n",
+        "## Anna\n### Bag\n- Hat\n## Ben\n### Bag\n- Map\n>- Hat\n",
+        "- Dose\n>- Dose\n",
+        "- Anna\n  - Hat\n- Ben\n>  - Hat\n",
+        ">- Call\n>  - Bo\n- Call\n  - Ana\n",
+        "---\nstatus: open\n>deadline: soon\n>count: 0\n---\nBody\n>More\n",
+        ">Intro\nBody\n<Ours\n>Theirs\nEnd\n",
+        "| A | B |\n| - | - |\n| 1 | 2 |\n<| 3 | 4 |\n>| 5 | 6 |\n\nEnd\n",
+        "# Log\n\n## A\n\n- x\n>\n>#### Deep\n>\n>- y\n\n## B\n",
+        "## A\n- x\n>- y\n<\n<### Ours\n<- z\n",
+        "Mon:\n- Dose\n>- Walk\n<\n<Tue:\n<- Dose\n>\n>Wed:\n>- Dose\n",
+        "<2027-01-02\n<Took 20mg\n<\n>2027-01-03\n>Took 20mg\n>\nEnd\n",
+        "## A\n\n- x\n\n>## B\n>\n>- y\n>\n---\n[[2027-01-04]]\n",
+        "## A\n\n>- [ ] x\n- [ ] y\n\n>## B\n>\n%% kanban:settings\n```\n{}\n```\n%%\n",
+        "Text\n>\n>---\n>\n>```dataview\n>LIST\n>```\n",
+        "<- [ ] Rent 📅 2027-01-01\n>- [ ] Rent 📅 2027-02-01\n",
+        "># Log\n>\n## A\n- x\n",
+        ">- All\n",
+        "```\n <!-- librarian:begin a -->\n <!-- librarian:end a -->\n```\n>\n>More\n",
+    ],
+)
+def test_a_conflict_copy_is_merged_place_by_place(vault, marked):
+    ours, theirs, both = (
+        re.sub("(?m)^[<>]", "", re.sub(f"(?m)^{other}.*\n", "", marked)) for other in "><§"
+    )
+    text, message, is_kept = merged_with(vault, ours, theirs)
+    assert (text, is_kept) == (both, False)
+    assert message.endswith("Merge, then delete.")
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "merged"),
+    [
+        ("- A\n\t* x\n", "* A\n  - x\n  - y\n    - z\n", "- A\n\t* x\n\t* y\n\t  - z\n"),
+        ("|A|B|\n|-|-|\n|1|2|\n", "| A | B |\n| --- | --- |\n| 1 | 2 |\n", None),
+        ("- ~~Use tar~~ (too dear)\n", "- Use tar\n- \n", None),
+        (
+            "- [ ] Row\n",
+            "- [x] Row ✅ 2027-01-05\n- [ ] Row\n",
+            "- [x] Row ✅ 2027-01-05\n- [ ] Row\n",
+        ),
+        ("---\ntags: [a, b]\n---\n", "---\ntags: [c, a]\n---\n", "---\ntags: [a, b, c]\n---\n"),
+    ],
+)
+def test_a_line_in_another_format_or_state_is_one_line(vault, ours, theirs, merged):
+    text, _, is_kept = merged_with(vault, ours, theirs)
+    assert (text, is_kept) == (merged or ours, False)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "named"),
+    [
+        ("---\nstatus: open\n---\n", "---\nstatus: done\n---\n", "“status: done”"),
+        ("---\na: 1\n---\n", "---\na: 1\nb: [\n---\n", "“b: [”"),
+        ("---\na: 1\n---\n", "---\na: 1\n# Ask Bo\n---\n", "“# Ask Bo”"),
+        ("# Log\n", "# Diary\n", "“# Diary”"),
+        ("- [x] Row\n", "- [-] Row\n", "“- [-] Row”"),
+        ("- Key ghp_" + "a1B2" * 9 + "\n", "- Key ghp_" + "c3D4" * 9 + "\n", "with a secret"),
+    ],
+)
+@pytest.mark.parametrize("more", ["", "- More\n"])
+def test_what_a_merge_leaves_out_is_named_and_not_deleted(vault, ours, theirs, named, more):
+    text, message, is_kept = merged_with(vault, f"{ours}- Body\n", f"{theirs}- Body\n{more}")
+    assert (text, is_kept) == (f"{ours}- Body\n{more}", True)
+    assert named in re.split("leaves out|No merge can", message)[1]
+    assert "ghp_" not in message
+
+
+def test_no_merge_is_offered_that_an_open_fence_would_swallow(vault):
+    text, message, is_kept = merged_with(vault, "A\n\n```\nx\n", "A\n\n## B\n- More\n")
+    assert (text, is_kept) == ("A\n\n```\nx\n", True)
+    assert "“- More”" in message
+
+
+def test_a_region_that_code_encloses_is_never_quoted_from_a_copy(vault):
+    region = (
+        "<!-- librarian:begin summary -->\n- Zebra ([[Gone|Mon]])\n<!-- librarian:end summary -->"
+    )
+    text, message, is_kept = merged_with(vault, "A\n", f"A\n\n```\nx\n{region}\n```\n")
+    assert is_kept
+    assert "Zebra" not in text + message
+
+
+def test_a_copys_region_gives_its_typed_lines_and_has_its_ticks_counted(vault):
+    vault.write(DAY, "- [ ] Buy rope\n")
+    vault.librarian.today()
+    path = "daily/2027-01-06.md"
+    text = vault.read(path)
+    typed = re.sub(r"(- Buy rope.*\n)", r"\1  - The long one\n", text)
+    copy = path.replace(".md", ".sync-conflict-20270106-101500-ABCDEFG.md")
+    vault.write(copy, text.replace("- Buy rope", "- [x] Buy rope"))
+    assert "1 line with a secret, or kept in a generated region" in vault.run("review")
+    vault.write(copy, typed)
+    (finding,) = vault.librarian.review().findings
+    for fix in finding.mends:
+        getattr(vault.librarian, fix.tool)(**fix.arguments)
+    assert vault.read(path) == typed != text
+
+
+def random_version(rng):
+    """A note from so few words that they repeat, within a place and between places."""
+    blocks = []
+    for path in [(), ("## A",), ("## A", "### C"), ("## B",), ("## B", "### C")]:
+        if path and (rng.random() < 0.3 or (path[1:] and path[0] not in blocks)):
+            continue
+        blocks += path[-1:]
+        for shape in rng.sample(["list", "paragraph", "table", "code"], rng.randint(0, 3)):
+            words = rng.choices("xyz", k=rng.randint(1, 3))
+            lines = {
+                "list": [f"- {word}" for word in words],
+                "paragraph": [f"Said {word}." for word in words],
+                "table": ["| H |\n| - |", *(f"| {word} |" for word in words)],
+                "code": [f"```\n{words[0]}\n```"],
+            }[shape]
+            if shape == "list" and rng.random() < 0.5:
+                lines += ["- Parent", *(f"  - {word}" for word in rng.choices("xyz", k=2))]
+            blocks.append("\n".join(lines))
+    return "\n\n".join(blocks) + "\n"
+
+
+def lines_by_place(text):
+    path, counts = [], Counter()
+    for line in re.findall(r"```\n.\n```|.+", text):
+        if line.startswith("#"):
+            path[line.count("#") - 2 :] = [line]
+        counts[(*path, line)] += 1
+    return counts
+
+
+def test_a_merge_loses_no_line_and_doubles_none(vault):
+    rng = random.Random(1)
+    for _ in range(40):
+        ours, theirs = random_version(rng), random_version(rng)
+        text, message, is_kept = merged_with(vault, ours, theirs)
+        assert not is_kept, (ours, theirs, message)
+        assert lines_by_place(text) == lines_by_place(ours) | lines_by_place(theirs), (ours, theirs)
 
 
 def test_a_day_that_a_sync_brought_back_from_the_archive_is_merged_into_it(vault):

@@ -18,7 +18,7 @@ from .text import Splice, line_end, normalise, shared_ends, shorten, splice
 
 _ITEM = regex(rf"{BULLET}(?:[ \t]|$)")
 # Daily templates often end with a rule, and a line of links to the days around.
-_FOOTER = regex(r"(?<=\n\n)(?:-{3}|\*{3}|_{3})[ \t]*+\n++(?![-*+] )[^\n]++\s*+\Z")
+FOOTER = regex(r"(?<=\n\n)(?:-{3}|\*{3}|_{3})[ \t]*+\n++(?![-*+] )[^\n]++\s*+\Z")
 _TOP_LEVEL_KEY = regex(r"""^(?:"(.*?)"|'(.*?)'|([^\s#"'-].*?|-\S.*?))[ \t]*:(?=\s)""", re.MULTILINE)
 _VALUE = regex(r".*(?:(?:\n[ \t]*+(?:#.*)?(?=\n))*+\n(?:[ \t]++[^\s#]|-(?!--)|[\]}]).*)*")
 _COMMENT_START = regex(r"(?<![ \t])[ \t]+#")
@@ -182,7 +182,7 @@ def _new_heading(note: Note, name: str) -> str:
 def _content_end(note: Note, section: Section) -> int:
     """The end of what stands directly under a heading, above any subsection, rule or footer."""
     limit = section.own_end
-    if limit == len(note.text) and (footer := _FOOTER.search(note.prose, section.heading.end)):
+    if limit == len(note.text) and (footer := FOOTER.search(note.prose, section.heading.end)):
         limit = footer.start() if LINK.search(footer[0]) else limit
     ends = (block.end for block in reversed(note.outline.blocks) if block.start < limit)
     return max(next(ends, 0), section.heading.end)
