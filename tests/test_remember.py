@@ -8,8 +8,15 @@ import pytest
 from conftest import TODAY
 from hypothesis import given
 from hypothesis import strategies as st
+from test_slips import run_first_call
 
-from vault_librarian.errors import AmbiguousError, InputError, RefusedError
+from vault_librarian.errors import (
+    AmbiguousError,
+    ConflictError,
+    InputError,
+    NotFoundError,
+    RefusedError,
+)
 from vault_librarian.markdown.escaping import as_item
 from vault_librarian.markdown.note import Note
 from vault_librarian.memory.remember import NewEntry, remember
@@ -196,8 +203,66 @@ def test_a_batch_is_one_write_with_each_entry_in_its_own_day(vault):
     assert vault.snapshot() == before
 
 
-def test_part_of_a_word_in_another_alphabet_names_a_note_to_supersede(vault):
+def test_a_word_in_another_alphabet_names_a_note_to_supersede(vault):
     vault.librarian.remember("Сервер стоит в ПОДВАЛЕ")
     vault.librarian.remember("Λόγος και πράξη")
-    assert "Superseded: Сервер" in vault.librarian.remember("Чердак", supersedes="подвал").message
+    assert "Superseded: Сервер" in vault.librarian.remember("Чердак", supersedes="подвале").message
     assert "Superseded: Λόγος" in vault.librarian.remember("Έργο", supersedes="ΛΌΓΟΣ").message
+
+
+@pytest.mark.parametrize(
+    ("old", "words"),
+    [("Trust the vendor", "Rust"), ("Use port 8080", "port 80"), ("Ship\n  - Why: trust", "Rust")],
+)
+def test_part_of_a_word_supersedes_nothing(vault, old, words):
+    vault.librarian.remember(old, "decision")
+    before = vault.snapshot()
+    assert "No standing decision" in vault.run("remember", "Go", "--supersedes", words, fails=True)
+    assert vault.snapshot() == before
+
+
+@pytest.mark.parametrize(
+    "ended",
+    [
+        "~~Use port 80~~",
+        "Use port 80 (superseded)",
+        "2026-12-01: Use port 80. #superseded",
+        "Use port 80 ^a\n  - Superseded by [[B]]",
+    ],
+)
+def test_an_ended_decision_that_fits_better_is_not_passed_over(vault, ended):
+    vault.write(TODAY, f"## Decisions\n- {ended}\n- Use port 8080\n- Use port 80 in tests\n")
+    with pytest.raises(ConflictError, match="superseded already") as error:
+        vault.librarian.remember("Use port 443", supersedes="Use port 80")
+    assert "8080" not in str(error.value)
+    assert "Superseded: Use port 80 in tests" in run_first_call(vault, error).message
+    vault.librarian.remember("Use port 80", "decision")
+    reply = vault.librarian.remember("Use a socket", supersedes="Use port 80").message
+    assert reply.endswith("Superseded: Use port 80")
+
+
+def test_an_exact_fit_of_another_kind_beats_a_loose_decision(vault):
+    vault.librarian.remember("Submit report as PDF", "decision")
+    vault.librarian.remember("Submit report", due="friday")
+    for said in ("Superseded: Submit report 📅", "already stands"):
+        assert said in vault.librarian.remember("Mail it", supersedes="Submit report").message
+
+
+def test_a_task_that_was_closed_before_does_not_make_a_call_a_retry(vault):
+    vault.write("daily/2026-06-01.md", "- [-] Call Ann\n")
+    vault.librarian.remember("- Call Ann\n- Call Bob", "task")
+    assert vault.librarian.remember("Call Bob", "task", supersedes="Call Ann").id
+    assert vault.librarian.remember("Call Bob", "task", supersedes="Call Ann").id is None
+    assert [task.title for task in vault.librarian.tasks().tasks] == ["Call Bob"]
+
+
+def test_a_long_entry_is_offered_by_whole_words(vault):
+    long = "Keep " + "extraordinarily " * 20
+    vault.librarian.remember(f"- {long}one\n- {long}two", "decision")
+    with pytest.raises(AmbiguousError) as several:
+        vault.librarian.remember("Drop it", supersedes="Keep")
+    listed = str(several.value).rpartition("\n- ")[2]
+    assert vault.librarian.remember("Drop it", supersedes=listed).message.endswith("two")
+    with pytest.raises(NotFoundError) as miss:
+        vault.librarian.remember("Drop that", supersedes="extraordinary")
+    assert run_first_call(vault, miss).message.endswith("one")

@@ -7,8 +7,9 @@ from conftest import TODAY
 from hypothesis import given
 from hypothesis import strategies as st
 from test_recurrence import use_plugin
+from test_slips import run_first_call
 
-from vault_librarian.errors import LibrarianError
+from vault_librarian.errors import ConflictError, LibrarianError, NotFoundError
 from vault_librarian.model.tasks.fields import in_format, plan_of, without_fields
 
 
@@ -218,3 +219,92 @@ def test_a_plan_is_the_same_in_either_format(parts):
     for other in (in_format(line, True), in_format(line, False)):
         assert plan_of(other) == plan_of(line)
         assert without_fields(other) == "- [ ] Pay `📅 2020-01-01`" + " #tag" * ("#tag" in parts)
+
+
+@pytest.mark.parametrize(
+    ("first", "other"),
+    [
+        ("Fix bug 12", "Fix bug 123"),
+        ("Call Tom", "Call Tomas about rent"),
+        ("Pay tax", "Pay tax advisor"),
+        ("Pay tax", "Pay tax #firm"),
+        ("交税", "交税务顾问费"),
+    ],
+)
+@pytest.mark.parametrize("due", ["", " 📅 2027-01-08"])
+def test_a_retry_ticks_nothing_else(vault, first, other, due):
+    days(vault, d01=f"- [x] {first} 📅 2026-12-01", j04=f"- [ ] {first}{due}\n- [ ] {other}")
+    if due and "#" in other:
+        first += due
+    assert "Done" in vault.librarian.finish_task(first).message
+    assert "already done" in vault.librarian.finish_task(first).message
+    assert titles(vault) == [other]
+
+
+@pytest.mark.parametrize(
+    ("task", "words"),
+    [
+        ("Call Tomas", "Call Tom"),
+        ("Trust him", "rust"),
+        ("Move to 3.11.2", "3.11"),
+        ("Pay 📅 2027-01-12", "12"),
+        ("Learn C++", "Learn C"),
+        ("修复错误123", "错误12"),
+        ("किताबें खरीदो", "किताब"),
+    ],
+)
+def test_part_of_a_word_or_number_is_only_offered(vault, task, words):
+    days(vault, j05=f"- [ ] {task}\n- [ ] Other")
+    with pytest.raises(NotFoundError) as error:
+        vault.librarian.finish_task(words)
+    assert task in run_first_call(vault, error).message
+
+
+@pytest.mark.parametrize(
+    ("task", "words"),
+    [
+        ("明天提交季度报告", "季度报"),
+        ("報告書を提出する", "提出"),
+        ("ส่งรายงานพรุ่งนี้", "รายงาน"),
+        ("보고서를 제출하기", "보고서"),
+        ("Redis를 올리기", "redis"),
+        ("升级Redis集群", "Redis"),
+        ("Trust Ann's **Rust**-based fix", "rust"),
+        ("Fix bug #12, then rest", "12"),
+    ],
+)
+def test_a_word_needs_no_spaces_around_it(vault, task, words):
+    days(vault, j05=f"- [ ] {task}")
+    assert vault.librarian.finish_task(words).id
+
+
+def test_a_task_done_long_ago_blocks_no_namesake_and_makes_a_loose_fit_a_question(vault):
+    days(vault, d01="- [x] Pay tax", j05="- [ ] Pay tax advisor\n- [ ] Pay tax ⏫ #home")
+    assert "#home" in vault.librarian.finish_task("Pay tax").message
+    days(vault, j05="- [ ] Pay tax advisor")
+    with pytest.raises(ConflictError, match="already done, in daily/2026-12-01") as error:
+        vault.librarian.finish_task("Pay tax")
+    assert "Done" in run_first_call(vault, error).message
+
+
+def test_a_routine_beats_a_looser_task_on_every_call(vault):
+    vault.write("templates/daily.md", "- [ ] Stretch\n")
+    days(vault, j05="- [x] Stretch\n- [ ] Stretch the canvas", j06="- [ ] Stretch")
+    assert vault.librarian.finish_task("Stretch").paths == (TODAY,)
+    assert "already done" in vault.run("done", "Stretch")
+    assert titles(vault) == ["Stretch the canvas"]
+
+
+def test_a_retry_by_place_leaves_a_namesake_open(vault):
+    use_plugin(vault, setDoneDate=False)
+    days(vault, d01="- Ann\n  - [ ] Bill\n- Bob\n  - [ ] Bill")
+    for said in ("Done", "already done"):
+        assert said in vault.librarian.finish_task("daily/2026-12-01.md:2 Bill").message
+    assert titles(vault) == ["Bill"]
+
+
+def test_a_retry_may_hold_a_keyword_that_has_changed(vault):
+    vault.write("logseq/config.edn", "{}")
+    vault.write("journals/2027_01_06.md", "- TODO Pay tax\n- TODO Pay tax advisor\n")
+    for said in ("Done", "already done"):
+        assert said in vault.librarian.finish_task("TODO Pay tax").message

@@ -5,13 +5,13 @@ from itertools import islice
 from ..errors import NotFoundError
 from ..index.filters import Filters
 from ..index.queries import Index
-from ..memory.matching import NoMatchError, name_among
+from ..markdown.text import fold
+from ..memory.matching import MAX_OFFERED, NoMatchError, name_among
 from ..model.entry import Entry, Task
 from ..model.kinds import Kind
 from ..search.query import Query
 from ..search.retrieval import retrieve
 
-_SHOWN = 4
 _RANKED = 500
 
 
@@ -26,7 +26,8 @@ def with_candidates(index: Index, miss: NoMatchError) -> NotFoundError:
         found = _ranked(index, miss.words, filters, with_neighbours=bool(candidates))
         ranks = {entry.key: rank for rank, entry in enumerate(found)}
         likeliest = sorted(candidates, key=lambda one: ranks.get(_entry_key(one), _RANKED))
-    calls = [f"- {miss.retry(name_among(candidates, one))}" for one in likeliest[:_SHOWN]]
+    likeliest.sort(key=lambda one: fold(miss.words) not in fold(one.text))  # as part of a word
+    calls = [f"- {miss.retry(name_among(candidates, one))}" for one in likeliest[:MAX_OFFERED]]
     advice = " If you mean one of these:" * bool(calls)
     return NotFoundError("\n".join([f"{miss} Nothing was written.{advice}", *calls]))
 

@@ -7,7 +7,7 @@ from itertools import islice
 from ..index.queries import Index
 from ..markdown.text import shorten
 from ..memory.decisions import standing
-from ..memory.matching import matching
+from ..memory.matching import matching, opening
 from ..memory.new_entry import NewEntry
 from ..memory.remember import call_to_supersede
 from ..memory.repeats import wording
@@ -87,7 +87,7 @@ def _by_meaning(
 
 def _notice(index: Index, new: NewEntry, rival: Entry) -> str:
     """A line with the call that supersedes a rival: by its place too, if others have its words."""
-    words = headline(rival.text)[:120].rstrip()
+    words = opening(headline(rival.text))
     lasting = [one for kind in LASTING for one in index.entries_of_kind(kind)]
     named = matching(lasting, words, every=True)
     if [one for one in named if wording(one.text) != wording(new.text)] != [rival]:

@@ -1,8 +1,9 @@
 """Finishes or cancels the tasks that a caller names."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
-from ..errors import InputError, NotFoundError, RefusedError
+from ..errors import ConflictError, InputError, NotFoundError, RefusedError
 from ..index.queries import Index
 from ..markdown.note import Note
 from ..markdown.text import line_end, shorten, splice
@@ -12,7 +13,7 @@ from ..model.parsing.parser import as_indexed
 from ..model.tasks.closing import Closing
 from ..model.tasks.finding import find_items
 from ..vault.draft import Draft
-from .matching import MAX_BATCH, matching, pick
+from .matching import MAX_BATCH, MAX_OFFERED, PLACE, fitting_better, matching, name_among, pick
 from .projects.project import ALL, list_projects
 from .tasks import ledger
 
@@ -24,7 +25,7 @@ def finish(
 ) -> str:
     """Tick tasks of the project in scope, or of no project: all that are named, or none."""
     if not 0 < len(names) <= MAX_BATCH:
-        raise InputError(f"Name 1 to {MAX_BATCH} tasks, each by a piece of its text.")
+        raise InputError(f"Name 1 to {MAX_BATCH} tasks, each by some of its words.")
     lines = []
     tasks = dict.fromkeys(_named(index, names, one, cancelled, project) for one in names)
     lines_to_tick = {line for task in tasks for line in _open_lines(index, task)}
@@ -36,7 +37,7 @@ def finish(
             verb = "Cancelled" if cancelled else "Done"
             lines += [f"{verb}, in {place}: {shorten(task.title, 300)}", *remarks[task]]
         else:
-            lines.append(f"That task is already {task.status}, in {task.path}.")
+            lines.append(_already(task))
     return "\n".join(lines)
 
 
@@ -60,6 +61,10 @@ def close(draft: Draft, task: Task | Entry, cancelled: bool) -> list[str]:
     return remarks
 
 
+def _already(task: Task) -> str:
+    return f"That task is already {task.status}, in {task.path}: {shorten(task.title, 300)}"
+
+
 def _open_lines(index: Index, task: Task) -> list[Task]:
     """An open task, and the lines on which it stands again in the same day."""
     earlier = [] if task.recurs else ledger(index).copies.get(task.key, [])[-_MAX_LINES:-1]
@@ -69,7 +74,11 @@ def _open_lines(index: Index, task: Task) -> list[Task]:
 def _named(
     index: Index, names: Sequence[str], words: str, cancelled: bool, project: str | None
 ) -> Task:
-    """The task in scope that some words name: an open one, or else a closed one."""
+    """The task in scope that some words name: an open one, unless a closed one fits better.
+
+    The call is a retry if that was closed since yesterday, or is named by its place. Otherwise
+    either may be meant.
+    """
 
     def retry(better: str, project: str | None = project) -> Call:
         task = [better if one == words else one for one in names] if names[1:] else better
@@ -78,28 +87,47 @@ def _named(
     tasks = ledger(index).current
     own = [task for task in tasks if in_scope(task.projects, project)]
     still_open = [task for task in own if task.status == "open"]
-    if not matching(still_open, words):
-        if matching(unlisted := _unlisted(index, words, project), words):
-            return pick(unlisted, words, "open task", retry)
-        if others := matching([task for task in tasks if task.status == "open"], words):
-            owner = others[0].projects.split()[0]
-            is_saved = any(one.key == owner for one in list_projects(index.vault))
-            raise RefusedError(
-                f"That task belongs to {owner}, and not to {project}. To finish it all the same: "
-                f"{retry(words, owner if is_saved else ALL)}"
-            )
-        if closed := matching(own, words):  # one that was done many times is still one
-            latest = {(one.projects, one.title): one for one in closed}
-            return pick(list(latest.values()), words, "closed task", retry)
-    return pick(still_open, words, "open task", retry)
+    found = exact = matching(still_open, words, exactly=True)
+    if not exact:
+        routine = _routine(index)
+        found = matching(routine, words, exactly=True) or matching(still_open, words)
+        found = found or matching(routine, words) or _checklist_items(index, words, project)
+    others = [] if found else matching([task for task in tasks if task.status == "open"], words)
+    closed = [task for task in own if task.status != "open"]
+    since = (
+        "" if PLACE.fullmatch(words.strip()) else str(index.vault.periods.today() - timedelta(1))
+    )
+    better = fitting_better(closed, found, words)
+    if retried := [task for task in better if (task.finished or task.date) >= since]:
+        return retried[-1]
+    if others and not fitting_better(closed, others, words):
+        owner = others[0].projects.split()[0]
+        is_saved = any(one.key == owner for one in list_projects(index.vault))
+        raise RefusedError(
+            f"That task belongs to {owner}, and not to {project}. To finish it all the same: "
+            f"{retry(words, owner if is_saved else ALL)}"
+        )
+    if better and found and not exact:
+        calls = [f"- {retry(name_among(found, one))}" for one in found[-MAX_OFFERED:]]
+        advice = "Nothing was written. If you mean one of these, which are open:"
+        raise ConflictError("\n".join([_already(better[-1]), advice, *calls]))
+    if better and not found:
+        latest = {(one.projects, one.title): one for one in better}  # done many times is still one
+        return pick(list(latest.values()), words, "closed task", retry)
+    return pick(found or still_open, words, "open task", retry)
 
 
-def _unlisted(index: Index, words: str, project: str | None) -> list[Task]:
-    """What can be ticked besides: the routine at hand, and a checklist's item by its whole name."""
+def _routine(index: Index) -> list[Task]:
+    """What the templates have put in this day and week, and is yet to be ticked."""
     book, periods = ledger(index, ANY_TIME, checklists=True), index.vault.periods
     today, first, days = periods.today(), periods.week(periods.today()).start, index.daily_paths()
-    routine = [x for x in book.routine if x.date == str(today if x.path in days else first)]
+    return [x for x in book.routine if x.date == str(today if x.path in days else first)]
+
+
+def _checklist_items(index: Index, words: str, project: str | None) -> list[Task]:
+    """The open items of checklists that have just these words, if no task has."""
     if matching(ledger(index).current, words, exactly=True):  # a call that is sent again
-        return routine
+        return []
+    book = ledger(index, ANY_TIME, checklists=True)
     items = [x for x in book.current if x.status == "open" and in_scope(x.projects, project)]
-    return routine + matching(items, words, exactly=True)
+    return matching(items, words, exactly=True)

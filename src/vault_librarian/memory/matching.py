@@ -1,4 +1,4 @@
-"""Finds the one task or decision that a piece of its text names."""
+"""Finds the one task or decision that some of its words name."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -15,15 +15,28 @@ from ..model.entry import Entry, Task
 from ..model.kinds import headline, strip_lead
 from ..model.parsing.parser import is_titled
 from ..model.tasks.fields import without_fields
+from ..model.tasks.logseq import as_unticked
+from ..model.words import UNSPACED
 from ..patterns import regex
+from ..periods.dates import without_date
 
 Named = TypeVar("Named", Entry, Task)
 
 MAX_BATCH = 200  # entries or tasks in one call
+MAX_OFFERED = 4  # calls in one refusal
 
 PLACE = regex(r"(?s)(?P<path>.+?\.md):(?P<line>\d{1,9})(?:\s+(?P<words>.*))?")
 # A sub-bullet may be a task or decision of its own, so it does not name the one above it.
 _OTHER_ITEM = regex(rf"\n[ \t]*{BULLET}[ \t](?!Why:).*")
+# A character of a script that has spaces between its words. `\w` lacks accents and vowel signs.
+_LETTER = (
+    rf"(?:[^\W_{UNSPACED}\uff66-\uff9f\U00020000-\U0003ffff]"
+    r"|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff])"
+)
+_WITHIN_WORD = regex(  # `3.11`, `2027-01-08` and `C++` are one word each
+    rf"(?<={_LETTER})(?:{_LETTER}|\+\+|#(?!\w))|(?<=\d)[-.,:/]\d|(?<=\d[-.,:/])\d"
+)
+_ENDED = regex(r"(?i)~~|\*\*|[(\[]superseded\b[^)\]]*[)\]]|^superseded:")
 
 
 class NoMatchError(NotFoundError):
@@ -56,69 +69,104 @@ def matching(
     return next(filter(None, tiers), [])
 
 
+def fitting_better(ended: Sequence[Named], standing: Sequence[Named], words: str) -> list[Named]:
+    """The ended candidates that the words mean, since they fit no standing one as well.
+
+    A standing one that says the same but for its dates is the next of its name, and wins,
+    unless a place tells them apart.
+    """
+    best = matching([*ended, *standing], words)
+    if not set(best).isdisjoint(standing):
+        return []
+    titles = {_titles(one)[0] for one in best if not PLACE.fullmatch(words.strip())}
+    return [] if any(_titles(one)[0] in titles for one in matching(standing, words)) else best
+
+
+def opening(text: str, length: int = 120) -> str:
+    """The whole words that a text starts with, which can name it."""
+    ends = (at for at in range(length, 0, -1) if not _WITHIN_WORD.match(text, at))
+    return text[: next(ends, None)].rstrip()
+
+
+def with_place(one: Entry | Task) -> str:
+    """A candidate as an error lists it: `path:line`, and its first words."""
+    text = opening(one.words) if isinstance(one, Entry) and one.said else strip_lead(one.text)
+    return opening(f"{one.path}:{one.line} {text}".partition("\n")[0], 200)
+
+
 def name_among(candidates: Sequence[Named], one: Named) -> str:
     """Words that name this candidate, and no other."""
-    words = headline(one.text)[:120].rstrip()
+    words = opening(headline(one.text))
     return words if matching(candidates, words) == [one] else f"{one.path}:{one.line} {words}"
 
 
 def pick(candidates: Sequence[Named], words: str, noun: str, retry: Callable[[str], Call]) -> Named:
     """The one best fit, or an error that lists the candidates: a write never guesses."""
     if not _plain(strip_lead(words.strip())):
-        raise InputError(f"Name the {noun} by a piece of its text.")
+        raise InputError(f"Name the {noun} by some of its words.")
     found = matching(candidates, words)
     if not found:
         raise NoMatchError(f"No {noun} holds {shorten(words, 80)!r}.", words, [*candidates], retry)
     if len(found) > 1:
-        lines = [f"{one.path}:{one.line} {_first_words(one)}" for one in found]
         message = f"{plural(len(found), noun)} hold that text. Give more of it, or one of these."
-        raise AmbiguousError(message, lines)
+        raise AmbiguousError(message, [*map(with_place, found)])
     return found[0]
 
 
-def _first_words(one: Entry | Task) -> str:
-    if isinstance(one, Entry) and one.said:
-        return one.words.partition("\n")[0][:120]
-    return strip_lead(one.text).partition("\n")[0]
-
-
 def _tiers(candidates: Sequence[Named], words: str, exactly: bool) -> Iterator[list[Named]]:
-    """The fits, best first: `path:line`, a whole first line, part of it, any text, a heading."""
+    """The fits, best first: `path:line`, a whole first line, words of it, any text, a heading."""
     wanted = _plain(strip_lead(words.strip()))
     if not wanted:
         return
     if place := PLACE.fullmatch(words.strip()):  # lines move, so any words with it have to agree
         there = [one for one in candidates if one.path == place["path"]]
-        there = matching(there, place["words"], every=True) if place["words"] else there
-        on_line = [one for one in there if one.line == int(place["line"])]
-        yield on_line or (there if place["words"] else [])
-    clue = max(re.findall(r"\w+", wanted), key=len, default="")
+        agree = matching(there, place["words"], every=True) if place["words"] else there
+        on_line = [one for one in agree if one.line == int(place["line"])]
+        yield on_line or matching(there, place["words"] or "")
+    bare = _plain(as_unticked(f"- {strip_lead(words.strip())}")[2:])  # closing changes a keyword
+    clue = max(re.findall(r"\w+", bare), key=len, default="")
     pairs = ((one, _first_line(one.text)) for one in candidates)
     heads = [(one, first, _plain(headline(first))) for one, first in pairs if clue in first]
     yield [one for one, _, head in heads if head == wanted]
-    yield [one for one, *_ in heads if isinstance(one, Task) and wanted in _bare_titles(one)]
+    yield [one for one, *_ in heads if wanted in _titles(one)]
+    yield [one for one, *_ in heads if bare in _titles(one) and as_unticked(one.text) != one.text]
     if exactly:
         return
-    yield [one for one, *texts in heads if any(wanted in x for x in (*texts, unlink(texts[0])))]
+    yield [one for one, *x in heads if any(_has(text, wanted) for text in (*x, unlink(x[0])))]
     yield [one for one in candidates if _holds(one, wanted)]
     firsts: dict[tuple[str, int], Named] = {}  # its first paragraph stands for a titled decision
     for one in candidates:
-        if isinstance(one, Entry) and wanted in _plain(one.heading) and is_titled(one):
+        if isinstance(one, Entry) and _has(_plain(one.heading), wanted) and is_titled(one):
             firsts.setdefault((one.path, one.section_line), one)
     yield list(firsts.values())
 
 
-def _bare_titles(task: Task) -> tuple[str, ...]:
-    """A task's title, that without its fields, and that without its tags too."""
-    words = without_fields(task.title)
-    return tuple(map(_plain, (task.title, words, TAG.sub("", words))))
+@lru_cache(maxsize=1 << 15)
+def _titles(one: Entry | Task) -> tuple[str, ...]:
+    """The forms of its whole first line. The first has no dates, full stop or mark of its end."""
+    title = one.title if isinstance(one, Task) else headline(as_unticked(one.text))
+    words = without_date(_ENDED.sub("", unlink(without_fields(title))).strip())
+    forms = [_plain(x) for x in (words, TAG.sub("", words), title)]
+    return *(x.rstrip(".!。") for x in forms), *forms
 
 
 def _holds(one: Entry | Task, wanted: str) -> bool:
     """Whether its own text has some words. A task's further lines may be meant as other tasks."""
-    at = _plain(_OTHER_ITEM.sub("", one.text)).find(wanted)
+    at = _find(_plain(_OTHER_ITEM.sub("", one.text)), wanted)
     is_apart = isinstance(one, Task) and at > len(_first_line(one.text))
     return at >= 0 and not is_apart
+
+
+def _has(text: str, wanted: str) -> bool:
+    return _find(text, wanted) >= 0
+
+
+def _find(text: str, wanted: str) -> int:
+    """Where some words stand whole in a text, or -1."""
+    at = text.find(wanted)
+    while at >= 0 and (_WITHIN_WORD.match(text, at) or _WITHIN_WORD.match(text, at + len(wanted))):
+        at = text.find(wanted, at + 1)
+    return at
 
 
 @lru_cache(maxsize=1 << 15)  # each name of a batch is sought among the same candidates

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import product
 
 from ..errors import ConflictError, InputError, RefusedError
 from ..index.languages import main_code
@@ -27,7 +28,7 @@ from ..vault.privacy import is_within
 from .annotating import annotate, block_id_of, with_marks
 from .daily import daily_note
 from .finishing import close
-from .matching import matching, pick
+from .matching import MAX_OFFERED, fitting_better, matching, name_among, pick
 from .new_entry import NewEntry
 from .projects.project import ALL
 from .projects.saving import ensure_project
@@ -87,20 +88,11 @@ def _amend(draft: Draft, same: Entry, new: NewEntry) -> str:
 
 def _supersede(draft: Draft, index: Index, path: str, new: NewEntry, words: str) -> str:
     """Add an entry, unless it stands already, and end the one that it replaces."""
-    ended = list[Entry]()
-    for kinds in _replaceable(new.kind):
-        peers = [one for kind in kinds for one in _of_kind(index, kind, words)]
-        others = without_repeats(new, [one for one in peers if one.holds])
-        ended += matching([one for one in peers if not one.holds], words)
-        if ended or matching(others, words):
-            break
-    else:
-        others = [one for kind in next(_replaceable(new.kind)) for one in _of_kind(index, kind)]
-        others = [one for one in others if one.holds]
-    for old in ended:
+    others, ended = _contenders(index, new, words)
+    for old in matching(ended, words):
         retry = replace(new, kind=old.kind) if new.kind == "note" else new
         same = repeated(draft, lambda: index, path, retry, retry.as_item(old.projects))
-        if same and (old.kind == "task" or f"#^{block_id_of(same)}|" in old.text):
+        if same and (_was_last(old, others, words) or f"#^{block_id_of(same)}|" in old.text):
             return f"That already stands in {same.path}."
     old = _replaced(new, words, others, ended)
     new = replace(new, kind=old.kind if new.kind == "note" else new.kind)
@@ -124,6 +116,29 @@ def _supersede(draft: Draft, index: Index, path: str, new: NewEntry, words: str)
     warning = "\nThat held in all projects. The others now have neither."
     warning *= bool(project and not old.projects)
     return f"Remembered in {place}.\nSuperseded: {headline(old.text)}{warning}"
+
+
+def _contenders(index: Index, new: NewEntry, words: str) -> tuple[list[Entry], list[Entry]]:
+    """The standing and the ended entries of the likeliest kinds that the words fit.
+
+    An exact fit counts first, but not that of a plain note, which may be a mere label.
+    """
+    groups = list(_replaceable(new.kind))
+    for exactly, kinds in product((True, False), groups):
+        if exactly and "note" in kinds:
+            continue
+        peers = [one for kind in kinds for one in _of_kind(index, kind, words)]
+        others = without_repeats(new, [one for one in peers if one.holds])
+        ended = [one for one in peers if not one.holds]
+        if matching([*others, *ended], words, exactly=exactly):
+            return others, ended
+    return [one for kind in groups[0] for one in _of_kind(index, kind) if one.holds], []
+
+
+def _was_last(task: Entry, others: list[Entry], words: str) -> bool:
+    """Whether a closed task leaves no open one that the words fit as well, as in a retry."""
+    peers = [one for one in others if one.projects == task.projects]
+    return task.kind == "task" and bool(fitting_better([task], peers, words))
 
 
 def _replaceable(kind: Kind) -> Iterator[tuple[Kind, ...]]:
@@ -150,16 +165,23 @@ def _of_kind(index: Index, kind: Kind, words: str = "") -> list[Entry]:
 def _replaced(new: NewEntry, words: str, others: list[Entry], ended: list[Entry]) -> Entry:
     """The standing entry that the words name: the project's own first, then a shared one."""
     project, named = new.project, matching(others, words, every=True)
-    if ended and not named:
-        raise ConflictError(
-            f"That {ended[-1].kind} is {ended[-1].status} already, in {ended[-1].path}. Supersede "
-            "what replaced it, which a search for the old one shows first."
-        )
     near = [one for one in others if not project or in_scope(one.projects, project.name)]
     own = [one for one in named if project and project.key in one.projects.split()]
     shared = [one for one in named if project and not one.projects]
-    noun = f"standing {next(_replaceable(new.kind))[0]}".replace("standing task", "open task")
-    old = pick(own or shared or named or near, words, noun, partial(call_to_supersede, new))
+    pool, retry = own or shared or named, partial(call_to_supersede, new)
+    if named and project:
+        ended = [one for one in ended if in_scope(one.projects, project.name)]
+    if better := fitting_better(ended, pool, words):
+        last = better[-1]
+        calls = [f"\n- {retry(name_among([*others, *ended], x))}" for x in pool[-MAX_OFFERED:]]
+        advice = " Supersede what replaced it, which a search for the old one shows first."
+        advice = " If you mean one of these:" if calls else advice * (last.status != "done")
+        raise ConflictError(
+            f"That {last.kind} is {last.status} already, in {last.path}.{advice}{''.join(calls)}"
+        )
+    kind, *more = {one.kind for one in matching(pool, words)} or next(_replaceable(new.kind))
+    noun = f"standing {'entry' if more else kind}".replace("standing task", "open task")
+    old = pick(pool or near, words, noun, retry)
     if project and not in_scope(old.projects, project.name):
         raise RefusedError(
             f"That {old.kind} belongs to {old.projects}, and this one to {project.name}. "

@@ -19,7 +19,7 @@ from ..markdown.note import BULLET, Note
 from ..markdown.resolver import name_of
 from ..markdown.text import abridged, fold, normalise, plural, shorten
 from ..memory.decisions import successor
-from ..memory.matching import PLACE, NoMatchError, matching, pick
+from ..memory.matching import PLACE, NoMatchError, matching, pick, with_place
 from ..memory.projects.project import ALL
 from ..memory.repeats import wording
 from ..model.calls import Call, call, tool
@@ -103,7 +103,7 @@ def _named_note(index: Index, what: str, entries: list[Entry]) -> str | None:
     """The note with this very name or path. An alias or a day's name may well be a mere word."""
     if paths := titled(index, what):
         if entries or paths[1:]:
-            lines = [f"{one.path}:{one.line} {headline(one.words)}" for one in entries[:20]]
+            lines = [with_place(one) for one in entries[:20]]
             raise AmbiguousError(
                 "That is a conversation's title. Give one of these.", paths + lines
             )
@@ -115,7 +115,7 @@ def _named_note(index: Index, what: str, entries: list[Entry]) -> str | None:
         if not is_note(path := index.names.find_note(what, exactly=True)):
             raise InputError(f"{path} is not a Markdown note. {tool('move_note')} can delete it.")
         if namesakes := [one for one in entries if wording(one.text) == wording(what)]:
-            lines = [f"{one.path}:{one.line} {headline(one.text)}" for one in namesakes]
+            lines = [with_place(one) for one in namesakes]
             raise AmbiguousError(
                 "That names a note and an entry. Give one of these.", [path, *lines]
             )
