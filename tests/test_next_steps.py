@@ -9,7 +9,9 @@ import sys
 
 import pytest
 from conftest import COMMAND
+from test_recurrence import use_plugin
 
+from vault_librarian import AmbiguousError
 from vault_librarian.cli.shell import ShellSyntax
 from vault_librarian.model.calls import call
 
@@ -85,3 +87,23 @@ def test_a_context_and_json_stay_as_the_assistant_gets_them(vault):
     vault.librarian.remember("Queue readings in Redis", "decision")
     words = ["Queue readings in SQLite", "--kind", "decision", "--format", "json"]
     assert "remember(text=" in str(json.loads(vault.run("remember", *words)))
+
+
+@needs_sh
+@pytest.mark.parametrize("now", ["2027-01-06", "2027-01-07", "2027-09-01"])
+@pytest.mark.parametrize("tool", [None, "dataview", "logseq"])
+def test_another_due_date_names_the_first_task_and_the_call_that_moves_it(
+    vault, monkeypatch, now, tool
+):
+    if tool == "logseq":
+        vault.write("logseq/config.edn", "{}")
+    elif tool:
+        use_plugin(vault, taskFormat=tool, globalFilter="#task")
+    vault.librarian.remember("Submit report", due="2027-10-08")
+    monkeypatch.setenv("LIBRARIAN_NOW", f"{now}T11:00:00Z")
+    reply = vault.run("remember", "Submit report", "--due", "2027-10-20")
+    with pytest.raises(AmbiguousError, match="2 open tasks"):
+        vault.librarian.remember("Skip it", supersedes="Submit report")
+    for said in ("Superseded: ", "already stands"):
+        assert said in paste(re.search("librarian .*", reply)[0])
+    assert [task.due for task in vault.librarian.tasks().tasks] == ["2027-10-20"]

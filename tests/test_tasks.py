@@ -303,6 +303,13 @@ def test_a_retry_by_place_leaves_a_namesake_open(vault):
     assert titles(vault) == ["Bill"]
 
 
+def test_superseding_a_task_by_its_own_words_moves_its_date(vault):
+    vault.librarian.remember("Submit report", due="2027-01-08")
+    for due in ("2027-01-20", "2027-01-20", "2027-01-25", "2027-01-08"):
+        vault.librarian.remember("Submit report", due=due, supersedes="Submit report")
+        assert titles(vault) == [f"Submit report 📅 {due}"]
+
+
 def test_a_retry_may_hold_a_keyword_that_has_changed(vault):
     vault.write("logseq/config.edn", "{}")
     vault.write("journals/2027_01_06.md", "- TODO Pay tax\n- TODO Pay tax advisor\n")

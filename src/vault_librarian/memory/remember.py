@@ -32,7 +32,7 @@ from .matching import MAX_OFFERED, fitting_better, matching, name_among, pick
 from .new_entry import NewEntry
 from .projects.project import ALL
 from .projects.saving import ensure_project
-from .repeats import as_entries, repeated, without_repeats
+from .repeats import as_entries, due_otherwise, repeated, without_repeats
 from .tasks import ledger
 
 
@@ -49,8 +49,10 @@ def remember(draft: Draft, index: Callable[[], Index], entries: Iterable[NewEntr
             draft.drop_if_bare(path)
             continue
         else:
+            earlier = due_otherwise(draft, index, path, new, item)
             draft.edit(path, partial(_add, draft, index, kind=new.kind, item=item))
             lines.append(f"Remembered in {_place(draft, path, new)}.")
+            lines += [_offer_to_move(new, one) for one in earlier[-1:]]
         lines += ensure_project(draft, new.project)
     counted = Counter(lines).items()
     return "\n".join(line + f" ({count} entries)" * (count > 1) for line, count in counted)
@@ -62,6 +64,16 @@ def call_to_supersede(new: NewEntry, words: str) -> Call:
     extras = {"why": new.why, "pin": new.pin or None, "due": new.due and str(new.due)}
     return call(
         "remember", text=new.text, kind=new.kind, project=project, **extras, supersedes=words
+    )
+
+
+def _offer_to_move(new: NewEntry, old: Entry) -> str:
+    """A line that names an entry with the same words and another due date, which may be meant."""
+    words = headline(old.text)
+    named = words if due_on(words) else f"{old.path}:{old.line} {words}"
+    return (
+        f"This stands too, in {old.path}: “{shorten(words, 160)}”. If its date has moved: "
+        f"{call_to_supersede(new, named)}"
     )
 
 

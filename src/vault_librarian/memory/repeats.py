@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import timedelta
 from functools import lru_cache
 
 from ..index.database import memoized
@@ -43,24 +43,32 @@ def repeated(
     draft: Draft, index: Callable[[], Index], path: str, new: NewEntry, item: str
 ) -> Entry | None:
     """The entry that says the same already, for all of the item's projects."""
-    start = _TIME if new.kind == "handoff" else 0
-    words, keys = _words(new, item)[start:], tagged_projects(item).split()
-    for peer in _peers(draft, index, path, new, item, _finder(words)):
-        is_covered = not peer.projects or (keys and set(keys) <= set(peer.projects.split()))
-        is_same = peer.holds and _words(new, peer.text)[start:] == words
-        if is_same and is_covered and len({due_on(peer.text), due_on(item)} - {None}) < 2:
+    since = str(new.day - timedelta(STALE_DAYS))  # a stale task may be written again
+    for peer in _namesakes(draft, index, path, new, item):
+        is_stale = peer.kind == "task" and peer.date < since and peer.path != path
+        if not (is_stale or _dates_differ(peer.text, item)):
             return peer
     return None
+
+
+def due_otherwise(
+    draft: Draft, index: Callable[[], Index], path: str, new: NewEntry, item: str
+) -> list[Entry]:
+    """The entries that say the same but for another due date, oldest first."""
+    peers = _namesakes(draft, index, path, new, item) if due_on(item) else ()
+    return sorted((x for x in peers if _dates_differ(x.text, item)), key=lambda x: (x.date, x.line))
 
 
 def without_repeats(new: NewEntry, entries: list[Entry]) -> list[Entry]:
     """The entries less those that say just what the new one does, whatever their project."""
     repeats = set[Entry]()
     for kind in {one.kind for one in entries if new.kind in ("note", one.kind)}:
-        words = _words(new, replace(new, kind="task").as_item() if kind == "task" else new.text)
+        task = replace(new, kind="task").as_item()
+        words = _words(new, task if kind == "task" else new.text)
         is_in = _finder(words)
         alike = (one for one in entries if one.kind == kind and is_in(fold(one.text)))
-        repeats.update(one for one in alike if _words(new, one.text) == words)
+        same = (one for one in alike if _words(new, one.text) == words)
+        repeats.update(one for one in same if not _dates_differ(one.text, task))
     return [one for one in entries if one not in repeats] if repeats else entries
 
 
@@ -69,6 +77,22 @@ def as_entries(index: Index, tasks: Iterable[Task]) -> list[Entry]:
     statuses = {(task.path, task.line): task.status for task in tasks}
     entries = (one for one in index.entries_at(statuses) if one.kind == "task")
     return [one._replace(status=statuses[one.key]) for one in entries]
+
+
+def _namesakes(
+    draft: Draft, index: Callable[[], Index], path: str, new: NewEntry, item: str
+) -> Iterator[Entry]:
+    """The standing entries that have an item's words, for all of its projects."""
+    start = _TIME if new.kind == "handoff" else 0
+    words, keys = _words(new, item)[start:], tagged_projects(item).split()
+    for peer in _peers(draft, index, path, new, item, _finder(words)):
+        is_covered = not peer.projects or (keys and set(keys) <= set(peer.projects.split()))
+        if is_covered and peer.holds and _words(new, peer.text)[start:] == words:
+            yield peer
+
+
+def _dates_differ(one: str, other: str) -> bool:
+    return len({due_on(one), due_on(other)} - {None}) > 1
 
 
 def _finder(words: str) -> Callable[[str], bool]:
@@ -101,17 +125,15 @@ def _peers(
             own = [one for one in own if one.projects == tagged_projects(item)]
             yield from own[-1:] if kind == "handoff" else own
     if kind in (*LASTING, "task"):
-        older = _standing_texts(index(), kind, new.day)
+        older = _standing_texts(index(), kind)
         yield from (one for one, folded in older if is_in(folded) and one.path != path)
 
 
 @memoized
-def _standing_texts(index: Index, kind: Kind, day: date) -> list[tuple[Entry, str]]:
-    """What stands of a kind, each with its folded text. A stale task may be written again."""
+def _standing_texts(index: Index, kind: Kind) -> list[tuple[Entry, str]]:
+    """What stands of a kind, each with its folded text."""
     if kind == "task":
-        since = str(day - timedelta(STALE_DAYS))
-        tasks = (one for one in ledger(index).current if one.status == "open")
-        entries = [one for one in as_entries(index, tasks) if one.date >= since]
+        entries = as_entries(index, (one for one in ledger(index).current if one.status == "open"))
     else:
         entries = standing(index, kind=kind)
     return [(one, fold(one.text)) for one in entries]
