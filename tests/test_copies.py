@@ -336,3 +336,34 @@ def test_history_does_not_show_a_note_that_is_private_or_gone(week, hide):
     for _ in range(2):
         assert "wombat" not in str(week.librarian.history())
         week.librarian.rotate()
+
+
+@pytest.mark.parametrize("path", [TODAY, WEEK])
+@pytest.mark.parametrize("task", ["Paint shed", "Paint shed ⏫ 📅 2027-01-08"])
+@pytest.mark.parametrize(
+    "struck", [r"- ~~\1\2~~\3", r"- ~~\1~~\2\3", r"- ~~\1\2\3~~", r"- [ ] ~~\1\2~~\3"]
+)
+def test_striking_a_tasks_copy_cancels_it(vault, path, task, struck):
+    vault.write(FRIDAY, f"- [ ] {task}\n")
+    vault.librarian.today()
+    vault.librarian.rotate()
+    vault.write(path, re.sub(r"- (Paint shed)(.*)( \(.*)", struck, vault.read(path)))
+    for _ in range(2):
+        assert [one.status for one in vault.librarian.tasks(closed=True).tasks] == ["cancelled"]
+        vault.librarian.rotate()
+    assert "withheld" not in on_disk(vault)
+    assert "already cancelled" in vault.librarian.finish_task("Paint shed").message
+
+
+@pytest.mark.parametrize("task", ["~~Paint shed~~", "Drop REST (superseded by gRPC)"])
+def test_a_copy_that_only_repeats_its_tasks_marks_cancels_nothing(vault, task):
+    vault.write(FRIDAY, f"- [ ] {task}\n")
+    vault.librarian.today()
+    assert len(vault.librarian.tasks().tasks) == 1
+
+
+def test_a_tick_in_a_summary_counts_for_a_task_from_late_in_its_week(vault):
+    vault.write(FRIDAY, "- [ ] Paint shed\n")
+    vault.librarian.rotate()
+    change(vault, WEEK, "- Paint shed", "- [x] Paint shed")
+    assert vault.librarian.tasks().tasks == []

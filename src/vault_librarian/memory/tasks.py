@@ -161,17 +161,20 @@ def _with_plan_of(task: Task, step: Task) -> Task:
 
 
 def _ticked_in_lists(index: Index, tasks: list[Task], until: str) -> Iterator[tuple[Task, Task]]:
-    """Each task whose line in a generated list was ticked, and then as if it had been itself.
+    """Each task whose line in a generated list was ticked or struck, and then as if it had been.
 
-    One that recurs stays open, since nothing would write its next occurrence.
+    One that recurs stays open if ticked, since nothing would write its next occurrence.
     """
     for source, day, mark in index.marks():
         status = index.vault.settings.tasks.symbol(mark.box or " ").status
         task = original_of(mark, (one for one in tasks if one.path == source))
+        if task and status == "open" and mark.words.count("~~") > task.title.count("~~"):
+            status = "cancelled"
         closing = ("cancelled",) if task and task.recurs else ("cancelled", "done")
         if task and status in closing and day <= until:
             text = _BOX.sub("[-]" if status == "cancelled" else "[x]", task.text, count=1)
-            yield task, task._replace(text=text, status=status, finished=mark.finished or day)
+            finished = mark.finished or max(day, task.date)  # a week's note has its first day
+            yield task, task._replace(text=text, status=status, finished=finished)
 
 
 def for_project(task: Task, project: str | None) -> Task:

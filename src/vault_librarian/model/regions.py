@@ -19,7 +19,8 @@ from zlib import crc32
 from ..markdown.note import BULLET
 from ..markdown.text import Splice, splice
 from ..patterns import regex
-from .superseded import SUPERSEDED
+from .superseded import STRUCK, SUPERSEDED
+from .tasks.fields import without_fields
 
 MARKER = "<!-- librarian:"
 CARRIED, DECISIONS, KNOWLEDGE, PROJECTS = "carried-over", "decisions", "knowledge", "projects"
@@ -280,6 +281,7 @@ def _role(name: str, text: str) -> Role:
     if not SOURCE.search(text):
         return "copy" if name in (DECISIONS, SUMMARY) and _REASON.match(text) else "typed"
     is_struck = SUPERSEDED.search(text) and not re.match(rf"{BULLET} +Superseded: ~~", text)
+    is_struck = is_struck or ("~~" in text and STRUCK.match(without_fields(SOURCE.sub("", text))))
     return "mark" if is_struck or _BOX.match(text) else "copy"
 
 
