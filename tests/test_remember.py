@@ -8,7 +8,7 @@ import pytest
 from conftest import TODAY
 from hypothesis import given
 from hypothesis import strategies as st
-from test_slips import run_first_call
+from test_slips import run_first_call, texts
 
 from vault_librarian.errors import (
     AmbiguousError,
@@ -266,3 +266,61 @@ def test_a_long_entry_is_offered_by_whole_words(vault):
     with pytest.raises(NotFoundError) as miss:
         vault.librarian.remember("Drop that", supersedes="extraordinary")
     assert run_first_call(vault, miss).message.endswith("one")
+
+
+HEAD = "| Topic | Choice |\n|---|---|\n"
+TABLE = f"{HEAD}| DB | Postgres |\n| Queue | Rabbit |"
+TABLES = [
+    TABLE,
+    TABLE.replace("\n", "\r\n"),
+    "Topic | Choice\n:-- | --\nDB | Postgres\nQueue | Rabbit",
+    "> [!note]\n> " + TABLE.replace("\n", "\n> "),
+    "- Stack\n\n  " + TABLE.replace("\n", "\n  "),
+]
+
+
+@pytest.mark.parametrize("table", TABLES)
+def test_one_row_of_a_table_is_refused_with_calls_that_replace_it(vault, table):
+    vault.write(
+        TODAY, saved := f"## Decisions\n\n{table}\n\n## Other\n\n%% | Queue | Rabbit | %%\n"
+    )
+    with pytest.raises(RefusedError, match="one row") as error:
+        vault.librarian.remember("Queue is NATS", supersedes="Rabbit")
+    assert vault.read(TODAY) == saved
+    for offered in str(error.value).split("\n- ")[1:]:
+        eval(f"librarian.{offered}", {"librarian": vault.librarian})
+    table, new = texts(vault, kind="decision", status="standing")
+    assert ("DB | Postgres" in table, "~~Queue~~ | ~~Rabbit~~" in table) == (True, True)
+    assert new == "- Queue is NATS"
+
+
+@pytest.mark.parametrize("table", TABLES)
+def test_forgetting_a_row_leaves_the_rest_of_its_table(vault, table):
+    vault.write(TODAY, saved := f"## Decisions\n\n{table}\n")
+    assert "still stand" not in vault.run("forget", "Postgres")
+    assert vault.read(TODAY) == re.sub(r".*Postgres.*\n", "", saved)
+    vault.librarian.forget("Rabbit")
+    assert "Topic" not in vault.read(TODAY)
+
+
+@pytest.mark.parametrize(
+    ("old", "words", "marked"),
+    [
+        (TABLE, "Topic", "OLD\n\nREMARK ^ID"),
+        (f"{HEAD}| Queue | Rabbit |", "Rabbit", "OLD\n\nREMARK ^ID"),
+        (f"{TABLE}\n\n^mine", "Topic", "OLD\n\nREMARK ^ID"),
+        (f"```\n{TABLE}\n```", "Rabbit", "OLD\n\nREMARK ^ID"),
+        ("```\nRabbit\n```\nMore", "Rabbit", "```\nRabbit\n```\n\nREMARK ^ID\n\nMore"),
+        ("> Rabbit\n> - for now", "Rabbit", "OLD\n>\n> REMARK ^ID"),
+        ("> Rabbit\n> for now ^mine", "Rabbit", "> Rabbit\n> for now\n>\n> REMARK ^ID"),
+    ],
+)
+def test_a_remark_stands_apart_from_a_table_quote_or_code(vault, old, words, marked):
+    vault.write("daily/2027-01-04.md", f"## Decisions\n\n{old}\n")
+    assert vault.librarian.remember("Queue is NATS", supersedes=words).id
+    assert vault.librarian.remember("Queue is NATS", supersedes=words).id is None
+    new, own = re.search(r"(?s)NATS \^(\S+).*?#\^([\w-]+)", vault.read(TODAY)).groups()
+    remark = f"Superseded by [[2027-01-06#^{new}|2027-01-06]]"
+    marked = marked.replace("OLD", old).replace("REMARK", remark).replace("^ID", f"^{own}")
+    assert vault.read("daily/2027-01-04.md") == f"## Decisions\n\n{marked}\n"
+    assert ["Rabbit" in text for text in texts(vault, status="superseded")] == [True]

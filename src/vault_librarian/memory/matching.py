@@ -19,6 +19,7 @@ from ..model.tasks.logseq import as_unticked
 from ..model.words import UNSPACED
 from ..patterns import regex
 from ..periods.dates import without_date
+from .rows import rows_of
 
 Named = TypeVar("Named", Entry, Task)
 
@@ -75,7 +76,7 @@ def fitting_better(ended: Sequence[Named], standing: Sequence[Named], words: str
     A standing one that says the same but for its dates is the next of its name, and wins,
     unless a place tells them apart.
     """
-    best = matching([*ended, *standing], words)
+    best: list[Named] = matching(list(ended) + list(standing), words)
     if not set(best).isdisjoint(standing):
         return []
     titles = {_titles(one)[0] for one in best if not PLACE.fullmatch(words.strip())}
@@ -104,7 +105,7 @@ def pick(candidates: Sequence[Named], words: str, noun: str, retry: Callable[[st
     """The one best fit, or an error that lists the candidates: a write never guesses."""
     if not _plain(strip_lead(words.strip())):
         raise InputError(f"Name the {noun} by some of its words.")
-    found = matching(candidates, words)
+    found: list[Named] = matching(candidates, words)
     if not found:
         raise NoMatchError(f"No {noun} holds {shorten(words, 80)!r}.", words, [*candidates], retry)
     if len(found) > 1:
@@ -151,10 +152,11 @@ def _titles(one: Entry | Task) -> tuple[str, ...]:
 
 
 def _holds(one: Entry | Task, wanted: str) -> bool:
-    """Whether its own text has some words. A task's further lines may be meant as other tasks."""
+    """Whether its own text has some words. A task's further lines, or a row, may be meant alone."""
     at = _find(_plain(_OTHER_ITEM.sub("", one.text)), wanted)
-    is_apart = isinstance(one, Task) and at > len(_first_line(one.text))
-    return at >= 0 and not is_apart
+    if at >= 0 and isinstance(one, Entry):
+        return not any(_has(_plain(row.text), wanted) for row in rows_of(one))
+    return 0 <= at <= len(_first_line(one.text))
 
 
 def _has(text: str, wanted: str) -> bool:

@@ -14,7 +14,7 @@ from ..markdown.conflicts import find_conflicts
 from ..markdown.edits import append
 from ..markdown.escaping import as_item
 from ..markdown.note import Note, Section, parse
-from ..markdown.text import fold, shorten
+from ..markdown.text import fold, normalise, shorten
 from ..model.calls import Call, call
 from ..model.entry import Entry, in_scope
 from ..model.headings import OwnHeadings, heading_for, kind_of_heading
@@ -33,6 +33,7 @@ from .new_entry import NewEntry
 from .projects.project import ALL
 from .projects.saving import ensure_project
 from .repeats import as_entries, due_otherwise, repeated, without_repeats
+from .rows import rows_of, struck
 from .tasks import ledger
 
 
@@ -58,8 +59,8 @@ def remember(draft: Draft, index: Callable[[], Index], entries: Iterable[NewEntr
     return "\n".join(line + f" ({count} entries)" * (count > 1) for line, count in counted)
 
 
-def call_to_supersede(new: NewEntry, words: str) -> Call:
-    """The call that writes an entry in place of the one that some words name."""
+def call_to_supersede(new: NewEntry, words: str | None) -> Call:
+    """The call that writes an entry in place of the one that some words name, if any."""
     project = new.project.name if new.project else ALL
     extras = {"why": new.why, "pin": new.pin or None, "due": new.due and str(new.due)}
     return call(
@@ -107,6 +108,8 @@ def _supersede(draft: Draft, index: Index, path: str, new: NewEntry, words: str)
         if same and (_was_last(old, others, words) or f"#^{block_id_of(same)}|" in old.text):
             return f"That already stands in {same.path}."
     old = _replaced(new, words, others, ended)
+    if any(old in rows_of(one) for one in others if one.path == old.path):
+        raise _only_a_row(draft, replace(new, kind=old.kind) if new.kind == "note" else new, old)
     new = replace(new, kind=old.kind if new.kind == "note" else new.kind)
     if not new.due and (due := leading_date(due_on(old.text) or "")):
         new = replace(new, due=due[0])
@@ -130,6 +133,20 @@ def _supersede(draft: Draft, index: Index, path: str, new: NewEntry, words: str)
     return f"Remembered in {place}.\nSuperseded: {headline(old.text)}{warning}"
 
 
+def _only_a_row(draft: Draft, new: NewEntry, row: Entry) -> RefusedError:
+    """The refusal for a row, which has no place for a remark, with the calls that replace it."""
+    saved, above = normalise(draft.read(row.path) or ""), ""
+    for line in reversed(saved.split("\n")[: row.line - 1]):
+        if saved.count(above + row.text) > 1:  # `find` has to occur once
+            above = f"{line}\n{above}"
+    strike = call("edit_note", note=row.path, text=above + struck(row), find=above + row.text)
+    return RefusedError(
+        f"That is one row of a table in {row.path}, and the others would end with it. Nothing was "
+        f"written. Strike the row through, and then add the new entry:\n"
+        f"- {strike}\n- {call_to_supersede(new, None)}"
+    )
+
+
 def _contenders(index: Index, new: NewEntry, words: str) -> tuple[list[Entry], list[Entry]]:
     """The standing and the ended entries of the likeliest kinds that the words fit.
 
@@ -140,6 +157,7 @@ def _contenders(index: Index, new: NewEntry, words: str) -> tuple[list[Entry], l
         if exactly and "note" in kinds:
             continue
         peers = [one for kind in kinds for one in _of_kind(index, kind, words)]
+        peers += [row for one in peers for row in rows_of(one)]
         others = without_repeats(new, [one for one in peers if one.holds])
         ended = [one for one in peers if not one.holds]
         if matching([*others, *ended], words, exactly=exactly):
@@ -191,7 +209,7 @@ def _replaced(new: NewEntry, words: str, others: list[Entry], ended: list[Entry]
         raise ConflictError(
             f"That {last.kind} is {last.status} already, in {last.path}.{advice}{''.join(calls)}"
         )
-    kind, *more = {one.kind for one in matching(pool, words)} or next(_replaceable(new.kind))
+    kind, *more = {one.kind for one in matching(pool, words)} or {*next(_replaceable(new.kind))}
     noun = f"standing {'entry' if more else kind}".replace("standing task", "open task")
     old = pick(pool or near, words, noun, retry)
     if project and not in_scope(old.projects, project.name):

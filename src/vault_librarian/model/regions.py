@@ -281,8 +281,8 @@ def _role(name: str, text: str) -> Role:
     if not SOURCE.search(text):
         return "copy" if name in (DECISIONS, SUMMARY) and _REASON.match(text) else "typed"
     is_struck = SUPERSEDED.search(text) and not re.match(rf"{BULLET} +Superseded: ~~", text)
-    is_struck = is_struck or ("~~" in text and STRUCK.match(without_fields(SOURCE.sub("", text))))
-    return "mark" if is_struck or _BOX.match(text) else "copy"
+    but_for_dates = "~~" in text and STRUCK.match(without_fields(SOURCE.sub("", text)))
+    return "mark" if is_struck or but_for_dates or _BOX.match(text) else "copy"
 
 
 def _marked(line: Line) -> Line:

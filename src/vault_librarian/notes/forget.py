@@ -22,6 +22,7 @@ from ..memory.decisions import successor
 from ..memory.matching import PLACE, NoMatchError, matching, pick, with_place
 from ..memory.projects.project import ALL
 from ..memory.repeats import wording
+from ..memory.rows import rows_of
 from ..model.calls import Call, call, tool
 from ..model.entry import Entry, in_scope, project_key
 from ..model.kinds import LASTING, headline
@@ -92,10 +93,11 @@ def forget(draft: Draft, index: Index, what: str, project: str | None, gone: For
 
 
 def _holding(index: Index, what: str, *, are_whole: bool) -> list[Entry]:
-    """The entries and sub-bullets that have the words whole, since much is at stake."""
+    """The entries, sub-bullets and rows that have the words whole, since much is at stake."""
     is_place = PLACE.fullmatch(what.strip())
     found = index.entries_like(what, are_whole=are_whole and not is_place)
-    entries, clues = [part for one in found for part in (one, *_children(one))], {bare(what)}
+    entries = [part for one in found for part in (one, *_children(one), *rows_of(one))]
+    clues = {bare(what)}
     return entries if is_place else [one for one in entries if holds_any(one.text, clues)]
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...markdown.bullets import bullet_section
 from ...markdown.kanban import is_board
-from ...markdown.note import Note
+from ...markdown.note import BLOCK_ID, Note
 from ...markdown.outline import Block, Heading
 from ...patterns import regex
 from ...periods.dates import leading_date
@@ -175,9 +175,19 @@ def _sections(
             yield places[-1], blocks
             yield _place_under(note, nested[0], places[-1], kind), nested[1]
             blocks = []
+        elif note.text.startswith("Superseded by [", block.start) and (
+            n := _remarked(note, blocks)
+        ):
+            blocks[-n:] = [blocks[-n]._replace(end=block.end)]
         else:
             blocks.append(block)
     yield places[-1], blocks
+
+
+def _remarked(note: Note, blocks: list[Block]) -> int:
+    """How many blocks back the table or code starts that a remark is about, past its id. Or 0."""
+    n = 2 if blocks[1:] and BLOCK_ID.match(note.text, blocks[-1].start) else 1
+    return n if blocks and blocks[-n].shape in ("table", "code", "html") else 0
 
 
 def _place_under(note: Note, heading: Heading, above: _Place, kind: Kind | None) -> _Place:
