@@ -1,6 +1,7 @@
 """A passage comes with the words that it would be misread without."""
 
 import pytest
+from conftest import TODAY
 from hypothesis import given
 from hypothesis import strategies as st
 from test_reminders import ask
@@ -9,6 +10,7 @@ from vault_librarian.context.tokens import count_tokens
 
 RULES = "".join(f"- Skip check {n} of the release\n" for n in range(12))
 RULES += "- Run migrations against the production database by hand\n"
+REJECTED = "## Key Decisions\nWe rejected these:\n- Move the queue to Kafka\n"
 PADDING = "We compared every offer with the vendor once again. "
 
 
@@ -50,8 +52,7 @@ def test_a_whole_note_shows_each_intro_once(vault):
 
 
 def test_no_entry_seems_to_stand_under_the_intro_of_another(vault):
-    rejected = "## Key Decisions\nWe rejected these:\n- Move the queue to Kafka\n"
-    vault.write("daily/2026-10-20.md", rejected)
+    vault.write("daily/2026-10-20.md", REJECTED)
     vault.write("daily/2026-10-05.md", "**Decisions:**\n- Store money as cents\n")
     assert (
         "## 2026-10\n- Store money as cents\n\n"
@@ -103,6 +104,16 @@ def test_a_task_says_what_it_stands_under(vault):
     assert "› Only once legal agrees" in vault.run("list", "--status", "open")
 
 
+def test_a_task_can_be_named_as_it_was_listed(vault):
+    vault.librarian.save_project("shop")
+    vault.write("projects/shop/plan.md", "## Staging\n- [ ] Wipe it\n## Live\n- [ ] Wipe it\n")
+    name = "Wipe it (under Staging) #project/shop"
+    assert name in vault.context()
+    vault.librarian.finish_task(name)
+    assert "already" in str(vault.librarian.finish_task(name))
+    assert vault.read("projects/shop/plan.md").endswith("\n## Live\n- [ ] Wipe it\n")
+
+
 def test_among_all_projects_an_entry_names_its_own(vault):
     for name in ("alpha", "beta"):
         vault.librarian.save_project(name)
@@ -118,6 +129,35 @@ def test_among_all_projects_an_entry_names_its_own(vault):
     assert "- [ ] Reset the database #project/beta" in vault.run("tasks")
     assert all("#project/beta\nThe heron" in reply for reply in replies(vault, "heron"))
     assert "#project" not in vault.context(days=0, project="beta", query="heron")
+
+
+def test_a_copy_has_the_intro_of_its_source_and_can_be_struck(vault):
+    vault.librarian.save_project("shop")
+    vault.write("daily/2026-12-29.md", REJECTED.replace("Kafka", "Kafka #project/shop"))
+    vault.write("daily/2026-12-30.md", f"**Never do:**\n{RULES.splitlines()[-1]}\n")
+    vault.librarian.rotate()
+    copy = "We rejected these: Move the queue to Kafka"
+    assert f"- {copy} (" in vault.read("projects/shop/decisions.md")
+    summary = vault.read("weekly/2026-W53-summary.md")
+    assert "- Never do: Run migrations" in summary
+    vault.write("weekly/2026-W53-summary.md", summary.replace(copy, f"~~{copy}~~"))
+    assert vault.librarian.search("Kafka", kind="decision").results[0].status == "superseded"
+
+
+def test_a_new_entry_neither_joins_nor_repeats_a_list_under_an_intro(vault):
+    vault.write(TODAY, REJECTED)
+    for text in "Move the queue to Kafka", "Bill by the month", "Bill by the month":
+        vault.librarian.remember(text, kind="decision")
+    assert vault.read(TODAY) == (
+        f"{REJECTED}\n**Key Decisions:**\n\n- Move the queue to Kafka\n- Bill by the month\n"
+    )
+
+
+def test_a_new_entry_answers_the_templates_prompt(vault):
+    vault.write("templates/daily.md", "## Key Decisions\nThink back. What was hard today:\n")
+    for _ in range(2):
+        vault.librarian.remember("Bill by the month", kind="decision")
+    assert vault.read(TODAY).endswith("What was hard today:\n\n- Bill by the month\n")
 
 
 def test_a_match_that_outgrows_the_budget_is_named(vault):

@@ -58,8 +58,10 @@ class Highlight:
         self.words = words  # as much of it as is quoted
         self.topic = topic  # its heading, where that tells it from the others
 
-    def __str__(self) -> str:
-        return f"{self.topic}: {self.words}" if self.topic else self.words
+    def after(self, intro: str) -> str:
+        """Its words, after its topic and any intro."""
+        words = f"{on_one_line(intro)} {self.words}".lstrip()
+        return f"{self.topic}: {words}" if self.topic else words
 
     @cached_property
     def terms(self) -> frozenset[str]:

@@ -79,8 +79,8 @@ def decision_list(index: Index, path: str) -> View:
     project = project_key(path.rpartition("/")[0].rpartition("/")[2])
     found = [one for one in reversed(_decisions_by_project(index)[project]) if one.path != path]
     return View.of(
-        [(one.text, one.status, one.date, source_key(index, one.path)) for one in found],
-        lambda: "\n".join(decision_copy(one, _source(index, one, path)) for one in found),
+        [(x.intro + x.text, x.status, x.date, source_key(index, x.path)) for x in found],
+        lambda: "\n".join(decision_copy(index, one, _source(index, one, path)) for one in found),
     )
 
 

@@ -3,10 +3,12 @@
 import re
 from functools import lru_cache
 
+from ..index.queries import Index
 from ..markdown.escaping import as_text
 from ..markdown.links import unlink
 from ..markdown.note import BULLET
 from ..markdown.text import shorten
+from ..memory.boilerplate import telling_intro
 from ..model.entry import Entry
 from ..model.marks import statement
 from ..model.regions import SOURCE
@@ -36,10 +38,15 @@ def quoted(text: str, length: int = 300) -> str:
     return "\\" + words if _MARKUP.match(words) else words
 
 
-def decision_copy(decision: Entry, source: str) -> str:
+def introduced(index: Index, entry: Entry, words: str) -> str:
+    """Some of an entry's words, after its intro if that says anything."""
+    return f"{telling_intro(index, entry)} {words}".lstrip()
+
+
+def decision_copy(index: Index, decision: Entry, source: str) -> str:
     """A decision and its reason as a list item that ends with the link `source`."""
     words = SOURCE.sub("", statement(decision.text)).removeprefix("Superseded: ")
-    words = without_date(words) or words
+    words = introduced(index, decision, without_date(words) or words)
     if decision.status == "superseded":
         return f"- Superseded: ~~{quoted(words.replace('~~', ''))}~~ ({source})"
     lines = [f"- {quoted(words)} ({source})"]

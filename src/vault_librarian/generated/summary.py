@@ -10,13 +10,14 @@ from ..errors import LibrarianError
 from ..index.database import memoized
 from ..index.headings import without_kind
 from ..index.queries import Index
+from ..memory.boilerplate import telling_intro
 from ..model.entry import TRAIL, Entry, Task
 from ..model.headings import kind_of_heading
 from ..periods.locales import WEEKDAYS
 from ..vault.files import TEMPLATES
 from ..vault.periods import Week
 from .lists import UNDATED, View, source_key
-from .quoting import decision_copy, quoted
+from .quoting import decision_copy, introduced, quoted
 from .week import WeekNotes, notes_of, weekly_path
 
 COMPLETED, DECISIONS, DISCOVERIES = "Completed", "Key Decisions", "Discoveries"
@@ -51,7 +52,7 @@ def summary(index: Index, week: Week) -> View:
     """A week's summary. Its key covers all that it is made from, so few calls render it."""
     notes = notes_of(index, week)
     sources = {path: source_key(index, path) for path in notes.sources}
-    entries = [(sources[one.path], one.text, *one[5:10]) for one in notes.entries]
+    entries = [(sources[one.path], one.intro + one.text, *one[5:10]) for one in notes.entries]
     tasks = [
         (sources[one.path], one.text, *one[6:10]) for one in (*notes.completed, *notes.outstanding)
     ]
@@ -106,10 +107,10 @@ def _listed(index: Index, notes: WeekNotes) -> Iterator[SummaryLine]:
         yield SummaryLine(OUTSTANDING, "", "", "- Older ones: `librarian tasks`")
     for entry in notes.entries:
         if entry.kind == "decision":
-            text = decision_copy(entry, _source(index, notes.week, entry))
+            text = decision_copy(index, entry, _source(index, notes.week, entry))
             yield SummaryLine(DECISIONS, entry.projects, entry.path, text)
         elif entry.kind == "discovery" and not entry.status:
-            words = quoted(trimmed(on_one_line(entry.text), 400), 400)
+            words = quoted(introduced(index, entry, trimmed(on_one_line(entry.text), 400)), 560)
             yield _line(index, notes.week, DISCOVERIES, entry, words)
 
 
@@ -151,7 +152,8 @@ def _highlights(index: Index, notes: WeekNotes, used: int) -> list[SummaryLine]:
     # In little room, two short highlights say more of a week than one long one.
     length = min(LENGTH, max(int(room / 2) - _LINK, LENGTH * 2 // 3))
     for pick in most_telling({entry: topic_of(entry) for entry in loose}, length):
-        line = _line(index, notes.week, HIGHLIGHTS, pick.entry, quoted(str(pick)))
+        words = quoted(pick.after(telling_intro(index, pick.entry)))
+        line = _line(index, notes.week, HIGHLIGHTS, pick.entry, words)
         if line.size <= room or not picks:
             picks[pick.entry], room = line, room - line.size
         else:

@@ -201,7 +201,7 @@ def _stands_in(index: Index, source: str, copy: str) -> bool:
     bare = re.sub(r"^\W*(?:Superseded|Why):|\w*…", "", SOURCE.sub("", copy).replace(MASK, ""))
     words = words_of(LINK.sub("", bare) if bare.startswith("|") else unlink(bare))
     properties = index.properties([source])[source]
-    texts = [f"{entry.heading} {entry.text}" for entry in index.entries_in(source)]
+    texts = [f"{entry.heading} {entry.intro} {entry.text}" for entry in index.entries_in(source)]
     texts.append(f"{properties.get('status') or 'active'} {properties.get('summary')}")
     return any(
         all(word in rest for word in words) for rest in (iter(words_of(one)) for one in texts)

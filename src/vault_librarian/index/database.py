@@ -11,7 +11,7 @@ from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 from .. import user
 from ..errors import StorageError
 
-VERSION = 16
+VERSION = 17
 IN_LIST = "IN (SELECT value FROM json_each(?))"  # its parameter is a JSON array
 
 _BUSY_SECONDS = 300

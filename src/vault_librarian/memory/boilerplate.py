@@ -10,6 +10,7 @@ from ..index.queries import Index
 from ..markdown.note import BLOCK_ID, BULLET, Note
 from ..markdown.text import fold
 from ..model.entry import Entry, Task
+from ..model.headings import kind_of_heading
 from ..model.kinds import strip_lead
 from ..model.tasks.fields import FINISHED_ON
 from ..model.tasks.logseq import KEYWORD
@@ -44,6 +45,13 @@ def is_boilerplate(index: Index, entry: Entry | Task) -> bool:
     """Whether the daily template writes the same text."""
     texts = _texts(index)
     return bool(texts.exact) and _with_mark(entry.text) in texts
+
+
+def telling_intro(index: Index, entry: Entry) -> str:
+    """An entry's intro, unless that only names a kind or is one of the daily template's prompts."""
+    if not entry.intro or kind_of_heading(entry.intro, index.vault.settings.headings):
+        return ""
+    return "" if any(one.endswith(entry.intro) for one in _texts(index).exact) else entry.intro
 
 
 def is_routine(index: Index, task: Entry | Task) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Any, TypeVar
 
 from ..errors import AmbiguousError, InputError, NotFoundError
@@ -11,7 +12,7 @@ from ..markdown.links import unlink
 from ..markdown.note import BULLET, TAG
 from ..markdown.text import fold, plural, shorten
 from ..model.calls import Call
-from ..model.entry import Entry, Task
+from ..model.entry import ASIDE, Entry, Task, tagged_projects
 from ..model.kinds import headline, strip_lead
 from ..model.parsing.parser import is_titled
 from ..model.tasks.fields import without_fields
@@ -64,7 +65,7 @@ def matching(
 
     To fit `exactly`, the words have to be a candidate's place, or all of its first line.
     """
-    tiers = _tiers(candidates, words, exactly)
+    tiers = chain(_tiers(candidates, words, exactly), _tiers_as_listed(candidates, words, exactly))
     if every:
         return list(dict.fromkeys(one for tier in tiers for one in tier))
     return next(filter(None, tiers), [])
@@ -140,6 +141,17 @@ def _tiers(candidates: Sequence[Named], words: str, exactly: bool) -> Iterator[l
         if isinstance(one, Entry) and _has(_plain(one.heading), wanted) and is_titled(one):
             firsts.setdefault((one.path, one.section_line), one)
     yield list(firsts.values())
+
+
+def _tiers_as_listed(
+    candidates: Sequence[Named], words: str, exactly: bool
+) -> Iterator[list[Named]]:
+    """The fits of words that were copied from a list, with what that says of their place."""
+    if aside := ASIDE.search(words := words.strip()):
+        keys, under = set(tagged_projects(aside[0]).split()), aside["under"]
+        there = [one for one in candidates if keys <= set(one.projects.split())]
+        there = [one for one in there if isinstance(one, Entry) or under in (None, one.under)]
+        yield from _tiers(there, words[: aside.start()], exactly)
 
 
 @lru_cache(maxsize=1 << 15)

@@ -13,19 +13,23 @@ from ..index.refresh import previewing
 from ..markdown.conflicts import find_conflicts
 from ..markdown.edits import append
 from ..markdown.escaping import as_item
+from ..markdown.kanban import is_board
 from ..markdown.note import Note, Section, parse
-from ..markdown.text import fold, normalise, shorten
+from ..markdown.text import fold, normalise, shared_start, shorten
 from ..model.calls import Call, call
 from ..model.entry import Entry, in_scope
 from ..model.headings import OwnHeadings, heading_for, kind_of_heading
 from ..model.kinds import LASTING, PINNED, Kind, headline
 from ..model.merging import kind_sections, ready_to_merge
+from ..model.parsing.parser import read_entries
 from ..model.tasks.fields import due_on
 from ..model.tasks.writing import due_mark
+from ..patterns import regex
 from ..periods.dates import leading_date
 from ..vault.draft import Draft
 from ..vault.privacy import is_within
 from .annotating import annotate, block_id_of, with_marks
+from .boilerplate import telling_intro
 from .daily import daily_note
 from .finishing import close
 from .matching import MAX_OFFERED, fitting_better, matching, name_among, pick
@@ -35,6 +39,8 @@ from .projects.saving import ensure_project
 from .repeats import as_entries, due_otherwise, repeated, without_repeats
 from .rows import rows_of, struck
 from .tasks import ledger
+
+_MAY_INTRODUCE = regex(r"(?m)[:：*_][ \t]*$")
 
 
 def remember(draft: Draft, index: Callable[[], Index], entries: Iterable[NewEntry]) -> str:
@@ -233,7 +239,19 @@ def _add(draft: Draft, index: Callable[[], Index], saved: str, kind: Kind, item:
     if draft.vault.settings.git_commit:
         saved, item = ready_to_merge(saved, item, own)
         note = parse(saved)
-    return append(saved, item, _section(note, kind, own) or new_heading())
+    section = _section(note, kind, own)
+    added = append(saved, item, section or new_heading())
+    if section and _joins_intro(index, parse(added), shared_start(note.text, normalise(added))):
+        return append(saved, f"**{new_heading()}:**\n\n{item}", section)
+    return added
+
+
+def _joins_intro(index: Callable[[], Index], note: Note, at: int) -> bool:
+    """Whether the entry that was added at an offset stands under words such as `We rejected:`."""
+    if is_board(note) or not _MAY_INTRODUCE.search(note.text, 0, at):
+        return False
+    added = next((one for one in read_entries(note) if note.start_of(one.line) >= at), None)
+    return bool(added and added.intro and telling_intro(index(), added))
 
 
 def _section(note: Note, kind: Kind, own: OwnHeadings) -> Section | None:

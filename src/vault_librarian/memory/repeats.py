@@ -18,6 +18,7 @@ from ..model.tasks.fields import DATES, due_on, without_fields
 from ..model.tasks.logseq import as_unticked
 from ..patterns import regex
 from ..vault.draft import Draft
+from .boilerplate import telling_intro
 from .decisions import standing
 from .new_entry import NewEntry
 from .priority import STALE_DAYS
@@ -46,7 +47,8 @@ def repeated(
     since = str(new.day - timedelta(STALE_DAYS))  # a stale task may be written again
     for peer in _namesakes(draft, index, path, new, item):
         is_stale = peer.kind == "task" and peer.date < since and peer.path != path
-        if not (is_stale or _dates_differ(peer.text, item)):
+        is_qualified = peer.intro and telling_intro(index(), peer)  # it may say the opposite
+        if not (is_stale or is_qualified or _dates_differ(peer.text, item)):
             return peer
     return None
 

@@ -30,6 +30,7 @@ TURN = regex(  # the first line of a turn in a conversation's note
     rf"(?m)^> (?P<callout>{'|'.join(map(re.escape, CALLOUTS.values()))}) [\w ]+ · "
     r"(?P<time>\d{4}-\d\d-\d\d \d\d:\d\d) *$"
 )
+ASIDE = regex(r"(?: \(under (?P<under>.{1,200})\)| #project/\S++)(?: #project/\S++){0,50}+\Z")
 _QUOTE_MARK = regex(r"(?m)^> ?")
 _HEADED = regex(r" *(?:```|~~~|> ?\[!)|[^|\n]*+\|.*+\n[-:| \t]++\n")
 _HEAD_LENGTH, _ITEM_LENGTH = 300, 100  # characters

@@ -44,7 +44,10 @@ def original_of(mark: Mark, candidates: Iterable[Original]) -> Original | None:
     words, is_cut = _letters(mark.words), "…" in mark.words
     for candidate in candidates:
         own = _letters(candidate.title if isinstance(candidate, Task) else candidate.text)
-        if words and (own == words or (is_cut and own.startswith(words))):
+        intro = "" if isinstance(candidate, Task) else _letters(candidate.intro)
+        if words and any(
+            x == words or (is_cut and x.startswith(words)) for x in (own, intro + own)
+        ):
             return candidate
     return None
 
