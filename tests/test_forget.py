@@ -238,3 +238,16 @@ def test_a_purge_takes_a_ticked_copy_only_once_its_source_is_gone(week):
     _delete_lines(week)
     week.librarian.forget("Xerxes", purge=True)
     assert files_with("Xerxes", week.root) == []
+
+
+def test_a_purge_spares_what_was_held_back_of_other_entries(vault):
+    vault.write("daily/2027-01-04.md", "## Key Decisions\n- Use Redis\n")
+    vault.librarian.summarize_week("this", "We chose Redis, and will call Bob.")
+    path = "weekly/2027-W01-summary.md"
+    vault.write(path, vault.read(path).replace("- Use Redis", "- Use Redis, but call Bob in May"))
+    vault.write("daily/2027-01-04.md", "## Key Decisions\n- Use Valkey\n")
+    vault.librarian.summarize_week("this")
+    before = vault.read(path)
+    vault.write("knowledge/IT.md", "- Call Bob\n- The printer is upstairs\n")
+    assert f"still stand in {path}" in str(vault.librarian.forget("Call Bob", purge=True))
+    assert vault.read(path) == before

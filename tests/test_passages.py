@@ -28,6 +28,8 @@ def replies(vault, query, budget=700):
         ("**Never do**\n", "**Never do**"),
         ("绝对不要：\n", "绝对不要："),
         ("It went wrong once. So never\ndo these, e.g. at night:\n", "So never do these, e.g. at"),
+        ("Do NOT do these (incl. staging) before Jan. 15:\n", "Do NOT do these"),
+        (f"{PADDING * 3}Never ask Dr. Smith to:\n", "Never ask Dr. Smith to:"),
         ("Always do:\n- Tag it\nNever do:\n", "Never do:"),  # which Markdown reads as one list
     ],
 )
@@ -141,7 +143,36 @@ def test_a_copy_has_the_intro_of_its_source_and_can_be_struck(vault):
     summary = vault.read("weekly/2026-W53-summary.md")
     assert "- Never do: Run migrations" in summary
     vault.write("weekly/2026-W53-summary.md", summary.replace(copy, f"~~{copy}~~"))
-    assert vault.librarian.search("Kafka", kind="decision").results[0].status == "superseded"
+    assert vault.librarian.search("Kafka", status="superseded").results
+    vault.librarian.edit_note("2026-12-29", "We turned down:", find="We rejected these:")
+    assert vault.librarian.search("Kafka", status="superseded").results
+
+
+def test_forgetting_an_intro_keeps_a_strike(vault):
+    vault.write("daily/2026-12-29.md", REJECTED)
+    vault.librarian.rotate()
+    copy, path = "We rejected these: Move the queue to Kafka", "weekly/2026-W53-summary.md"
+    vault.write(path, vault.read(path).replace(copy, f"~~{copy}~~"))
+    vault.librarian.forget("We rejected these:")
+    assert "rejected" not in vault.read(path)
+    assert vault.librarian.search("Kafka", status="superseded").results
+
+
+def test_no_intro_or_parent_of_another_project_is_shown(vault):
+    for name in ("acme", "beta"):
+        vault.librarian.save_project(name)
+    vault.write(
+        "daily/2026-12-01.md",
+        "## Key Decisions\n#project/acme is being sued,\nso from now on:\n\n- Keep heron logs\n"
+        "## Tasks\nAs we are sued #project/acme:\n- [ ] Archive it #project/beta\n\n"
+        "### Soon\n- Sued again #project/acme\n  - [ ] Shred it #project/beta\n",
+    )
+    scoped = {"project": "beta"}
+    for reply in vault.context(days=0, **scoped), str(vault.librarian.tasks(**scoped)):
+        assert "Shred it" in reply
+        assert "sued" not in reply.lower()
+    assert "from now on" not in str(vault.librarian.search("heron", **scoped))
+    assert "so from now on:\n\n- Keep heron logs" in vault.context()
 
 
 def test_a_new_entry_neither_joins_nor_repeats_a_list_under_an_intro(vault):

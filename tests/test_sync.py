@@ -331,3 +331,15 @@ def test_a_formatter_changes_no_open_task_and_no_standing_decision(vault):
         assert state(librarian) == before
     assert vault.read("projects/shop/decisions.md").count("SQLite") == 1
     assert "Held back" not in str(vault.snapshot())
+
+
+def test_a_merge_keeps_an_item_from_under_another_versions_intro(vault):
+    ours, theirs = "## Decisions\nWe rejected:\n- Mongo\n", "## Decisions\n- Use Postgres\n"
+    merged, *_ = merged_with(vault, ours, theirs)
+    assert merged == "## Decisions\n- Use Postgres\n\nWe rejected:\n- Mongo\n"
+
+
+def test_a_merge_rewrites_no_number(vault):
+    _, message, stays = merged_with(vault, "---\nv: 1.1\n---\n", "---\nv: 1.10\nzip: 01234\n---\n")
+    assert "“v: 1.10”, “zip: 01234”" in message
+    assert stays

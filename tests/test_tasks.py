@@ -315,3 +315,10 @@ def test_a_retry_may_hold_a_keyword_that_has_changed(vault):
     vault.write("journals/2027_01_06.md", "- TODO Pay tax\n- TODO Pay tax advisor\n")
     for said in ("Done", "already done"):
         assert said in vault.librarian.finish_task("TODO Pay tax").message
+
+
+def test_what_passes_for_a_retry_names_the_open_task(vault):
+    vault.write("daily/2027-01-05.md", "- [x] Deploy\n")
+    vault.write("daily/2027-01-06.md", "- [ ] Deploy #staging\n")
+    assert 'finish_task(task="Deploy #staging")' in vault.librarian.finish_task("Deploy").message
+    assert "Done" in vault.librarian.finish_task("Deploy #staging").message

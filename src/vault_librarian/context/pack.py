@@ -203,7 +203,8 @@ class Packing:
             text = _joined(*(excerpts := sorted(excerpts, key=lambda one: one.start)))
             text = with_aside(text, self._aside(part, entry.key))
             is_item, given = bool(_ITEM.match(text)), _intro_given(part, excerpts[-1])
-            if is_open and not (new or entry.intro or given) and (is_item or not was_item):
+            is_placed = new or given or (part, entry.path, entry.intro_line, _INTRO) in shown
+            if is_open and not is_placed and (is_item or not was_item):
                 new = [f"{GAP}\n"]
             is_close = (is_item and was_item and not new) or (new and new[0].startswith("###"))
             blocks.append("".join(["\n" if is_close else "\n\n", *new, text]))

@@ -18,7 +18,7 @@ from ..model.entry import Entry
 from ..model.kinds import PROJECT_TAG, strip_lead
 from ..model.words import keywords_of
 from ..patterns import regex
-from .quoting import unlinked
+from .quoting import as_opening, unlinked
 
 LENGTH = 240  # in bytes
 
@@ -60,8 +60,7 @@ class Highlight:
 
     def after(self, intro: str) -> str:
         """Its words, after its topic and any intro."""
-        words = f"{on_one_line(intro)} {self.words}".lstrip()
-        return f"{self.topic}: {words}" if self.topic else words
+        return f"{self.topic}: " * bool(self.topic) + as_opening(intro) + self.words
 
     @cached_property
     def terms(self) -> frozenset[str]:

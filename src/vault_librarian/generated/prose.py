@@ -64,8 +64,12 @@ def with_footer(index: Index, path: str, words: str, basis: Basis) -> str:
 
 def sources_of(index: Index, path: str, prose: str) -> list[str | None]:
     """The notes that a footer links to, with None for each that is not visible."""
+    return [index.names.resolve(target, path) for target in footer_targets(prose)]
+
+
+def footer_targets(prose: str) -> list[str]:
     links = LINK.finditer("".join(FOOTER.findall(prose)).replace("\\", ""))
-    return [index.names.resolve(target_of(link[0]) or "", path) for link in links]
+    return [target_of(link[0]) or "" for link in links]
 
 
 def is_backed(index: Index, path: str, week: Week, prose: str) -> bool:

@@ -10,6 +10,7 @@ from ..markdown.note import BULLET
 from ..markdown.text import shorten
 from ..memory.boilerplate import telling_intro
 from ..model.entry import Entry
+from ..model.kinds import PROJECT_TAG
 from ..model.marks import statement
 from ..model.regions import SOURCE
 from ..patterns import regex
@@ -40,7 +41,13 @@ def quoted(text: str, length: int = 300) -> str:
 
 def introduced(index: Index, entry: Entry, words: str) -> str:
     """Some of an entry's words, after its intro if that says anything."""
-    return f"{telling_intro(index, entry)} {words}".lstrip()
+    return as_opening(telling_intro(index, entry)) + words
+
+
+def as_opening(intro: str) -> str:
+    """An intro as a copy starts with it. Its colon tells where the entry's own words begin."""
+    words = " ".join(unlinked(PROJECT_TAG.sub("", intro)).replace("**", "").split())
+    return words and f"{words.rstrip(':：*_')}: "
 
 
 def decision_copy(index: Index, decision: Entry, source: str) -> str:

@@ -27,17 +27,22 @@ def finish(
     if not 0 < len(names) <= MAX_BATCH:
         raise InputError(f"Name 1 to {MAX_BATCH} tasks, each by some of its words.")
     lines = []
-    tasks = dict.fromkeys(_named(index, names, one, cancelled, project) for one in names)
+    tasks = {_named(index, names, one, cancelled, project): one for one in names}
     lines_to_tick = {line for task in tasks for line in _open_lines(index, task)}
     still_open = sorted(lines_to_tick, reverse=True)  # so that no line moves before its turn
     remarks = {task: close(draft, task, cancelled) for task in still_open}
-    for task in tasks:
+    for task, words in tasks.items():
         if task.status == "open":
             place = task.path + (f", for {task.projects}" if task.projects else "")
             verb = "Cancelled" if cancelled else "Done"
             lines += [f"{verb}, in {place}: {shorten(task.title, 300)}", *remarks[task]]
         else:
             lines.append(_already(task))
+            others = [one for one in ledger(index).open(project) if one not in tasks]
+            for one in (found := matching(others, words))[-MAX_OFFERED:]:
+                name = name_among(found, one)
+                again = call("finish_task", task=name, cancelled=cancelled or None, project=project)
+                lines.append(f"If you mean this one, which is open: {again}")
     return "\n".join(lines)
 
 

@@ -30,7 +30,7 @@ TURN = regex(  # the first line of a turn in a conversation's note
     rf"(?m)^> (?P<callout>{'|'.join(map(re.escape, CALLOUTS.values()))}) [\w ]+ · "
     r"(?P<time>\d{4}-\d\d-\d\d \d\d:\d\d) *$"
 )
-ASIDE = regex(r"(?: \(under (?P<under>.{1,200})\)| #project/\S++)(?: #project/\S++){0,50}+\Z")
+ASIDE = regex(r"(?: \(under (?P<under>.{1,400})\)| #project/\S++)(?: #project/\S++){0,50}+\Z")
 _QUOTE_MARK = regex(r"(?m)^> ?")
 _HEADED = regex(r" *(?:```|~~~|> ?\[!)|[^|\n]*+\|.*+\n[-:| \t]++\n")
 _HEAD_LENGTH, _ITEM_LENGTH = 300, 100  # characters
@@ -211,6 +211,11 @@ def aside_of(under: str, tags: str) -> str:
 def with_aside(text: str, aside: str) -> str:
     first, *rest = text.partition("\n")
     return "".join([first, aside, *rest])
+
+
+def is_seen_with(projects: str, others: str) -> bool:
+    """Whether something of these projects is in scope wherever something of the others is."""
+    return not projects or (bool(others) and set(others.split()) <= set(projects.split()))
 
 
 def in_scope(projects: str, project: str | None) -> bool:

@@ -13,6 +13,7 @@ from .kinds import LEAD, headline
 from .regions import SOURCE, Region
 from .tasks.fields import finished_on
 
+_MOST_INTRO = 180  # characters, with the bullet and markup before it
 _CHILD = regex(rf"\n[ \t]*{BULLET}[ \t]")
 
 Original = TypeVar("Original", Entry, Task)
@@ -40,15 +41,14 @@ def source_of(line: str) -> str:
 
 
 def original_of(mark: Mark, candidates: Iterable[Original]) -> Original | None:
-    """The task or decision that a mark was copied from."""
-    words, is_cut = _letters(mark.words), "…" in mark.words
-    for candidate in candidates:
-        own = _letters(candidate.title if isinstance(candidate, Task) else candidate.text)
-        intro = "" if isinstance(candidate, Task) else _letters(candidate.intro)
-        if words and any(
-            x == words or (is_cut and x.startswith(words)) for x in (own, intro + own)
-        ):
-            return candidate
+    """The task or decision that a mark was copied from, whatever intro the copy starts with."""
+    starts = [0, *(colon.end() for colon in re.finditer(": ", mark.words[:_MOST_INTRO]))]
+    texts = {x: _letters(x.title if isinstance(x, Task) else x.text) for x in candidates}
+    for rest in (mark.words[start:] for start in starts):
+        words, is_cut = _letters(rest), "…" in rest
+        for candidate, own in texts.items():
+            if words and (own == words or (is_cut and own.startswith(words))):
+                return candidate
     return None
 
 

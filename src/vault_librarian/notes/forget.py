@@ -8,6 +8,7 @@ from functools import partial
 from ..conversations.finding import key_in, list_as_forgotten
 from ..errors import AmbiguousError, InputError, LibrarianError, NotFoundError, RefusedError
 from ..generated import prose
+from ..generated.quoting import as_opening
 from ..generated.splicing import set_region, with_withheld_pruned
 from ..generated.update import update_note, updated
 from ..generated.views import backed_prose
@@ -27,6 +28,7 @@ from ..model.calls import Call, call, tool
 from ..model.entry import Entry, in_scope, project_key
 from ..model.kinds import LASTING, headline
 from ..model.marks import source_of
+from ..model.parsing.intros import ENDINGS
 from ..model.parsing.parser import as_indexed
 from ..model.regions import FOOTER, PROSE, WITHHELD, Line, find_region, find_regions
 from ..patterns import regex
@@ -48,6 +50,7 @@ class Forgotten:
     texts: list[str] = field(default_factory=list)
     paths: set[str] = field(default_factory=set)  # that they stood in
     note: str | None = None  # if it went whole
+    is_from_history: bool = False  # it had left the notes, so `paths` may lack some
 
 
 def forget(draft: Draft, index: Index, what: str, project: str | None, gone: Forgotten) -> str:
@@ -187,12 +190,14 @@ def _without(saved: str, entry: Entry) -> str:
 
 def drop_leftovers(draft: Draft, index: Index, paths: list[str], what: str, gone: Forgotten) -> str:
     """Draft the removal of the copies and prose, in some notes, that outlived what they quote."""
-    clues, changed = {bare(what)}, []
+    clues, names, changed = {bare(what)}, set(map(name_of, gone.paths)), []
 
     def is_doomed(path: str, target: str, text: str) -> bool:
         source = index.names.resolve(target, path) if target else None
         if gone.note:
             return not source and name_of(target) == name_of(gone.note)
+        if source and not (gone.is_from_history or name_of(source) in names):
+            return False  # the person added the words to a copy of something else
         entries = index.entries_in(source) if source else []
         return holds_any(text, clues) and not any(holds_any(one.text, clues) for one in entries)
 
@@ -203,9 +208,9 @@ def drop_leftovers(draft: Draft, index: Index, paths: list[str], what: str, gone
             has_lost = _count(text, clues) < _count(saved, clues)
             old = find_region(normalise(text), PROSE)
             if old and old.copies and not backed_prose(index, path, old):
-                footer = fold("".join(FOOTER.findall(old.copies)))
-                is_from_it = any(name_of(source) in footer for source in gone.paths)
-                if has_lost := has_lost or is_from_it or holds_any(old.copies, clues):
+                is_from_it = not names.isdisjoint(map(name_of, prose.footer_targets(old.copies)))
+                quotes_it = gone.is_from_history and holds_any(old.copies, clues)
+                if has_lost := has_lost or is_from_it or quotes_it:
                     gone.texts.append(old.copies)
                     text = set_region(text, PROSE, "", hold=partial(_is_own, said=clues))
             if has_lost:
@@ -233,6 +238,7 @@ def _clear_regions(
             saved = draft.read(path) or ""
             if protection(draft.vault, path) or not any(name in fold(saved) for name in names):
                 continue
+            draft.edit(path, partial(_without_intros, intros=gone.texts))
             update_note(draft, index, path)
             draft.edit(path, partial(_without_kept_copies, is_doomed=is_doomed))
             old = find_region(normalise(saved), PROSE)
@@ -242,6 +248,13 @@ def _clear_regions(
                 draft.edit(path, partial(set_region, name=PROSE, text="", hold=is_own))
                 remarks.append(f"Removed the prose of {path}, which was written from it.")
     return remarks
+
+
+def _without_intros(saved: str, intros: list[str]) -> str:
+    """The note with some intros taken from its struck copies, which so still count."""
+    for intro in (one for one in intros if one.endswith(ENDINGS)):
+        saved = saved.replace(f"- ~~{as_opening(intro)}", "- ~~")
+    return saved
 
 
 def _is_own(item: list[Line], said: set[str]) -> bool:

@@ -84,12 +84,12 @@ def _sweep(
 
 def _as_once_written(vault: Vault, what: str) -> Forgotten:
     """What some words name in the history: a note that is gone, or lines."""
-    gone = Forgotten()
+    gone = Forgotten(is_from_history=True)
     for change in history.changes(vault.root):
         for edit in change.edits:
             removed = ["\n".join(hunk.old) for hunk in edit.typed_hunks]
             if name_of(edit.path) == name_of(what) and not (vault.root / edit.path).exists():
-                return Forgotten(removed, note=edit.path)
+                return Forgotten(removed, note=edit.path, is_from_history=True)
             if bare(what) and holds_any("\n".join(_lines(edit)), {bare(what)}):
                 gone.paths.add(edit.path)
                 gone.texts += removed if change.action == "forget" else []

@@ -176,11 +176,17 @@ def _places(ours: list[Node], theirs: list[Node], pairs: dict[Node, Node]) -> di
         at = gone.start
         for node in (theirs[n] for n in added if theirs[n] not in pairs):
             while at < gone.stop and (not node.follows or _goes_on(ours[at], node)):
+                if node.is_item and _is_label(ours, at) and ours[at].key != node.label:
+                    break  # it must not join a list such as `Rejected:`
                 at += 1
             # No heading may come to stand over what is not its own.
             place = min(max(at, deeper[node.level + 1]), deeper[node.level])
             places[0 if node.key == TITLE else place].append(node)
     return {at: sorted(places[at], key=lambda x: -x.level) for at in range(len(ours) + 1)}
+
+
+def _is_label(nodes: list[Node], at: int) -> bool:
+    return any(one.label == nodes[at].key != nodes[at].label for one in nodes[at + 1 : at + 2])
 
 
 def _goes_on(ours: Node, theirs: Node) -> bool:
@@ -216,6 +222,10 @@ def _with_properties(text: str, other: Note) -> Merge:
     left = [line for line in lines if re.search(r"^#|\s#\s", line)]  # comments
     for key, value in theirs.values.items():
         own, line = ours.get(key.lower()), f"{key}: {write_value(value)}"
+        typed = next((one for one in lines if one.partition(":")[0] == key), line)
+        if isinstance(value, int | float) and typed.lower().split() != line.lower().split():
+            left.append(typed)  # as a number, `01234` or `1.10` would be another text
+            continue
         if value in (None, "", []) or write_value(value) == write_value(own):
             continue
         if own not in (None, "", []) and list in (type(own), type(value)):

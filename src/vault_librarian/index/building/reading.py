@@ -11,7 +11,7 @@ from ...markdown.links import unlink
 from ...markdown.note import Note
 from ...markdown.resolver import Resolver, linked_name, name_of, stem
 from ...markdown.text import fold, shared_start
-from ...model.entry import TURN, Entry
+from ...model.entry import TURN, Entry, is_seen_with
 from ...model.headings import kind_of_heading
 from ...model.kinds import PINNED, Kind
 from ...model.parsing.parser import read_entries
@@ -93,9 +93,12 @@ class Reading:
         is_plain = self.is_material and self.ownership.is_empty and not (is_pinned or pins)
         default = None if is_plain and not self._may_have_status() else self._default_kind()
         found = read_entries(note, path, self.date, default, self.conventions, self.is_undated)
+        introducing = 0, 0  # the lines of the last entry that ends in an intro
         for entry in found:
-            if entry.intro and entry.intro_line in self.generated:  # prose may be held back
+            if entry.intro and not self._may_show_intro(entry, introducing):
                 entry = entry._replace(intro="")
+            if entry.ends_in_intro:
+                introducing = entry.line, entry.last_line
             if self.has_turns and (turn := TURN.match(entry.text)):
                 projects = self.ownership.of(0)
                 day = self.vault.periods.day_by_clock(turn["time"]) or entry.date
@@ -114,6 +117,12 @@ class Reading:
             if entry.kind != "note" and not self._keeps_kind(entry, default):
                 entry = entry._replace(kind="note")
             yield entry
+
+    def _may_show_intro(self, entry: Entry, span: tuple[int, int]) -> bool:
+        """Whether an intro is neither prose, which may be held back, nor another project's."""
+        owners = self.ownership.of(entry.section_line, span)
+        own = self.ownership.of(entry.section_line, (entry.line, entry.last_line))
+        return entry.intro_line not in self.generated and is_seen_with(owners, own)
 
     def _default_kind(self) -> Kind:
         """The kind that a list such as `Preferences.md` or a project's `decisions.md` is of."""

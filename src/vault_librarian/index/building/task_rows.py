@@ -9,7 +9,7 @@ from ...markdown.links import unlink
 from ...markdown.nesting import parents_in
 from ...markdown.note import Note
 from ...markdown.text import fold, line_end, shorten
-from ...model.entry import TRAIL
+from ...model.entry import TRAIL, is_seen_with
 from ...model.headings import OwnHeadings, kind_of_heading
 from ...model.kinds import PROJECT_TAG, headline
 from ...model.marks import statement
@@ -21,7 +21,7 @@ from ...patterns import regex
 from ..database import Row
 from .reading import Reading
 
-_MOST_ABOVE, _LABEL = 3, 60  # labels for a task, and the characters of each
+_MOST_ABOVE, _LABEL = 3, 60  # labels for a task, and the characters of a heading or item
 _LIVE_ROLES = ("daily", "weekly", "project", "index")
 _NOT_IN_USE = regex(
     r"(?:^|/)[\W\d_]*(?:archiv(?:e[sd]?|os?)?|архив|归档|(?:web )?clippings?|readwise|omnivore"
@@ -63,9 +63,11 @@ def task_rows(read: Reading) -> Iterator[Row]:
             is_live = is_own and item.is_task and _is_meant(note, item, plan, settings)
         is_live = is_live and entry.line not in templates
         state = (item.status, file.day or entry.date, finished, projects)
-        above = [*_labels(entry.heading, entry.intro, read.conventions.headings)]
-        if parent is not None and note.line_at(parent) >= entry.line:
-            above.append(_parent(note, parent, boxes.get(parent)))
+        intro = entry.intro if is_seen_with(entry.projects, projects) else ""
+        above = [*_labels(entry.heading, intro, read.conventions.headings)]
+        if parent is not None and (at := note.line_at(parent)) >= entry.line:
+            owners = ownership.of(entry.section_line, (at, at), (entry.line, at))
+            above += [_parent(note, parent, boxes.get(parent))] * is_seen_with(owners, projects)
         facts = (title, box.mark, *plan, TRAIL.join(filter(None, above[-_MOST_ABOVE:])))
         yield file.id, line, last_line, entry.line, text, key, *state, *facts, is_live
 
@@ -82,8 +84,9 @@ def _described(text: str, keyword: str, global_filter: str) -> tuple[str, str, P
 @lru_cache(maxsize=512)
 def _labels(heading: str, intro: str, own: OwnHeadings) -> tuple[str, ...]:
     """The headings and intro above an entry, less tags of projects and what only names a kind."""
-    labels = (PROJECT_TAG.sub("", one).strip() for one in (*heading.split(TRAIL), intro))
-    return tuple(shorten(one, _LABEL) for one in labels if one and not kind_of_heading(one, own))
+    headings = (shorten(PROJECT_TAG.sub("", one), _LABEL) for one in heading.split(TRAIL))
+    labels = (*headings, " ".join(PROJECT_TAG.sub("", intro).split()))
+    return tuple(one for one in labels if one and not kind_of_heading(one, own))
 
 
 def _parent(note: Note, start: int, task: Item | None) -> str:
