@@ -19,10 +19,12 @@ from ..memory.priority import Backlog, backlog, by_worth
 from ..memory.projects.overview import overview
 from ..memory.projects.project import FILES, Project
 from ..memory.tasks import Ledger, for_project, ledger
-from ..model.entry import ABOUT, ANY_TIME, Entry, Excerpt, Task, aside_of, in_scope, missing_tags
+from ..model.asides import aside_of, missing_tags
+from ..model.entry import ABOUT, ANY_TIME, Entry, Excerpt, Task, in_scope
 from ..vault.settings import AGENTS
 from . import conversations
-from .pack import Cost, Group, Key, Part, excerpts_of, without_bookkeeping
+from .blocks import without_bookkeeping
+from .pack import Cost, Group, Key, Part, excerpts_of
 
 _REMARK = -1  # the line of a remark of our own about a note, which so comes first
 _EAST = timezone(timedelta(hours=14))  # where each day begins first

@@ -1,39 +1,27 @@
 """Fills a budget with excerpts, paying for each heading that an excerpt brings with it."""
 
 import math
-import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
-from functools import cache, lru_cache
+from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
 from ..errors import InputError
 from ..index.queries import Index
-from ..markdown.escaping import as_blockquote, set_apart
+from ..markdown.escaping import set_apart
 from ..markdown.note import BULLET
+from ..model.asides import missing_tags, with_aside
 from ..model.caps import Cap
-from ..model.entry import (
-    OMITTED,
-    PASSAGE_BYTES,
-    Entry,
-    Excerpt,
-    missing_tags,
-    project_key,
-    with_aside,
-)
+from ..model.entry import PASSAGE_BYTES, Entry, Excerpt
 from ..patterns import regex
 from ..vault.settings import MAX_BUDGET, MIN_BUDGET
+from .blocks import GAP, block_of, kept_apart
 from .tokens import count_tokens
 
-GAP = "[…]"
-
 _ITEM = regex(rf"[ \t]*{BULLET}[ \t]")
-_FENCE = regex(r"(?m)^(```+|~~~+)(?!.*`)")
-_OUR_MARKS = regex(r"(?m) \^d-\w{6}$|\n[ \t]*[-*+] Supersedes \[(?:\[[^\]]*\]\]|[^\]]*\]\(\S+\))$")
-_PROJECT_TAG = regex(r"(?i)(?:^| )#project/[\w-]+(?![^\s])")
-_INTRO = object()
+_INTRO = object()  # ends the key of an intro, which is shown and paid for as a heading is
 _PATIENCE = 40  # excerpts in a row that do not fit, before a part gives up
 
 Cost = Callable[[str], int]
@@ -81,17 +69,6 @@ def check_budget(budget: int) -> None:
         )
 
 
-def without_bookkeeping(entry: Entry, project: str | None) -> Entry:
-    """The entry less our block ids and links, and the tag of the project that is in scope."""
-    text, heading = entry.text, entry.heading
-    if project and entry.projects == project_key(project):
-        text, heading = _PROJECT_TAG.sub(_omitted, text), _PROJECT_TAG.sub("", heading)
-    if "^d-" in text:
-        text = _OUR_MARKS.sub(_omitted, text)
-    is_same = text == entry.text and heading == entry.heading
-    return entry if is_same else entry._replace(text=text, heading=heading.strip(" ›"))
-
-
 def tags_of_notes(index: Index, project: str | None) -> Callable[[str], str] | None:
     """Where all projects are in scope, a function for those that a note's properties give it."""
 
@@ -120,23 +97,6 @@ def excerpts_of(entry: Entry, cost: Cost, budget: int) -> list[Excerpt]:
     if is_small or entry.status == "superseded":  # half of that could pass for a current decision
         return [whole]
     return [one for one in whole.split(min(PASSAGE_BYTES, budget // 5)) if one.text.strip()]
-
-
-def with_gaps(excerpts: Sequence[Excerpt]) -> str:
-    """Some excerpts of one entry, below the lines that they need, with a mark at each gap."""
-    entry, text = excerpts[-1].entry, ""
-    at = said.start if (said := entry.said) else 0
-    for excerpt in excerpts:
-        for part in [*(one for one in excerpt.above() if one.start >= at), excerpt]:
-            if part.start > at:
-                text += f" {GAP} " if text[-1:].strip() else f"{GAP} "
-            text, at = text + part.words, max(at, part.end)
-    return text.rstrip() + (f" {GAP}" if at < len(entry.text) else "")
-
-
-def speaker_line(entry: Entry) -> str:
-    """The line that says whose words follow, if they are from a turn."""
-    return f"{said.name}, {said.time}:\n" if (said := entry.said) else ""
 
 
 class Packing:
@@ -200,7 +160,7 @@ class Packing:
         for part, excerpts in map(self.taken.__getitem__, sorted(self.taken, key=place)):
             headings = dict(self._headings_of(part, entry := excerpts[0].entry))
             new = [text for key, text in headings.items() if key not in shown]
-            text = _joined(*(excerpts := sorted(excerpts, key=lambda one: one.start)))
+            text = block_of(*(excerpts := sorted(excerpts, key=lambda one: one.start)))
             text = with_aside(text, self._aside(part, entry.key))
             is_item, given = bool(_ITEM.match(text)), _intro_given(part, excerpts[-1])
             is_placed = new or given or (part, entry.path, entry.intro_line, _INTRO) in shown
@@ -240,9 +200,9 @@ class Packing:
     def _price(self, excerpt: Excerpt, others: list[Excerpt]) -> int:
         follows = any(one.end == excerpt.start for one in others)
         if follows or (any(one.start == excerpt.end for one in others) and not excerpt.above()):
-            return self.cost(f"{_set_apart(excerpt.entry, excerpt.words.rstrip())}\n")
+            return self.cost(f"{kept_apart(excerpt.entry, excerpt.words.rstrip())}\n")
         is_item = excerpt.is_whole and _ITEM.match(excerpt.entry.text)
-        return self.cost(_joined(excerpt) + ("\n" if is_item else "\n\n"))
+        return self.cost(block_of(excerpt) + ("\n" if is_item else "\n\n"))
 
     def _group(self, part: Part, key: Key) -> str:
         """What an entry is shown under: its note's path, unless a list has a shorter way."""
@@ -269,21 +229,3 @@ def _intro_given(part: Part, excerpt: Excerpt) -> list[tuple[object, ...]]:
     entry = excerpt.entry
     is_given = entry.ends_in_intro and excerpt.end == len(entry.text)
     return [(part, entry.path, entry.last_line, _INTRO)] if is_given else []
-
-
-def _omitted(found: re.Match[str]) -> str:
-    return OMITTED * len(found[0])
-
-
-@lru_cache(maxsize=2048)
-def _joined(*excerpts: Excerpt) -> str:
-    """The excerpts of one entry as a block of the reply, with no code left open."""
-    entry, text = excerpts[0].entry, with_gaps(excerpts)
-    fences = _FENCE.findall(text) if "```" in text or "~~~" in text else []
-    is_open = fences and sum(fence.startswith(fences[0]) for fence in fences) % 2
-    return speaker_line(entry) + _set_apart(entry, f"{text}\n{fences[0]}" if is_open else text)
-
-
-def _set_apart(entry: Entry, words: str) -> str:
-    """Words that cannot pass for the reply's own. Those of a turn are always quoted."""
-    return as_blockquote("\n".join(words.splitlines())) if entry.said else set_apart(words)

@@ -13,7 +13,7 @@ _LEAD = 40  # characters ahead of a word that was asked for
 def preview(excerpt: Excerpt, query: Query) -> str:
     """A passage's words, after those that they stand under. A turn has its speaker instead."""
     if "^d-" in excerpt.entry.text:
-        from .pack import without_bookkeeping
+        from .blocks import without_bookkeeping
 
         excerpt = excerpt._replace(entry=without_bookkeeping(excerpt.entry, None))
     entry, start, end = excerpt

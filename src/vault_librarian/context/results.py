@@ -10,9 +10,10 @@ from ..index.filters import Filters
 from ..index.queries import Index
 from ..markdown.escaping import set_apart
 from ..markdown.text import plural, shorten
+from ..model.asides import missing_tags
 from ..model.calls import argument, tool
 from ..model.caps import Cap
-from ..model.entry import ABOUT, TRAIL, Entry, Excerpt, in_scope, missing_tags
+from ..model.entry import ABOUT, TRAIL, Entry, Excerpt, in_scope
 from ..search.query import Query
 from ..vault.settings import AGENTS
 from .listing import Sort, listing, work_in_period
@@ -179,15 +180,8 @@ def _packed(
 
     None is skipped, so that the next page can go on.
     """
-    from .pack import (
-        Packing,
-        Part,
-        cost_within,
-        excerpts_of,
-        speaker_line,
-        tags_of_notes,
-        without_bookkeeping,
-    )
+    from .blocks import speaker_line, without_bookkeeping
+    from .pack import Packing, Part, cost_within, excerpts_of, tags_of_notes
 
     cost = cost_within(budget, page.cap)
     packing = Packing(cost, budget - cost(str(frame)), tags_of_notes(index, frame.project))

@@ -11,8 +11,9 @@ from ..index.filters import Filters
 from ..markdown.links import unlink
 from ..markdown.note import BULLET, TAG
 from ..markdown.text import fold, plural, shorten
+from ..model.asides import ASIDE
 from ..model.calls import Call
-from ..model.entry import ASIDE, Entry, Task, tagged_projects
+from ..model.entry import Entry, Task, tagged_projects
 from ..model.kinds import headline, strip_lead
 from ..model.parsing.parser import is_titled
 from ..model.tasks.fields import without_fields

@@ -6,7 +6,8 @@ from itertools import groupby
 from ..index.queries import Index
 from ..markdown.escaping import set_apart
 from ..markdown.text import plural
-from ..model.entry import ANY_TIME, Task, aside_of, in_scope, missing_tags, unindented, with_aside
+from ..model.asides import aside_of, missing_tags, with_aside
+from ..model.entry import ANY_TIME, Task, in_scope, unindented
 from .tasks import for_project, ledger
 
 

@@ -30,7 +30,6 @@ TURN = regex(  # the first line of a turn in a conversation's note
     rf"(?m)^> (?P<callout>{'|'.join(map(re.escape, CALLOUTS.values()))}) [\w ]+ · "
     r"(?P<time>\d{4}-\d\d-\d\d \d\d:\d\d) *$"
 )
-ASIDE = regex(r"(?: \(under (?P<under>.{1,400})\)| #project/\S++)(?: #project/\S++){0,50}+\Z")
 _QUOTE_MARK = regex(r"(?m)^> ?")
 _HEADED = regex(r" *(?:```|~~~|> ?\[!)|[^|\n]*+\|.*+\n[-:| \t]++\n")
 _HEAD_LENGTH, _ITEM_LENGTH = 300, 100  # characters
@@ -190,27 +189,6 @@ def project_key(name: str) -> str:
 def tagged_projects(text: str) -> str:
     """The keys of the projects that a text's tags name, with spaces between."""
     return " ".join(sorted({project_key(tag.split("/")[1]) for tag in PROJECT_TAG.findall(text)}))
-
-
-def missing_tags(projects: str, text: str = "", path: str = "") -> str:
-    """The tags of those projects that are named neither in a text nor by a folder in a path.
-
-    Without them, a reply for all projects would pass one project's entry off as holding in all.
-    """
-    if not projects:
-        return ""
-    named = {*tagged_projects(text).split(), *map(project_key, path.split("/")[:-1])}
-    return " ".join(f"#project/{key}" for key in projects.split() if key not in named)
-
-
-def aside_of(under: str, tags: str) -> str:
-    """What a list adds to an entry's first line, since it shows the entry apart from its place."""
-    return f" (under {under})" * bool(under) + f" {tags}" * bool(tags)
-
-
-def with_aside(text: str, aside: str) -> str:
-    first, *rest = text.partition("\n")
-    return "".join([first, aside, *rest])
 
 
 def is_seen_with(projects: str, others: str) -> bool:

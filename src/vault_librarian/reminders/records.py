@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..context.pack import without_bookkeeping
+from ..context.blocks import without_bookkeeping
 from ..index.filters import Filters
 from ..index.passages import Flag
 from ..index.queries import Index

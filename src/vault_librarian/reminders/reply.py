@@ -4,7 +4,8 @@ import os
 from itertools import groupby
 from pathlib import Path
 
-from ..context.pack import Cost, with_gaps
+from ..context.blocks import with_gaps
+from ..context.pack import Cost
 from ..markdown.text import shorten
 from ..model.parsing.turns import Part
 from ..patterns import regex
