@@ -11,7 +11,7 @@ import time
 from subprocess import PIPE
 
 import pytest
-from conftest import COMMAND
+from conftest import COMMAND, IS_WINE
 
 from vault_librarian.index.database import index_path
 
@@ -82,7 +82,7 @@ def test_a_search_that_waits_for_the_index_holds_up_no_ping(vault):
         other.execute("BEGIN IMMEDIATE")  # as another process does while it indexes
         (rescue := threading.Timer(20, other.close)).start()
         vault.write("knowledge/Sea.md", "Spring tides.")
-        time.sleep(0.5)  # on some systems the event comes late
+        time.sleep(3 if IS_WINE else 0.5)  # on some systems the event comes late
         assert first_reply(line(4, "tools/call", **search), line(5, "ping"))["id"] == 5
         rescue.cancel()
         other.close()

@@ -76,7 +76,8 @@ def keep_only(path: Path, keys: NDArray[np.int64]) -> None:
             path.unlink(missing_ok=True)  # it may hold vectors in another format
             return
         records[~np.isin(records["key"], keys)] = np.zeros((), records.dtype)
-        os.utime(path)  # which a write through a map may not do
+        with path.open("r+b") as file:  # a write through a map may leave the file's time as it was
+            file.write(_FORMAT)
 
 
 def _record(width: int) -> np.dtype[Any]:
@@ -85,7 +86,8 @@ def _record(width: int) -> np.dtype[Any]:
 
 def _mapped(path: Path, access: int = mmap.ACCESS_READ) -> NDArray[Any]:
     """A file's whole records. One in another format has none."""
-    with path.open("rb" if access == mmap.ACCESS_READ else "r+b") as file:
+    # Unbuffered, since on Windows mapping moves the position, and a buffer would then seek wrongly.
+    with path.open("rb" if access == mmap.ACCESS_READ else "r+b", buffering=0) as file:
         format, width = _HEADER.unpack(file.read(_HEADER.size).ljust(_HEADER.size))
         if format != _FORMAT or width > 1 << 16:
             return np.zeros(0, _record(0))
