@@ -137,6 +137,17 @@ def test_a_renamed_project_keeps_its_entries(vault):
     assert vault.snapshot() == before
 
 
+def test_a_project_changes_its_letter_case_in_two_moves(vault):
+    vault.librarian.save_project("shop")
+    vault.librarian.remember("Ship it", "task", "shop")
+    with pytest.raises(RefusedError, match=r"letter case.*another name first"):
+        vault.librarian.move_note("projects/shop", "Shop")
+    vault.librarian.move_note("projects/shop", "other")
+    vault.librarian.move_note("projects/other", "Shop")
+    assert [one.name for one in (vault.root / "projects").iterdir()] == ["Shop"]
+    assert "Ship it" in str(vault.librarian.tasks("Shop"))
+
+
 @pytest.mark.parametrize("name", ["Gamma", "gamma", "aardvark"])
 def test_a_renamed_project_keeps_its_list_of_decisions(vault, name):
     vault.librarian.save_project("alpha")

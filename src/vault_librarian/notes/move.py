@@ -34,6 +34,11 @@ def move(draft: Draft, index: Index, name: str, to: str) -> str:
         return f"{source} is there already."
     if f"{target}/".startswith(f"{source}/"):
         raise InputError("A folder cannot be moved into itself.")
+    if folder and fold(target) == fold(source):  # which is one folder, on most systems
+        raise RefusedError(
+            f"Only the letter case of {folder}/ would change. Move it to another name first, "
+            "and from there to this one."
+        )
     moves = {path: draft.move(path, target + path[len(source) :]) for path in paths}
     relinked = Relinking(index, moves).apply(draft)
     retagged = retag(draft, index, moves)
