@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import product
 
 from ..errors import ConflictError, InputError, RefusedError
@@ -114,9 +114,9 @@ def _supersede(draft: Draft, index: Index, path: str, new: NewEntry, words: str)
         if same and (_was_last(old, others, words) or f"#^{block_id_of(same)}|" in old.text):
             return f"That already stands in {same.path}."
     old = _replaced(new, words, others, ended)
-    if any(old in rows_of(one) for one in others if one.path == old.path):
-        raise _only_a_row(draft, replace(new, kind=old.kind) if new.kind == "note" else new, old)
     new = replace(new, kind=old.kind if new.kind == "note" else new.kind)
+    if any(old in rows_of(one) for one in others if one.path == old.path):
+        raise _only_a_row(draft, new, old)
     if not new.due and (due := leading_date(due_on(old.text) or "")):
         new = replace(new, due=due[0])
     project = new.project if old.projects or new.names_project else None
@@ -143,8 +143,9 @@ def _only_a_row(draft: Draft, new: NewEntry, row: Entry) -> RefusedError:
     """The refusal for a row, which has no place for a remark, with the calls that replace it."""
     saved, above = normalise(draft.read(row.path) or ""), ""
     for line in reversed(saved.split("\n")[: row.line - 1]):
-        if saved.count(above + row.text) > 1:  # `find` has to occur once
-            above = f"{line}\n{above}"
+        if saved.count(above + row.text) <= 1:  # `find` has to occur once
+            break
+        above = f"{line}\n{above}"
     strike = call("edit_note", note=row.path, text=above + struck(row), find=above + row.text)
     return RefusedError(
         f"That is one row of a table in {row.path}, and the others would end with it. Nothing was "
@@ -158,14 +159,19 @@ def _contenders(index: Index, new: NewEntry, words: str) -> tuple[list[Entry], l
 
     An exact fit counts first, but not that of a plain note, which may be a mere label.
     """
+
+    @cache
+    def among(kinds: tuple[Kind, ...]) -> tuple[list[Entry], list[Entry]]:
+        peers = [one for kind in kinds for one in _of_kind(index, kind, words)]
+        peers += [row for one in peers for row in rows_of(one)]
+        others = without_repeats(new, [one for one in peers if one.holds])
+        return others, [one for one in peers if not one.holds]
+
     groups = list(_replaceable(new.kind))
     for exactly, kinds in product((True, False), groups):
         if exactly and "note" in kinds:
             continue
-        peers = [one for kind in kinds for one in _of_kind(index, kind, words)]
-        peers += [row for one in peers for row in rows_of(one)]
-        others = without_repeats(new, [one for one in peers if one.holds])
-        ended = [one for one in peers if not one.holds]
+        others, ended = among(kinds)
         if matching([*others, *ended], words, exactly=exactly):
             return others, ended
     return [one for kind in groups[0] for one in _of_kind(index, kind) if one.holds], []
