@@ -18,7 +18,7 @@ from .text import Splice, line_end, normalise, shared_ends, shorten, splice
 
 _ITEM = regex(rf"{BULLET}(?:[ \t]|$)")
 # Daily templates often end with a rule, and a line of links to the days around.
-FOOTER = regex(r"(?<=\n\n)(?:-{3}|\*{3}|_{3})[ \t]*+\n++(?![-*+] )[^\n]++\s*+\Z")
+_FOOTER = regex(r"(?<=\n\n)(?:-{3}|\*{3}|_{3})[ \t]*+\n++(?![-*+] )[^\n]++\s*+\Z")
 _TOP_LEVEL_KEY = regex(r"""^(?:"(.*?)"|'(.*?)'|([^\s#"'-].*?|-\S.*?))[ \t]*:(?=\s)""", re.MULTILINE)
 _VALUE = regex(r".*(?:(?:\n[ \t]*+(?:#.*)?(?=\n))*+\n(?:[ \t]++[^\s#]|-(?!--)|[\]}]).*)*")
 _COMMENT_START = regex(r"(?<![ \t])[ \t]+#")
@@ -171,6 +171,12 @@ def _comment_after(value: str) -> str:
     return ""
 
 
+def footer_start(note: Note, after: int = 0) -> int:
+    """Where a note's closing rule and line of links start, or else its end."""
+    footer = _FOOTER.search(note.prose, after)
+    return footer.start() if footer and LINK.search(footer[0]) else len(note.text)
+
+
 def _new_heading(note: Note, name: str) -> str:
     """A heading at the level of the note's outermost sections."""
     levels = [heading.level for heading in note.outline.headings if heading is not note.title]
@@ -182,8 +188,8 @@ def _new_heading(note: Note, name: str) -> str:
 def _content_end(note: Note, section: Section) -> int:
     """The end of what stands directly under a heading, above any subsection, rule or footer."""
     limit = section.own_end
-    if limit == len(note.text) and (footer := FOOTER.search(note.prose, section.heading.end)):
-        limit = footer.start() if LINK.search(footer[0]) else limit
+    if limit == len(note.text):
+        limit = footer_start(note, section.heading.end)
     ends = (block.end for block in reversed(note.outline.blocks) if block.start < limit)
     return max(next(ends, 0), section.heading.end)
 

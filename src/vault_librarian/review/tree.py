@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ..markdown.edits import FOOTER
-from ..markdown.links import LINK
+from ..markdown.edits import footer_start
 from ..markdown.note import BULLET, Note
 from ..markdown.text import Splice, fold, line_end, splice
 from ..model.regions import Region, find_regions
@@ -108,9 +107,7 @@ def _nodes(note: Note, has_title: bool) -> Iterator[Node]:
         yield from _in_region(note.text, region)
     if regions:
         note = Note(_blanked(note.text, [(one.start, one.end) for one in regions]))
-    text, outline = note.text, note.outline
-    footer = FOOTER.search(note.prose)
-    last = footer.start() if footer and LINK.search(footer[0]) else len(text)
+    text, outline, last = note.text, note.outline, footer_start(note)
     spans = [(0, note.properties.end)]
     for heading in outline.headings:
         spans.append((heading.start, end := line_end(text, heading.end)))
